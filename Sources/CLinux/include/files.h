@@ -1,0 +1,11 @@
+// File calls and flags that Swift's Glibc module does not import. Each returns -1 and sets errno on failure.
+#pragma once
+#include <sys/types.h>
+
+int linux_open_unnamed(int folder, mode_t mode);
+int linux_rename_no_replace(int folder, const char *from, const char *to);
+int linux_syncfs(int descriptor);
+int linux_start_writeback(int descriptor, off_t offset, off_t count);
+
+/// 1 where syncfs is known to make every file durable; network and FUSE file systems may ignore it.
+int linux_syncfs_is_reliable(int descriptor);

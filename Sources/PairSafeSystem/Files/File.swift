@@ -1,0 +1,88 @@
+import CLinux
+import Glibc
+
+/// What `stat` says of a file.
+package struct FileStatus: Equatable, Sendable {
+    package enum Kind: Sendable { case regular, folder, link, pipe, other }
+
+    package let kind: Kind
+    package let size: Int
+    package let modifiedSeconds: Int64
+    package let modifiedNanoseconds: UInt32
+    package let device: UInt
+    package let inode: UInt
+
+    init(_ status: stat) {
+        kind =
+            switch status.st_mode & S_IFMT {
+            case S_IFREG: .regular
+            case S_IFDIR: .folder
+            case S_IFLNK: .link
+            case S_IFIFO: .pipe
+            default: .other
+            }
+        size = Int(status.st_size)
+        modifiedSeconds = Int64(status.st_mtim.tv_sec)
+        modifiedNanoseconds = UInt32(truncatingIfNeeded: status.st_mtim.tv_nsec)
+        device = UInt(status.st_dev)
+        inode = UInt(status.st_ino)
+    }
+
+    package func isSameFile(as other: FileStatus) -> Bool { device == other.device && inode == other.inode }
+}
+
+/// An open file descriptor, closed with its last reference.
+package final class File: DiskFile {
+    package let descriptor: Int32
+
+    package init(owning descriptor: Int32) { self.descriptor = descriptor }
+
+    deinit { close(descriptor) }
+
+    package func status() throws(SystemError) -> FileStatus {
+        var status = stat()
+        try uninterrupted("fstat") { fstat(descriptor, &status) }
+        return FileStatus(status)
+    }
+
+    package func size() throws(SystemError) -> Int { try status().size }
+
+    /// Reads what is there at the current position, as from a pipe. Returns 0 at the end.
+    package func readSome(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int {
+        try uninterrupted("read") { Glibc.read(descriptor, buffer.baseAddress, buffer.count) }
+    }
+
+    package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws(SystemError) -> Int {
+        var done = 0
+        while let start = buffer.baseAddress, done < buffer.count {
+            let count = try uninterrupted("read") { pread(descriptor, start + done, buffer.count - done, offset + done) }
+            if count == 0 { break }
+            done += count
+        }
+        return done
+    }
+
+    package func write(_ bytes: UnsafeRawBufferPointer, at offset: Int) throws(SystemError) {
+        var done = 0
+        while let start = bytes.baseAddress, done < bytes.count {
+            done += try uninterrupted("write") { pwrite(descriptor, start + done, bytes.count - done, offset + done) }
+        }
+        // Long files go to the disk as they grow, which leaves the final flush little to do.
+        let stride = 4 << 20
+        let (first, last) = (offset / stride, (offset + bytes.count) / stride)
+        if last > first { _ = linux_start_writeback(descriptor, first * stride, (last - first) * stride) }
+    }
+
+    package func truncate(to size: Int) throws(SystemError) {
+        try uninterrupted("ftruncate") { ftruncate(descriptor, size) }
+    }
+
+    package func flush() throws(SystemError) {
+        try uninterrupted("fsync") { fsync(descriptor) }
+    }
+
+    package func setModified(seconds: Int64, nanoseconds: UInt32) throws(SystemError) {
+        let time = timespec(tv_sec: Int(seconds), tv_nsec: Int(nanoseconds))
+        try uninterrupted("futimens") { futimens(descriptor, [time, time]) }
+    }
+}

@@ -1,0 +1,30 @@
+import Glibc
+
+/// A system call that failed.
+package struct SystemError: Error, Equatable, CustomStringConvertible {
+    package let call: String
+    package let code: Int32
+
+    package init(_ call: String, code: Int32) {
+        self.call = call
+        self.code = code
+    }
+
+    package var isMissing: Bool { code == ENOENT }
+    package var isExisting: Bool { code == EEXIST }
+    package var isDiskFull: Bool { code == ENOSPC || code == EDQUOT }
+
+    package var description: String { String(cString: strerror(code)) }
+}
+
+/// Runs a system call again for as long as a signal interrupts it. Not for `close` or `poll`.
+@discardableResult
+package func uninterrupted<Result: SignedInteger>(
+    _ call: String, _ attempt: () -> Result
+) throws(SystemError) -> Result {
+    while true {
+        let (result, code) = (attempt(), errno)
+        if result >= 0 { return result }
+        if code != EINTR { throw SystemError(call, code: code) }
+    }
+}
