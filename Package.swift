@@ -5,6 +5,9 @@ let package = Package(
     name: "pairsafe",
     products: [],
     targets: [
+        .target(name: "PairSafeWordlist", path: "Wordlist", exclude: ["README.md", "check.py"]),
+        .testTarget(name: "WordlistTests", dependencies: ["PairSafeWordlist"]),
+
         .target(name: "CLinux"),
         .target(name: "PairSafeSystem", dependencies: ["CLinux"]),
 

@@ -1,0 +1,38 @@
+/// The words that two people compare aloud.
+package enum Wordlist {
+    /// One word for each value of a byte. The order is part of the protocol.
+    package static let words: [String] = [
+        "acorn", "acrobat", "airplane", "album", "alphabet", "anchor", "apricot", "artichoke",
+        "asteroid", "attic", "avenue", "backpack", "badger", "bamboo", "banana", "bedroom",
+        "beehive", "bicycle", "blanket", "blossom", "blueberry", "bonfire", "bookcase", "boulder",
+        "bracelet", "breakfast", "broccoli", "bulldozer", "burrito", "butterfly", "cactus", "camera",
+        "canyon", "carpet", "cashew", "cauldron", "ceiling", "celery", "cement", "cherry",
+        "chimney", "chocolate", "cinnamon", "clarinet", "closet", "coconut", "compass", "costume",
+        "coyote", "crayon", "crocodile", "crystal", "cucumber", "daffodil", "daisy", "dentist",
+        "dinosaur", "dolphin", "donkey", "doorbell", "driveway", "eggplant", "elbow", "elephant",
+        "emerald", "eraser", "espresso", "eyebrow", "fabric", "factory", "falcon", "farmer",
+        "festival", "finger", "fireplace", "flamingo", "flower", "football", "freezer", "furniture",
+        "galaxy", "garden", "gazelle", "ginger", "giraffe", "glacier", "goblet", "goldfish",
+        "gondola", "gorilla", "greenhouse", "guitar", "haystack", "hazelnut", "hedgehog", "hexagon",
+        "highway", "hilltop", "honey", "horizon", "hospital", "hotel", "hummingbird", "iceberg",
+        "igloo", "iguana", "insect", "ivy", "jaguar", "jasmine", "jellyfish", "jigsaw",
+        "jukebox", "kangaroo", "keyboard", "koala", "lagoon", "lantern", "laptop", "laundry",
+        "library", "lighthouse", "lilac", "limestone", "lipstick", "llama", "lobster", "lollipop",
+        "lotus", "lumber", "magnet", "mailbox", "mango", "marble", "mermaid", "meteor",
+        "microphone", "milkshake", "moonlight", "mosquito", "mushroom", "napkin", "necklace", "newspaper",
+        "notebook", "nutmeg", "oasis", "oatmeal", "octopus", "office", "olive", "orange",
+        "orchard", "ornament", "ostrich", "otter", "pancake", "parachute", "passport", "pavement",
+        "peacock", "pelican", "perfume", "photograph", "pineapple", "pizza", "planet", "poncho",
+        "popcorn", "porcupine", "postcard", "potato", "propeller", "pudding", "pumpkin", "pyramid",
+        "python", "quarter", "raccoon", "radio", "raven", "reindeer", "restaurant", "ruby",
+        "runway", "sandwich", "sapphire", "satellite", "saucepan", "saxophone", "scarecrow", "screwdriver",
+        "sculpture", "shadow", "shelter", "sidewalk", "silver", "skateboard", "snowflake", "sofa",
+        "spaghetti", "spider", "sprinkler", "squirrel", "stadium", "stocking", "strawberry", "submarine",
+        "sugar", "suitcase", "sunflower", "surfboard", "swimsuit", "syrup", "tadpole", "taxi",
+        "teapot", "telescope", "temple", "thimble", "thunder", "toothbrush", "tornado", "tractor",
+        "treasure", "triangle", "trombone", "trumpet", "tugboat", "tulip", "tuxedo", "typewriter",
+        "umbrella", "vacuum", "valley", "vanilla", "vegetable", "velvet", "village", "vinegar",
+        "violin", "vitamin", "volcano", "wagon", "walnut", "wardrobe", "waterfall", "wheelbarrow",
+        "window", "woodpecker", "workshop", "wristwatch", "xylophone", "yogurt", "zebra", "zucchini",
+    ]
+}
