@@ -12,6 +12,7 @@ let package = Package(
         .target(name: "PairSafeSystem", dependencies: ["CLinux"]),
 
         .target(name: "PairSafeNetwork", dependencies: ["PairSafeSystem"]),
+        .testTarget(name: "NetworkTests", dependencies: ["PairSafeNetwork", "PairSafeSystem"]),
     ],
     swiftLanguageModes: [.v6]
 )
