@@ -11,7 +11,8 @@ let package = Package(
         .target(name: "CLinux"),
         .target(name: "PairSafeSystem", dependencies: ["CLinux"]),
 
-        .target(name: "PairSafeNetwork", dependencies: ["PairSafeSystem"]),
+        .target(name: "CAvahi", linkerSettings: [.linkedLibrary("avahi-common")]),
+        .target(name: "PairSafeNetwork", dependencies: ["CAvahi", "PairSafeSystem"]),
         .testTarget(name: "NetworkTests", dependencies: ["PairSafeNetwork", "PairSafeSystem"]),
     ],
     swiftLanguageModes: [.v6]

@@ -1,7 +1,7 @@
 import PairSafeSystem
 
 /// This machine's real network: TCP, and DNS-SD through Avahi.
-package struct LocalNetwork {
+package struct LocalNetwork: Network {
     package init() {}
 
     package func listen(
@@ -39,6 +39,15 @@ package struct LocalNetwork {
         } catch {
             throw .cannotConnect(error)
         }
+    }
+
+    package func discover(
+        advertising: Advertisement, interface: String?, sighted: @escaping @Sendable (Sighting) -> Void
+    ) throws(NetworkError) -> any NetworkActivity {
+        if let interface, try !findInterface(named: interface).canMulticast {
+            throw .discoveryUnavailable(reason: "\(interface) does not carry multicast")
+        }
+        return try Discovery.start(advertising: advertising, interface: interface, sighted: sighted)
     }
 
     private func makeListener(
