@@ -1,0 +1,72 @@
+PREFIX ?= /usr/local
+DESTDIR ?=
+
+PROGRAM := .build/bin/pairsafe
+TOOLS := .build/tools
+# Debian's own interpreter, which sees the python3-* packages; another on PATH would not.
+PYTHON := /usr/bin/python3
+RELEASE := --configuration release --static-swift-stdlib
+
+SWIFT_PATHS := Package.swift Sources Tests Wordlist
+# Folders are listed too, so that deleting a file rebuilds the program.
+SOURCES := Package.swift $(shell find Sources Wordlist)
+TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
+
+export PYTHONDONTWRITEBYTECODE := 1
+
+.PHONY: build demo test lint unit-test end-to-end-test install uninstall clean
+# Two apt-get runs, or two Swift builds, would only wait for each other's lock.
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+
+build: $(PROGRAM)
+
+# A file target, so that "sudo make install" after "make" needs no toolchain on root's PATH.
+$(PROGRAM): $(SOURCES)
+	@Scripts/install-packages.sh build
+	swift build $(RELEASE) --product pairsafe
+	install -D --strip "$$(swift build $(RELEASE) --show-bin-path)/pairsafe" $@
+
+# FILES=dir uses your own files. It reaches the shell as a variable, so any name is safe.
+demo:
+	@Scripts/install-packages.sh build $(if $(value FILES),,demo)
+	@$(MAKE) --no-print-directory build
+	@Scripts/demo.sh $(PROGRAM) $${FILES:+"$$FILES"}
+
+test:
+	@Scripts/install-packages.sh build lint test
+	@$(MAKE) --no-print-directory lint unit-test end-to-end-test
+
+lint: $(TOOLS)/installed
+	@Scripts/install-packages.sh lint
+	swift format lint --strict --parallel --recursive $(SWIFT_PATHS)
+	shellcheck .ci/run Scripts/*.sh
+	$(TOOLS)/bin/ruff check .
+	$(TOOLS)/bin/ruff format --check .
+	$(TOOLS)/bin/mypy $(TYPED_PYTHON)
+	$(TOOLS)/bin/python Wordlist/check.py
+
+unit-test:
+	@Scripts/install-packages.sh build
+	swift build --build-tests -Xswiftc -warnings-as-errors
+	swift test --skip-build
+
+# ONLY=word runs the tests whose name or file name contains it.
+end-to-end-test: $(PROGRAM)
+	@Scripts/install-packages.sh test
+	$(PYTHON) -m pytest Tests/EndToEnd --program $(PROGRAM) -k "$${ONLY:-}"
+
+$(TOOLS)/installed: Scripts/requirements.txt
+	@Scripts/install-packages.sh lint
+	$(PYTHON) -m venv --clear $(TOOLS)
+	$(TOOLS)/bin/pip install --quiet --requirement $<
+	touch $@
+
+install: $(PROGRAM)
+	install -D --mode 755 $(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/pairsafe"
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/pairsafe"
+
+clean:
+	rm -rf .build

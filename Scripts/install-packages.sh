@@ -1,0 +1,50 @@
+#!/bin/bash
+# Installs the Debian packages that are missing for some purposes, and says so first.
+# When none is missing it does nothing, and needs no root.
+#
+#   install-packages.sh build|demo|lint|test...
+set -euo pipefail
+
+die() { echo "install-packages.sh: $*" >&2; exit 1; }
+
+installed() { [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]; }
+
+wanted=()
+for purpose; do
+    case $purpose in
+    build)
+        wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
+            libedit-dev libqrencode-dev)
+        ;;
+    demo) wanted+=(mate-backgrounds) ;;
+    lint) wanted+=(shellcheck python3-venv ca-certificates) ;;
+    test)
+        wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
+        # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
+        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon); fi
+        ;;
+    *) die "'$purpose' is not one of build, demo, lint and test" ;;
+    esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian. Going on as if your system's equivalents of these were installed: ${wanted[*]}" >&2
+    exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+    installed "$package" || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "packages are missing. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo "${as_root[@]}")
+fi
+
+echo "Installing missing Debian packages: ${missing[*]}" >&2
+# One unreachable source fails the update, yet the packages may well come from another.
+"${as_root[@]}" apt-get update --quiet || echo "Could not refresh every package list; trying with those at hand." >&2
+"${as_root[@]}" apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
