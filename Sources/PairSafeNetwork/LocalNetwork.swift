@@ -47,7 +47,7 @@ package struct LocalNetwork: Network {
         if let interface, try !findInterface(named: interface).canMulticast {
             throw .discoveryUnavailable(reason: "\(interface) does not carry multicast")
         }
-        return try Discovery.start(advertising: advertising, interface: interface, sighted: sighted)
+        return try Discovery(advertising: advertising, interface: interface, sighted: sighted).start()
     }
 
     private func makeListener(

@@ -16,7 +16,7 @@ final class Worker: NetworkActivity {
     private let wake: @Sendable () -> Void
 
     /// Starts `body`. `wake` must interrupt whatever it waits for.
-    init(_ name: String, wake: @escaping @Sendable () -> Void, body: @escaping @Sendable (Worker) -> Void) {
+    init(_ name: String, wake: @escaping @Sendable () -> Void = {}, body: @escaping @Sendable (Worker) -> Void) {
         self.wake = wake
         scheduler.spawn(name) {
             body(self)
@@ -42,10 +42,19 @@ final class Worker: NetworkActivity {
         _ = state.wait(until: scheduler.now + duration) { $0.isStopped ? true : nil }
     }
 
-    func stop() {
+    func finishes(within timeout: Duration) -> Bool {
+        state.wait(until: scheduler.now + timeout) { $0.isFinished ? true : nil } != nil
+    }
+
+    /// Ends the reports, without waiting for the thread to clean up.
+    func abandon() {
         state.update { $0.isStopped = true }
         wake()
         _ = state.wait { $0.isReporting ? nil : true }
-        _ = state.wait(until: scheduler.now + Self.longestCleanUp) { $0.isFinished ? true : nil }
+    }
+
+    func stop() {
+        abandon()
+        _ = finishes(within: Self.longestCleanUp)
     }
 }

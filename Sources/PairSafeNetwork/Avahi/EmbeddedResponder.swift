@@ -3,7 +3,7 @@ import CAvahi
 /// A responder inside this process, through libavahi-core.
 final class EmbeddedResponder: Responder {
     /// For each interface and transport.
-    private static let mostCachedRecords: UInt32 = 2048
+    private static let mostCachedRecords: UInt32 = 4096
 
     private static let calls: CoreCalls? = {
         var calls = CoreCalls()

@@ -1,109 +1,101 @@
 import PairSafeSystem
 
-/// Keeps a search going: picks a responder, replaces one that lets us down, and follows the machine's interfaces.
-final class Discovery {
-    private enum Kind { case daemon, embedded }
-
+/// Keeps a search going until stopped: through the daemon while it serves us, and through an embedded responder after.
+struct Discovery: Sendable {
     /// How often the interfaces are listed and the search is judged.
     private static let checkInterval: Duration = .milliseconds(250)
     /// Sightings are repeated, since a dial can fail while an address is new or a listener is busy.
     private static let repeatInterval: Duration = .seconds(1)
-    private static let daemonPatience: Duration = .seconds(1)
-    private static let crowdPatience: Duration = .seconds(3)
-    private static let longestStart: Duration = .seconds(2)
+    private static let patience: Duration = .seconds(1)
+    private static let crowdPatience: Duration = .seconds(2)
 
     private let clock: SystemScheduler = SystemScheduler()
+    private let outcomeOfStart: Monitor<Result<Void, ResponderError>?> = Monitor(nil, on: SystemScheduler())
     private let advertisement: Advertisement
     private let interface: String?
-    private let loop: EventLoop
-    private var current: (search: Search, kind: Kind, since: Duration)?
+    private let sighted: @Sendable (Sighting) -> Void
+    private let doorbell: Doorbell
 
-    static func start(
+    init(
         advertising advertisement: Advertisement, interface: String?, sighted: @escaping @Sendable (Sighting) -> Void
-    ) throws(NetworkError) -> any NetworkActivity {
+    ) throws(NetworkError) {
         guard ServiceRecords.canCarry(advertisement) else {
             throw .discoveryUnavailable(reason: "the advertisement does not fit DNS-SD")
         }
-        let doorbell: Doorbell
         do { doorbell = try Doorbell() } catch { throw .discoveryUnavailable(reason: error.description) }
-        let clock = SystemScheduler()
-        let outcome = Monitor<Result<Void, ResponderError>?>(nil, on: clock)
+        self.advertisement = advertisement
+        self.interface = interface
+        self.sighted = sighted
+    }
+
+    /// Throws if neither responder can be had. Later failures are retried.
+    func start() throws(NetworkError) -> any NetworkActivity {
         let worker = Worker("discovery", wake: doorbell.ring) { worker in
-            do throws(ResponderError) {
-                let discovery = Discovery(advertisement, interface, on: try EventLoop(wokenBy: doorbell))
-                try discovery.begin(trying: .daemon, then: .embedded)
-                outcome.update { $0 = .success(()) }
-                discovery.run(as: worker, sighted: sighted)
-            } catch {
-                outcome.update { $0 = .failure(error) }
+            while !worker.isStopped {
+                useDaemon(for: worker)
+                do throws(ResponderError) {
+                    while !worker.isStopped { try useEmbeddedResponder(for: worker) }
+                } catch {
+                    outcomeOfStart.update { $0 = $0 ?? .failure(error) }
+                    worker.pause(for: Self.patience)
+                }
             }
         }
-        // A frozen daemon holds the thread until D-Bus gives up. The caller need not wait for that.
-        if case .failure(let error) = outcome.wait(until: clock.now + longestStart, { $0 }) {
+        if case .failure(let error) = outcomeOfStart.wait({ $0 }) {
+            worker.stop()
             throw .discoveryUnavailable(reason: error.reason)
         }
         return worker
     }
 
-    private init(_ advertisement: Advertisement, _ interface: String?, on loop: EventLoop) {
-        self.advertisement = advertisement
-        self.interface = interface
-        self.loop = loop
+    /// Each call to a frozen or swamped daemon blocks for 25 seconds, so it gets a thread that can be left behind.
+    private func useDaemon(for worker: Worker) {
+        let lastStep = Monitor(clock.now, on: clock)
+        let client = Worker("daemon client") { client in
+            guard let loop = try? EventLoop(wokenBy: doorbell), let daemon = try? DaemonResponder(on: loop) else {
+                return
+            }
+            let report = { (sighting: Sighting) in client.report { worker.report { sighted(sighting) } } }
+            try? search(through: daemon, on: loop, report: report) { search, age in
+                lastStep.withLock { $0 = clock.now }
+                let isServed = search.hasHeardItself || age < Self.patience
+                return isServed && !search.hasOverflowed && !client.isStopped && !worker.isStopped
+            }
+        }
+        while !client.finishes(within: Self.checkInterval), clock.now - lastStep.withLock({ $0 }) < Self.patience {}
+        client.abandon()
     }
 
-    private func run(as worker: Worker, sighted: (Sighting) -> Void) {
-        var (nextCheck, nextRepeat) = (clock.now + Self.checkInterval, clock.now + Self.repeatInterval)
-        while !worker.isStopped {
-            if !loop.step(timeout: nextCheck - clock.now) { worker.pause(for: Self.checkInterval) }
+    /// A flood fills the responder's cache, so this then returns: the next responder starts empty and asks again.
+    private func useEmbeddedResponder(for worker: Worker) throws(ResponderError) {
+        let loop = try EventLoop(wokenBy: doorbell)
+        let responder = try EmbeddedResponder(on: loop, hostName: advertisement.instance, interface: interface)
+        let report = { (sighting: Sighting) in worker.report { sighted(sighting) } }
+        try search(through: responder, on: loop, report: report) { search, age in
+            !(search.hasOverflowed && age >= Self.crowdPatience) && !worker.isStopped
+        }
+    }
+
+    /// `goesOn` is asked before each step, with the time for which the search has had an interface.
+    private func search(
+        through responder: any Responder, on loop: EventLoop, report: (Sighting) -> Void,
+        goesOn: (Search, Duration) -> Bool
+    ) throws(ResponderError) {
+        let search = Search(advertising: advertisement, through: responder)
+        var (linkedSince, nextCheck, nextRepeat) = (clock.now, clock.now, clock.now + Self.repeatInterval)
+        while goesOn(search, clock.now - linkedSince) {
             let now = clock.now
+            if now >= nextCheck {
+                nextCheck = now + Self.checkInterval
+                if let interfaces = usableInterfaces() { try search.use(interfaces) }
+                if !search.hasLinks { linkedSince = now }
+                outcomeOfStart.update { $0 = $0 ?? .success(()) }
+            }
             let isRepeating = now >= nextRepeat
             if isRepeating { nextRepeat = now + Self.repeatInterval }
-            do {
-                for sighting in try current?.search.advance(now: now, repeating: isRepeating) ?? [] {
-                    worker.report { sighted(sighting) }
-                }
-                guard now >= nextCheck else { continue }
-                nextCheck = now + Self.checkInterval
-                try check(now: now)
-            } catch {
-                current = nil
-            }
+            for sighting in try search.advance(now: now, repeating: isRepeating) { report(sighting) }
+            guard loop.step(timeout: nextCheck - clock.now), !responder.hasFailed else { throw .refused }
         }
-    }
-
-    private func check(now: Duration) throws(ResponderError) {
-        if isWorking(now: now) {
-            if let interfaces = usableInterfaces() { try current?.search.use(interfaces) }
-        } else {
-            current = nil
-            try begin(trying: .embedded, then: .daemon)
-        }
-    }
-
-    private func isWorking(now: Duration) -> Bool {
-        guard let (search, kind, since) = current, !search.hasFailed else { return false }
-        if !search.hasLinks {
-            current?.since = now
-            return true
-        }
-        if kind == .daemon, !search.hasHeardItself, now - since >= Self.daemonPatience { return false }
-        // A flood fills the responder's cache too. A new one starts empty and asks again, and a real peer answers at once.
-        return !search.hasOverflowed || now - since < Self.crowdPatience
-    }
-
-    private func begin(trying first: Kind, then second: Kind) throws(ResponderError) {
-        do { try begin(first) } catch { try begin(second) }
-    }
-
-    private func begin(_ kind: Kind) throws(ResponderError) {
-        let responder: any Responder =
-            switch kind {
-            case .daemon: try DaemonResponder(on: loop)
-            case .embedded: try EmbeddedResponder(on: loop, hostName: advertisement.instance, interface: interface)
-            }
-        let search = Search(advertising: advertisement, through: responder)
-        try search.use(usableInterfaces() ?? [])
-        current = (search, kind, clock.now)
     }
 
     /// Nil if they cannot be listed just now. Loopback counts, so that two processes on one machine meet anywhere.

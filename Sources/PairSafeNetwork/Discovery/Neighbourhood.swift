@@ -2,9 +2,9 @@ import PairSafeSystem
 
 /// The instances heard of. Only so many are followed at once; in a crowd they take turns, so none can shut out another.
 final class Neighbourhood {
-    private static let mostKnown: Int = 256
+    private static let mostKnown: Int = 512
     private static let mostFollowed: Int = 64
-    private static let turn: Duration = .milliseconds(500)
+    private static let turn: Duration = .milliseconds(250)
 
     private struct Name: Hashable {
         let instance: String

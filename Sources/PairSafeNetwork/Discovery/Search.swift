@@ -21,7 +21,6 @@ final class Search {
         self.responder = responder
     }
 
-    var hasFailed: Bool { responder.hasFailed }
     var hasOverflowed: Bool { neighbourhood.hasOverflowed }
     var hasLinks: Bool { !links.isEmpty }
 
