@@ -1,0 +1,15 @@
+// Process and terminal calls that Swift's Glibc module does not import. Each returns -1 on failure.
+#pragma once
+
+/// Stops core dumps, and stops the user's other processes from attaching to this one or reading its memory.
+int linux_forbid_dumps(void);
+
+int linux_signal_is_ignored(int number);
+
+/// Both ends close on exec.
+int linux_pipe(int ends[2], int is_blocking);
+
+int linux_terminal_size(int descriptor, int *columns, int *rows);
+
+/// The columns that a character takes in the current locale.
+int linux_character_width(unsigned character);

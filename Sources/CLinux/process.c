@@ -1,0 +1,34 @@
+#define _GNU_SOURCE
+#include "process.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#include <wchar.h>
+
+int linux_forbid_dumps(void) {
+    const struct rlimit none = {0, 0};
+    if (setrlimit(RLIMIT_CORE, &none) != 0) return -1;
+    return prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+}
+
+int linux_signal_is_ignored(int number) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) != 0) return -1;
+    return action.sa_handler == SIG_IGN;
+}
+
+int linux_pipe(int ends[2], int is_blocking) { return pipe2(ends, O_CLOEXEC | (is_blocking ? 0 : O_NONBLOCK)); }
+
+int linux_terminal_size(int descriptor, int *columns, int *rows) {
+    struct winsize size;
+    if (ioctl(descriptor, TIOCGWINSZ, &size) != 0) return -1;
+    *columns = size.ws_col;
+    *rows = size.ws_row;
+    return 0;
+}
+
+int linux_character_width(unsigned character) { return wcwidth((wchar_t)character); }
