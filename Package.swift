@@ -14,6 +14,15 @@ let package = Package(
         .target(name: "CAvahi", linkerSettings: [.linkedLibrary("avahi-common")]),
         .target(name: "PairSafeNetwork", dependencies: ["CAvahi", "PairSafeSystem"]),
         .testTarget(name: "NetworkTests", dependencies: ["PairSafeNetwork", "PairSafeSystem"]),
+        .systemLibrary(name: "CSodium"),
+        .systemLibrary(name: "CLibcrypto"),
+        .systemLibrary(name: "CXXHash"),
+        .systemLibrary(name: "CUTF8Proc"),
+        .target(name: "PairSafeCrypto", dependencies: ["CSodium", "CLibcrypto", "CXXHash", "CUTF8Proc"]),
+        .target(name: "PairSafeProtocol", dependencies: ["PairSafeCrypto", "PairSafeWordlist"]),
+        .target(name: "PairSafeStore", dependencies: ["PairSafeCrypto", "PairSafeSystem"]),
+
+        .target(name: "PairSafeNetwork", dependencies: ["PairSafeSystem"]),
     ],
     swiftLanguageModes: [.v6]
 )

@@ -13,6 +13,7 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
     package var isMissing: Bool { code == ENOENT }
     package var isExisting: Bool { code == EEXIST }
     package var isDiskFull: Bool { code == ENOSPC || code == EDQUOT }
+    package var isFolder: Bool { code == EISDIR }
 
     package var description: String { String(cString: strerror(code)) }
 }

@@ -36,6 +36,9 @@ package protocol DiskFile: AnyObject, Sendable {
     func size() throws(SystemError) -> Int
     func truncate(to size: Int) throws(SystemError)
     func flush() throws(SystemError)
+
+    /// True once no name leads to the file, not even a backup's hard link.
+    func isUnlinked() throws(SystemError) -> Bool
 }
 
 extension DiskFile {

@@ -11,6 +11,7 @@ package struct FileStatus: Equatable, Sendable {
     package let modifiedNanoseconds: UInt32
     package let device: UInt
     package let inode: UInt
+    package let links: Int
 
     init(_ status: stat) {
         kind =
@@ -26,6 +27,7 @@ package struct FileStatus: Equatable, Sendable {
         modifiedNanoseconds = UInt32(truncatingIfNeeded: status.st_mtim.tv_nsec)
         device = UInt(status.st_dev)
         inode = UInt(status.st_ino)
+        links = Int(status.st_nlink)
     }
 
     package func isSameFile(as other: FileStatus) -> Bool { device == other.device && inode == other.inode }
@@ -46,6 +48,7 @@ package final class File: DiskFile {
     }
 
     package func size() throws(SystemError) -> Int { try status().size }
+    package func isUnlinked() throws(SystemError) -> Bool { try status().links == 0 }
 
     /// Reads what is there at the current position, as from a pipe. Returns 0 at the end.
     package func readSome(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int {
@@ -55,7 +58,9 @@ package final class File: DiskFile {
     package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws(SystemError) -> Int {
         var done = 0
         while let start = buffer.baseAddress, done < buffer.count {
-            let count = try uninterrupted("read") { pread(descriptor, start + done, buffer.count - done, offset + done) }
+            let count = try uninterrupted("read") {
+                pread(descriptor, start + done, buffer.count - done, offset + done)
+            }
             if count == 0 { break }
             done += count
         }

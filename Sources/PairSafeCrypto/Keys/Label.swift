@@ -1,0 +1,18 @@
+/// Every domain separator. A label `x` is the ASCII text `pairsafe.x.v1`.
+package enum Label: String, CaseIterable, Sendable {
+    // From the root secret.
+    case identityKey = "identity-key"
+    case shareKey = "share-key"
+    case metadata, folder, ledger
+
+    // From a connection.
+    case sas, session, carry, words, safe, claim, move
+
+    // From a link between two machines.
+    case identity, handover, token, tag
+
+    // From the halves and the safe key.
+    case holder, drop, holding, half, kcv, item, list, earlier
+
+    package var bytes: [UInt8] { Array("pairsafe.\(rawValue).v1".utf8) }
+}

@@ -1,0 +1,42 @@
+extension Half {
+    package func holderKey(of safe: SafeID) -> SigningKey {
+        SigningKey(seed: Key<SigningKey>(deriving: secret, salt: safe.bytes, .holder))
+    }
+
+    package func publicKeys(of safe: SafeID) -> HalfPublicKeys {
+        let drop = AgreementKey(Key<AgreementKey>(deriving: secret, salt: safe.bytes, .drop))
+        return HalfPublicKeys(holder: holderKey(of: safe).publicKey, drop: drop.publicKey)
+    }
+
+    package func joined(with other: Half) -> SafeKey {
+        SafeKey(
+            Secret(count: Self.size) { output in
+                secret.withPointer { own in
+                    other.secret.withPointer { for index in 0..<Self.size { output[index] = own[index] ^ $0[index] } }
+                }
+            })
+    }
+}
+
+extension SafeKey {
+    package var check: [UInt8] { hmac(key: secret, Label.kcv.bytes) }
+
+    package func listsKey(of safe: SafeID) -> ListsKey { ListsKey(deriving: secret, salt: safe.bytes, .list) }
+    package func contentKey(of item: ItemID) -> ContentKey { ContentKey(deriving: secret, salt: item.bytes, .item) }
+
+    /// Seals the keys of all earlier epochs, oldest first.
+    package func wrapEarlier(_ keys: [SafeKey]) -> [[UInt8]] {
+        keys.enumerated().map { earlierKey.wrap($1, header: Self.header(epoch: $0)) }
+    }
+
+    package func unwrapEarlier(_ wrapped: [[UInt8]]) throws -> [SafeKey] {
+        try wrapped.enumerated().map { try earlierKey.unwrap($1, header: Self.header(epoch: $0)) }
+    }
+
+    private var earlierKey: WrappingKey { WrappingKey(deriving: secret, .earlier) }
+    private static func header(epoch: Int) -> [UInt8] { ByteWriter.build { $0.integer(UInt32(epoch)) } }
+}
+
+extension ListsKey {
+    package func listKey(of item: ItemID) -> ListKey { ListKey(deriving: secret, salt: item.bytes, .list) }
+}

@@ -1,0 +1,27 @@
+package enum SafeKind: UInt8, Sendable {
+    /// Both machines compute the safe key while it is open.
+    case standard = 1
+}
+
+/// What two people agree on when they create a safe.
+package struct SafeRules: Equatable, Sendable {
+    package let kind: SafeKind
+    package var allowsExport: Bool
+    package let alwaysComparesWords: Bool
+
+    package init(kind: SafeKind = .standard, allowsExport: Bool, alwaysComparesWords: Bool) {
+        self.kind = kind
+        self.allowsExport = allowsExport
+        self.alwaysComparesWords = alwaysComparesWords
+    }
+
+    package init(from reader: inout ByteReader) throws(EncodingFault) {
+        self.init(kind: try reader.code(), allowsExport: try reader.flag(), alwaysComparesWords: try reader.flag())
+    }
+
+    package func write(to writer: inout ByteWriter) {
+        writer.code(kind)
+        writer.flag(allowsExport)
+        writer.flag(alwaysComparesWords)
+    }
+}
