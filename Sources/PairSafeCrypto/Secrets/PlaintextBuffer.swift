@@ -11,5 +11,10 @@ package final class PlaintextBuffer {
         bytes.deallocate()
     }
 
+    package func starts(with other: UnsafeRawBufferPointer) -> Bool {
+        guard let own = bytes.baseAddress, let start = other.baseAddress else { return other.isEmpty }
+        return other.count <= bytes.count && memcmp(own, start, other.count) == 0
+    }
+
     package func prefix(_ count: Int) -> UnsafeMutableRawBufferPointer { .init(rebasing: bytes[..<count]) }
 }

@@ -1,0 +1,70 @@
+import PairSafeCrypto
+
+extension Message {
+    /// Takes a message without its length.
+    package init(parsing bytes: ArraySlice<UInt8>) throws(ProtocolError) {
+        guard let message = try? ByteReader.parse(bytes, Self.read) else { throw .malformed }
+        self = message
+    }
+
+    private static func read(from reader: inout ByteReader) throws -> Message {
+        switch try reader.code(MessageType.self) {
+        case .abort: return .abort(try reader.code())
+        case .verdict: return .verdict(try reader.flag())
+        case .stored: return .stored
+        case .ready: return .ready
+
+        case .proofs: return .proofs(try reader.list(atMost: Recognition.mostProofs) { try $0.bytes(64) })
+        case .greeting: return .greeting(needsWords: try reader.flag())
+        case .wordsCommit: return .wordsCommit(try reader.bytes(32))
+        case .wordsNonce: return .wordsNonce(try reader.bytes(32))
+        case .introduction: return .introduction(try Introduction(from: &reader))
+        case .identityProof: return .identityProof(try reader.bytes(32))
+        case .claims: return .claims(try reader.list(atMost: Limits.safes * Limits.epochsPerSafe, Claim.init))
+
+        case .agenda: return .agenda(try Agenda(from: &reader))
+        case .choice: return .choice(try reader.identifier())
+        case .newKeys: return .newKeys(try HalfPublicKeys(from: &reader))
+        case .holding: return .holding(signature: try reader.bytes(SigningKey.signatureSize))
+        case .half: return .half(wrapped: try reader.bytes(Half.wrappedSize))
+
+        case .compare: return .compare(try Prefix(from: &reader), try Fingerprint(from: &reader))
+        case .difference: return .difference(try Difference(from: &reader))
+        case .entries: return .entries(try reader.list(atMost: Entry.mostPerMessage, Entry.init))
+        case .want: return .want(try reader.list(atMost: Want.mostOutstanding, Want.init))
+        case .piece: return .piece(try reader.identifier(), reader.rest())
+        case .lacking: return .lacking(try reader.identifier())
+        case .settle: return .settle(try Fingerprint(from: &reader))
+        case .settled: return .settled(try Fingerprint(from: &reader))
+        case .finished: return .finished
+
+        case .request: return .request(try reader.integer(), try Request(from: &reader))
+        case .reply: return .reply(try reader.integer(), isGranted: try reader.flag())
+        case .withdraw: return .withdraw(try reader.integer())
+        case .exportAllowed: return .exportAllowed(try reader.flag())
+        case .adding: return .adding(items: try reader.size(), done: try reader.size(), total: try reader.size())
+
+        case .moveShare: return .moveShare(try reader.bytes(CPace.shareSize))
+        case .moveProof: return .moveProof(try reader.bytes(32))
+        case .moveOffer: return .moveOffer(try MoveOffer(from: &reader))
+        case .movePartners: return .movePartners(records: Array(reader.rest()))
+        case .moveSafe:
+            let halves = try reader.list(atMost: Limits.epochsPerSafe) { try $0.bytes(Half.wrappedSize) }
+            return .moveSafe(record: Array(reader.rest()), halves: halves)
+        }
+    }
+}
+
+extension Request {
+    fileprivate init(from reader: inout ByteReader) throws {
+        switch try reader.integer(UInt8.self) {
+        case 1:
+            let (count, bytes) = (try reader.size(), try reader.size())
+            let first: [ItemID] = try reader.list(atMost: min(count, Self.mostItemsNamed)) { try $0.identifier() }
+            self = .export(count: count, bytes: bytes, first: first)
+        case 2: self = .allowExport
+        case 3: self = .rekey
+        default: throw EncodingFault()
+        }
+    }
+}

@@ -1,0 +1,70 @@
+import PairSafeCrypto
+
+extension Message {
+    /// The message behind its 32-bit length.
+    package var encoded: [UInt8] {
+        var bytes = ByteWriter.build {
+            $0.integer(UInt32(0))
+            $0.code(type)
+            writeBody(to: &$0)
+        }
+        let length = UInt32(bytes.count - 4)
+        bytes.replaceSubrange(0..<4, with: ByteWriter.build { $0.integer(length) })
+        return bytes
+    }
+
+    private func writeBody(to writer: inout ByteWriter) {
+        switch self {
+        case .stored, .ready, .finished: break
+        case .abort(let reason): writer.code(reason)
+        case .verdict(let flag), .greeting(let flag), .exportAllowed(let flag): writer.flag(flag)
+        case .wordsCommit(let bytes), .wordsNonce(let bytes), .identityProof(let bytes), .holding(let bytes),
+            .half(let bytes), .moveShare(let bytes), .moveProof(let bytes), .movePartners(let bytes):
+            writer.bytes(bytes)
+        case .proofs(let proofs): writer.list(proofs) { $0.bytes($1) }
+        case .introduction(let introduction): introduction.write(to: &writer)
+        case .claims(let claims): writer.list(claims) { $1.write(to: &$0) }
+        case .agenda(let agenda): agenda.write(to: &writer)
+        case .choice(let safe): writer.identifier(safe)
+        case .newKeys(let keys): keys.write(to: &writer)
+        case .compare(let prefix, let fingerprint):
+            prefix.write(to: &writer)
+            fingerprint.write(to: &writer)
+        case .difference(let difference): difference.write(to: &writer)
+        case .entries(let entries): writer.list(entries) { $1.write(to: &$0) }
+        case .want(let wants): writer.list(wants) { $1.write(to: &$0) }
+        case .piece(let item, let bytes):
+            writer.identifier(item)
+            writer.bytes(bytes)
+        case .lacking(let item): writer.identifier(item)
+        case .settle(let fingerprint), .settled(let fingerprint): fingerprint.write(to: &writer)
+        case .request(let number, let request):
+            writer.integer(number)
+            request.write(to: &writer)
+        case .reply(let number, let isGranted):
+            writer.integer(number)
+            writer.flag(isGranted)
+        case .withdraw(let number): writer.integer(number)
+        case .adding(let items, let done, let total):
+            for size in [items, done, total] { writer.size(min(size, ByteReader.largestSize)) }
+        case .moveOffer(let offer): offer.write(to: &writer)
+        case .moveSafe(let record, let halves):
+            writer.list(halves) { $0.bytes($1) }
+            writer.bytes(record)
+        }
+    }
+}
+
+extension Request {
+    fileprivate func write(to writer: inout ByteWriter) {
+        switch self {
+        case .export(let count, let bytes, let first):
+            writer.integer(UInt8(1))
+            writer.size(count)
+            writer.size(min(bytes, ByteReader.largestSize))
+            writer.list(first) { $0.identifier($1) }
+        case .allowExport: writer.integer(UInt8(2))
+        case .rekey: writer.integer(UInt8(3))
+        }
+    }
+}

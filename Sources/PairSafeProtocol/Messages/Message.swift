@@ -1,0 +1,75 @@
+import PairSafeCrypto
+
+/// Everything that one machine can say to another once the channel is up.
+package enum Message: Equatable, Sendable {
+    // Any time.
+    case abort(AbortReason)
+    case verdict(Bool)
+    /// What we last agreed on is durable here.
+    case stored
+    /// We heard that it is durable there, and have acted on it.
+    case ready
+
+    // Knowing each other.
+    case proofs([[UInt8]])
+    case greeting(needsWords: Bool)
+    case wordsCommit([UInt8])
+    case wordsNonce([UInt8])
+    case introduction(Introduction)
+    case identityProof([UInt8])
+    case claims([Claim])
+
+    // Opening a safe.
+    case agenda(Agenda)
+    case choice(SafeID)
+    case newKeys(HalfPublicKeys)
+    case holding(signature: [UInt8])
+    case half(wrapped: [UInt8])
+
+    // Evening out the two sets.
+    case compare(Prefix, Fingerprint)
+    case difference(Difference)
+    case entries([Entry])
+    case want([Want])
+    case piece(ItemID, ArraySlice<UInt8>)
+    case lacking(ItemID)
+    case settle(Fingerprint)
+    case settled(Fingerprint)
+    case finished
+
+    // While a safe is open.
+    case request(UInt32, Request)
+    case reply(UInt32, isGranted: Bool)
+    case withdraw(UInt32)
+    case exportAllowed(Bool)
+    case adding(items: Int, done: Int, total: Int)
+
+    // Moving.
+    case moveShare([UInt8])
+    case moveProof([UInt8])
+    case moveOffer(MoveOffer)
+    case movePartners(records: [UInt8])
+    case moveSafe(record: [UInt8], halves: [[UInt8]])
+}
+
+/// Why a machine gives up, told so that the other person is not left guessing.
+package enum AbortReason: UInt8, Sendable {
+    case failed = 1
+    case damaged = 2
+    case diskFull = 3
+    case declined = 4
+    case cancelled = 5
+    case unanswered = 6
+    case holdsOtherHalf = 7
+    case limit = 8
+}
+
+/// Something that raises the risk to an open safe, and so needs the other person's yes.
+package enum Request: Equatable, Sendable {
+    package static let mostItemsNamed: Int = 5
+
+    /// `first` lets the other machine name some of the items from its own records.
+    case export(count: Int, bytes: Int, first: [ItemID])
+    case allowExport
+    case rekey
+}

@@ -1,0 +1,57 @@
+/// The first byte of a message. Each group counts up from its first value.
+enum MessageType: UInt8, CaseIterable {
+    case abort = 0x01
+    case verdict, stored, ready
+    case proofs = 0x10
+    case greeting, wordsCommit, wordsNonce, introduction, identityProof, claims
+    case agenda = 0x20
+    case choice, newKeys, holding, half
+    case compare = 0x30
+    case difference, entries, want, piece, lacking, settle, settled, finished
+    case request = 0x40
+    case reply, withdraw, exportAllowed, adding
+    case moveShare = 0x50
+    case moveProof, moveOffer, movePartners, moveSafe
+}
+
+extension Message {
+    var type: MessageType {
+        switch self {
+        case .abort: .abort
+        case .verdict: .verdict
+        case .stored: .stored
+        case .ready: .ready
+        case .proofs: .proofs
+        case .greeting: .greeting
+        case .wordsCommit: .wordsCommit
+        case .wordsNonce: .wordsNonce
+        case .introduction: .introduction
+        case .identityProof: .identityProof
+        case .claims: .claims
+        case .agenda: .agenda
+        case .choice: .choice
+        case .newKeys: .newKeys
+        case .holding: .holding
+        case .half: .half
+        case .compare: .compare
+        case .difference: .difference
+        case .entries: .entries
+        case .want: .want
+        case .piece: .piece
+        case .lacking: .lacking
+        case .settle: .settle
+        case .settled: .settled
+        case .finished: .finished
+        case .request: .request
+        case .reply: .reply
+        case .withdraw: .withdraw
+        case .exportAllowed: .exportAllowed
+        case .adding: .adding
+        case .moveShare: .moveShare
+        case .moveProof: .moveProof
+        case .moveOffer: .moveOffer
+        case .movePartners: .movePartners
+        case .moveSafe: .moveSafe
+        }
+    }
+}

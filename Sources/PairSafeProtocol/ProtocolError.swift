@@ -1,0 +1,18 @@
+/// Why a conversation with the other machine ended. Every one is final for its connection.
+package enum ProtocolError: Error, Equatable {
+    case notPairSafe
+    case otherVersion(UInt16)
+    /// The other machine is running a command that does not go with ours, or is this very process.
+    case otherIntent
+    case brokenCommitment
+    case weakKey
+    case malformed
+    case outOfTurn
+    case oversize
+    /// A frame was replayed, reordered, reflected or altered.
+    case notAuthentic
+    case unknownPartner
+    case badProof
+    case wrongHalf
+    case wrongCode
+}

@@ -1,0 +1,59 @@
+import PairSafeCrypto
+
+/// The answer to "here is my fingerprint under this prefix".
+package enum Difference: Equatable, Sendable {
+    /// All that the answering machine has there; or nothing, if the fingerprints match.
+    case entries([Entry])
+    /// Its fingerprints under the sixteen longer prefixes.
+    case branches([Fingerprint])
+
+    init(from reader: inout ByteReader) throws {
+        self =
+            try reader.flag()
+            ? .branches(try (0..<16).map { _ in try Fingerprint(from: &reader) })
+            : .entries(try reader.list(atMost: Entry.mostPerMessage, Entry.init))
+    }
+
+    func write(to writer: inout ByteWriter) {
+        switch self {
+        case .entries(let entries):
+            writer.flag(false)
+            writer.list(entries) { $1.write(to: &$0) }
+        case .branches(let fingerprints):
+            writer.flag(true)
+            for fingerprint in fingerprints { fingerprint.write(to: &writer) }
+        }
+    }
+}
+
+/// One machine's set at one moment, sorted for comparing.
+package struct Inventory: Sendable {
+    private static let fewEnoughToList: Int = 32
+    private let entries: [Entry]
+
+    package init(_ entries: [Entry]) { self.entries = entries.sorted { $0.id < $1.id } }
+
+    package func answer(_ prefix: Prefix, theirs: Fingerprint) -> Difference {
+        let own = entries(under: prefix)
+        if Fingerprint(of: own) == theirs { return .entries([]) }
+        // Where the asker lacks half or more, going deeper would save little.
+        let limit = theirs.count * 2 <= own.count ? Entry.mostPerMessage : Self.fewEnoughToList
+        if own.count <= limit || prefix.branches.isEmpty { return .entries(Array(own.prefix(Entry.mostPerMessage))) }
+        return .branches(prefix.branches.map(fingerprint))
+    }
+
+    func fingerprint(under prefix: Prefix) -> Fingerprint { Fingerprint(of: entries(under: prefix)) }
+
+    private func entries(under prefix: Prefix) -> ArraySlice<Entry> {
+        entries[firstIndex { $0 >= prefix.first }..<firstIndex { $0 > prefix.last }]
+    }
+
+    private func firstIndex(where isPast: (UInt64) -> Bool) -> Int {
+        var (low, high) = (0, entries.count)
+        while low < high {
+            let middle = (low + high) / 2
+            if isPast(entries[middle].id.high) { high = middle } else { low = middle + 1 }
+        }
+        return low
+    }
+}
