@@ -30,6 +30,11 @@ package struct FileStatus: Equatable, Sendable {
         links = Int(status.st_nlink)
     }
 
+    /// False if the file was written to between the two looks, as far as its size and time show.
+    package func hasSameContent(as other: FileStatus) -> Bool {
+        (size, modifiedSeconds, modifiedNanoseconds) == (other.size, other.modifiedSeconds, other.modifiedNanoseconds)
+    }
+
     package func isSameFile(as other: FileStatus) -> Bool { device == other.device && inode == other.inode }
 }
 
@@ -38,6 +43,10 @@ package final class File: DiskFile {
     package let descriptor: Int32
 
     package init(owning descriptor: Int32) { self.descriptor = descriptor }
+
+    package convenience init(duplicating descriptor: Int32) throws(SystemError) {
+        self.init(owning: try uninterrupted("dup") { fcntl(descriptor, F_DUPFD_CLOEXEC, 3) })
+    }
 
     deinit { close(descriptor) }
 

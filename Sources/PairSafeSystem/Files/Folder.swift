@@ -86,6 +86,13 @@ package final class Folder: Sendable {
         try call("unlink", path) { unlinkat(descriptor, $0, isFolder ? AT_REMOVEDIR : 0) }
     }
 
+    /// The absolute path, without links, `.` or `..`.
+    package static func resolve(_ path: [UInt8]) throws(SystemError) -> [UInt8] {
+        var resolved = [CChar](repeating: 0, count: Int(PATH_MAX) + 1)
+        try current.call("realpath", path) { realpath($0, &resolved) == nil ? -1 : 0 }
+        return resolved.prefix { $0 != 0 }.map { UInt8(bitPattern: $0) }
+    }
+
     package func flush() throws(SystemError) { try file?.flush() }
 
     /// True if `flushFileSystem` can stand in for a flush of each file.

@@ -1,0 +1,98 @@
+import PairSafeCrypto
+import PairSafeSystem
+
+/// A home's life: set up, unlocked, given another passphrase, erased. The key file's name says which stage it is in.
+package struct HomeFolder: Sendable {
+    private static let key: String = "key"
+    /// The key file until setting up has finished.
+    private static let unfinishedKey: String = "key.first"
+    /// The key file once erasing has begun.
+    private static let erasedKey: String = "key.erased"
+
+    package let disk: any Disk
+    package let scheduler: any Scheduler
+
+    package init(disk: any Disk, scheduler: any Scheduler) {
+        self.disk = disk
+        self.scheduler = scheduler
+    }
+
+    /// Throws if the key file is gone while its data is still here: that is damage, never a reason to start anew.
+    package func isSetUp() throws -> Bool {
+        let names = try disk.namesIfPresent(in: ".")
+        if names.contains(Self.key) { return true }
+        if names.contains(Self.erasedKey) {
+            if let lock = try? lock(for: "move", patience: .zero) { try finishErasing(holding: lock) }
+            return false
+        }
+        for folder in try rootFolders() {
+            let isUsed = try disk.names(in: folder).contains(MachineStore.safesFolder)
+            if isUsed || !names.contains(Self.unfinishedKey) { throw StoreError.damaged(.key) }
+        }
+        return false
+    }
+
+    package func lock(for command: String, patience: Duration = .seconds(3)) throws -> HomeLock {
+        try HomeLock(disk, for: command, patience: patience, on: scheduler)
+    }
+
+    package func setUp(name: String, passphrase: Secret, cost: PassphraseCost) throws -> (RootSecret, MachineStore) {
+        try disk.makeFolder(".")
+        let lock = try lock(for: "init")
+        guard try !isSetUp() else { throw StoreError.alreadySetUp }
+        try finishErasing(holding: lock)
+        let root = RootSecret.random()
+        try disk.writeAndFlush(KeyFile(root: root, passphrase: passphrase, cost: cost).bytes, to: Self.unfinishedKey)
+        try disk.flush(["."])
+        let store = try MachineStore(creatingIn: self, root: root, name: name, lock: lock)
+        try disk.rename(Self.unfinishedKey, to: Self.key, replacing: false)
+        try disk.flush(["."])
+        return (root, store)
+    }
+
+    package func openRoot(with passphrase: Secret) throws -> RootSecret {
+        try readKeyFile().open(with: passphrase).root
+    }
+
+    package func changePassphrase(from old: Secret, to new: Secret, holding lock: HomeLock) throws {
+        var file = try readKeyFile()
+        let (root, slot) = try file.open(with: old)
+        try file.put(root, inSlot: slot, passphrase: new)
+        let replaced = try disk.open(Self.key, .update)
+        try disk.install(file.bytes, as: Self.key, in: ".", replacing: true)
+        // The change has been made; the old bytes are overwritten where the file system allows it.
+        if try replaced.isUnlinked() { try? replaced.overwrite() }
+    }
+
+    /// One rename decides it; whoever next looks at the home finishes the work if we are stopped.
+    package func erase(holding lock: HomeLock) throws {
+        try disk.rename(Self.key, to: Self.erasedKey, replacing: true)
+        try disk.flush(["."])
+        try finishErasing(holding: lock)
+    }
+
+    private func finishErasing(holding lock: HomeLock) throws {
+        guard try disk.openIfPresent(Self.key) == nil else { return }
+        if try disk.openIfPresent(Self.erasedKey) != nil {
+            try disk.flush(["."])
+            try disk.open(Self.erasedKey, .update).overwrite()
+        }
+        for folder in try rootFolders() { try disk.removeTree(folder) }
+        try disk.flush(["."])
+        try disk.removeIfPresent(Self.erasedKey)
+        try disk.flush(["."])
+    }
+
+    private func readKeyFile() throws -> KeyFile {
+        guard try isSetUp() else { throw StoreError.notSetUp }
+        return try KeyFile(parsing: disk.read(Self.key, .key, atMost: KeyFile.largestSize))
+    }
+
+    /// Only folders that are plainly ours, in case the home is a folder that holds other things too.
+    private func rootFolders() throws -> [String] {
+        try disk.namesIfPresent(in: ".").filter { name in
+            guard Identifier<HomeFolder>(hex: name) != nil, let inside = try? disk.names(in: name) else { return false }
+            return inside.allSatisfy(MachineStore.ownNames.contains)
+        }
+    }
+}

@@ -1,0 +1,78 @@
+import PairSafeCrypto
+import PairSafeSystem
+
+/// Half files. Each has its epoch's tag in its name, so a new one never takes an old one's place.
+extension MachineStore {
+    private static let halfPrefix: String = "half-"
+
+    /// Makes the safe's folder if need be, and returns once the half is durable.
+    package func store(_ half: Half, of safe: SafeRecord, epoch: Epoch) throws {
+        _ = try requireLock()
+        let safes = "\(folder)/\(Self.safesFolder)"
+        try disk.makeFolder(safes)
+        try disk.makeFolder(folder(of: safe.id))
+        try disk.flush([folder, safes])
+        let context = Self.context(safe, epoch)
+        let plaintext = Secret(count: context.count + Half.size) { output in
+            output.update(from: context, count: context.count)
+            half.secret.withBytes {
+                UnsafeMutableRawBufferPointer(start: output + context.count, count: Half.size).copyMemory(from: $0)
+            }
+        }
+        let file = StoredFile.half.prefix + (try sharePublicKey.box(plaintext))
+        try disk.install(file, as: Self.name(of: epoch), in: folder(of: safe.id), replacing: false)
+    }
+
+    /// Like `store`, for a half that an earlier move may have left here already, whole or not.
+    package func adopt(_ half: Half, of safe: SafeRecord, epoch: Epoch, shareKey: AgreementKey) throws {
+        do {
+            _ = try self.half(of: safe, epoch: epoch, shareKey: shareKey)
+            return try disk.flush([folder(of: safe.id)])
+        } catch StoreError.damaged {
+            let path = "\(folder(of: safe.id))/\(Self.name(of: epoch))"
+            if try disk.openIfPresent(path) != nil { try disk.rename(path, to: path + ".damaged", replacing: true) }
+        }
+        try store(half, of: safe, epoch: epoch)
+    }
+
+    package func half(of safe: SafeRecord, epoch: Epoch, shareKey: AgreementKey) throws -> Half {
+        let file = try disk.read("\(folder(of: safe.id))/\(Self.name(of: epoch))", .half, atMost: 4096)
+        return try StoredFile.half.parse(file) { reader in
+            let plaintext = try shareKey.unbox(Array(reader.rest()))
+            let context = Self.context(safe, epoch)
+            guard plaintext.count == context.count + Half.size, plaintext.withBytes({ $0.starts(with: context) }) else {
+                throw EncodingFault()
+            }
+            // A sealed box does not say who sealed it; the state's holder key does.
+            let half = Half(plaintext.slice(context.count..<plaintext.count))
+            guard half.publicKeys(of: safe.id) == epoch.own else { throw EncodingFault() }
+            return half
+        }
+    }
+
+    package func shredHalves(of safe: SafeID, keeping epochs: [Epoch]) throws {
+        _ = try requireLock()
+        let kept = epochs.map(Self.name)
+        for name in try disk.namesIfPresent(in: folder(of: safe)).sorted() {
+            if name.hasPrefix(Self.halfPrefix) && !kept.contains(name) { try disk.shred(name, in: folder(of: safe)) }
+        }
+    }
+
+    /// Forgets a safe whose creation never finished, and which so never held an item.
+    package func discardUnfinished(_ safe: SafeID) throws {
+        try update { $0.safes.removeAll { $0.id == safe } }
+        try shredHalves(of: safe, keeping: [])
+        try disk.removeTree(folder(of: safe))
+    }
+
+    private static func name(of epoch: Epoch) -> String { "\(halfPrefix)\(epoch.number)-\(epoch.tag.hex)" }
+
+    private static func context(_ safe: SafeRecord, _ epoch: Epoch) -> [UInt8] {
+        ByteWriter.build {
+            $0.bytes(StoredFile.half.prefix)
+            $0.identifier(safe.id)
+            $0.code(safe.rules.kind)
+            $0.integer(epoch.number)
+        }
+    }
+}

@@ -1,0 +1,48 @@
+import PairSafeCrypto
+import PairSafeSystem
+
+/// Checks a stored item's checksum and ID as its bytes go by. It needs no key.
+struct ChecksumCheck {
+    private let id: ItemID
+    private let size: Int
+    private let checksum: Checksum = Checksum()
+    private var header: [UInt8] = []
+    private var trailer: [UInt8] = []
+    private(set) var position: Int = 0
+
+    init(_ entry: Entry) {
+        id = entry.id
+        size = entry.size
+    }
+
+    var isWhole: Bool { position == size && trailer == checksum.value && (try? ItemHeader(parsing: header))?.id == id }
+
+    mutating func add(_ bytes: UnsafeRawBufferPointer) {
+        header += bytes.prefix(ItemHeader.size - header.count)
+        let covered = bytes.prefix(max(size - Checksum.size - position, 0))
+        checksum.add(.init(rebasing: covered))
+        trailer += bytes.dropFirst(covered.count)
+        position += bytes.count
+    }
+
+    /// Reads `file` from the current position up to `end`, or its own end.
+    mutating func add(_ file: any DiskFile, upTo end: Int, progress: (Int) throws -> Void) throws {
+        while position < end {
+            let bytes = try file.read(min(end - position, 256 << 10), at: position)
+            if bytes.isEmpty { return }
+            bytes.withUnsafeBytes { add($0) }
+            try progress(bytes.count)
+        }
+    }
+}
+
+extension ItemStore {
+    /// Throws `StoreError.damaged` if the item's file is missing or has rotted.
+    package func checkChecksum(of id: ItemID, progress: (Int) throws -> Void) throws {
+        let file = try open(id)
+        let size = try file.size()
+        var check = ChecksumCheck(Entry(id: id, size: size))
+        try check.add(file, upTo: size, progress: progress)
+        guard check.isWhole else { throw StoreError.damaged(.item) }
+    }
+}

@@ -1,0 +1,69 @@
+import PairSafeCrypto
+
+/// The sizes and nonces of a stored item: header, sealed list section, sealed chunks, checksum.
+package enum ItemFormat {
+    package static let chunkSize: Int = 64 << 10
+    package static let sealedChunkSize: Int = chunkSize + Cipher.tagSize
+    private static let smallestContent: Int = 256
+
+    /// Padmé: the size keeps only its leading bits, which costs at most 12 % and hides the exact length.
+    package static func paddedSize(of size: Int) -> Int {
+        guard size > smallestContent else { return smallestContent }
+        let exponent = Int.bitWidth - 1 - size.leadingZeroBitCount
+        let mask = (1 << (exponent - (Int.bitWidth - exponent.leadingZeroBitCount))) - 1
+        return (size + mask) & ~mask
+    }
+
+    /// The last chunk is always short, perhaps empty, so a writer knows it without reading ahead.
+    package static func chunkCount(of size: Int) -> Int { paddedSize(of: size) / chunkSize + 1 }
+
+    package static func storedSize(content size: Int, sealedListSize: Int) -> Int {
+        ItemHeader.size + sealedListSize + paddedSize(of: size) + chunkCount(of: size) * Cipher.tagSize + Checksum.size
+    }
+
+    static let listNonce: [UInt8] = [UInt8](repeating: 0, count: Cipher.nonceSize)
+
+    static func nonce(chunk: Int, isLast: Bool) -> [UInt8] {
+        [0, 0, 0] + ByteWriter.build { $0.size(chunk) } + [isLast ? 1 : 0]
+    }
+}
+
+/// The unsealed start of an item. Every sealed part authenticates it.
+package struct ItemHeader: Equatable, Sendable {
+    package static let size: Int = StoredFile.prefixSize + 16 + 4 + 2
+
+    package let id: ItemID
+    package let epoch: UInt32
+    package let sealedListSize: Int
+
+    init(id: ItemID, epoch: UInt32, sealedListSize: Int) {
+        self.id = id
+        self.epoch = epoch
+        self.sealedListSize = sealedListSize
+    }
+
+    package init(parsing bytes: [UInt8]) throws(StoreError) {
+        self = try StoredFile.item.parse(bytes) {
+            ItemHeader(
+                id: try $0.identifier(), epoch: try $0.integer(), sealedListSize: Int(try $0.integer(UInt16.self)))
+        }
+    }
+
+    var bytes: [UInt8] {
+        ByteWriter.build {
+            $0.bytes(StoredFile.item.prefix)
+            $0.identifier(id)
+            $0.integer(epoch)
+            $0.integer(UInt16(sealedListSize))
+        }
+    }
+}
+
+/// The keys of an open safe, as items need them. Every call fails once the safe has locked.
+package protocol ItemKeys: Sendable {
+    func checkOpen() throws
+    /// An ID serves one encryption.
+    func newItem() throws -> (id: ItemID, epoch: UInt32)
+    func listKey(of id: ItemID, epoch: UInt32) throws -> ListKey
+    func contentKey(of id: ItemID, epoch: UInt32) throws -> ContentKey
+}

@@ -1,0 +1,53 @@
+import PairSafeCrypto
+
+/// What an item's list section says.
+package struct Listing: Equatable, Sendable {
+    private static let paddingStep: Int = 128
+    private static let fileType: UInt8 = 1
+
+    package var name: [UInt8]
+    package var size: Int
+    package let modifiedSeconds: Int64
+    package let modifiedNanoseconds: UInt32
+    package let added: Int64
+    /// The side of the safe whose person added it.
+    package let adder: Role
+
+    package init(
+        name: [UInt8], size: Int, modifiedSeconds: Int64, modifiedNanoseconds: UInt32, added: Int64, adder: Role
+    ) {
+        self.name = name
+        self.size = size
+        self.modifiedSeconds = modifiedSeconds
+        self.modifiedNanoseconds = modifiedNanoseconds
+        self.added = added
+        self.adder = adder
+    }
+
+    package init(parsing plaintext: [UInt8]) throws {
+        self = try ByteReader.parse(plaintext[...]) { reader in
+            guard try reader.integer(UInt8.self) == Self.fileType else { throw EncodingFault() }
+            let listing = Listing(
+                name: try reader.field(atMost: Limits.pathBytes), size: try reader.size(),
+                modifiedSeconds: try reader.integer(), modifiedNanoseconds: try reader.integer(),
+                added: try reader.integer(), adder: try reader.code())
+            guard listing.size <= Limits.itemBytes, listing.modifiedNanoseconds < 1_000_000_000,
+                reader.rest().allSatisfy({ $0 == 0 })
+            else { throw EncodingFault() }
+            return listing
+        }
+    }
+
+    package var plaintext: [UInt8] {
+        ByteWriter.build {
+            $0.integer(Self.fileType)
+            $0.field(name)
+            $0.size(size)
+            $0.integer(modifiedSeconds)
+            $0.integer(modifiedNanoseconds)
+            $0.integer(added)
+            $0.code(adder)
+            $0.pad(toMultipleOf: Self.paddingStep)
+        }
+    }
+}

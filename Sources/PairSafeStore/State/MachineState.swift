@@ -1,0 +1,74 @@
+import PairSafeCrypto
+
+/// Everything that a machine knows, but for its halves and items.
+package struct MachineState: Sendable {
+    static let largestFile: Int = 64 << 20
+    /// The file grows in steps, so its size says little about names.
+    private static let paddingStep: Int = 4096
+
+    package let name: String
+    package var partners: [PartnerRecord] = []
+    package var safes: [SafeRecord] = []
+    package var tombstones: [Tombstone] = []
+    /// The identity key of the machine that this one has begun to move to.
+    package var movingTo: PublicKey?
+
+    package init(name: String) { self.name = name }
+
+    package func partner(_ id: PartnerID) -> PartnerRecord? { partners.first { $0.id == id } }
+    package func safe(_ id: SafeID) -> SafeRecord? { safes.first { $0.id == id } }
+    package func safes(with partner: PartnerID) -> [SafeRecord] { safes.filter { $0.partner == partner } }
+
+    package mutating func changePartner(_ id: PartnerID, _ change: (inout PartnerRecord) -> Void) {
+        if let index = partners.firstIndex(where: { $0.id == id }) { change(&partners[index]) }
+    }
+
+    package mutating func changeSafe(_ id: SafeID, _ change: (inout SafeRecord) -> Void) {
+        if let index = safes.firstIndex(where: { $0.id == id }) { change(&safes[index]) }
+    }
+
+    /// Replaces a safe by its tombstone. A partner who has unpaired goes with their last safe.
+    mutating func bury(_ id: SafeID, on date: Int64) {
+        guard let safe = safe(id) else { return }
+        safes.removeAll { $0.id == id }
+        tombstones = (tombstones + [Tombstone(safe: id, partner: safe.partner, date: date)]).suffix(Limits.tombstones)
+        if safes(with: safe.partner).isEmpty { partners.removeAll { $0.id == safe.partner && $0.standing == .gone } }
+    }
+
+    package func checkLimits() throws(StoreError) {
+        guard partners.count <= Limits.partners else { throw .limit(.partners) }
+        guard safes.count <= Limits.safes else { throw .limit(.safes) }
+    }
+}
+
+extension MachineState {
+    package init(file: [UInt8], key: MetadataKey) throws(StoreError) {
+        self = try StoredFile.state.parse(file) { reader in
+            try MachineState(plaintext: key.open(reader.rest(), header: StoredFile.state.prefix), key: key)
+        }
+    }
+
+    package init(plaintext: [UInt8], key: MetadataKey) throws {
+        self = try ByteReader.parse(plaintext[...]) { reader in
+            var state = MachineState(name: try reader.name())
+            state.partners = try reader.list(atMost: Limits.partners) { try PartnerRecord(from: &$0, key: key) }
+            state.safes = try reader.list(atMost: Limits.safes, SafeRecord.init)
+            state.tombstones = try reader.list(atMost: Limits.tombstones, Tombstone.init)
+            state.movingTo = try reader.optional(PublicKey.init)
+            guard reader.rest().allSatisfy({ $0 == 0 }) else { throw EncodingFault() }
+            return state
+        }
+    }
+
+    package func file(key: MetadataKey) -> [UInt8] {
+        let plaintext = ByteWriter.build { writer in
+            writer.text(name)
+            writer.list(partners) { $1.write(to: &$0, key: key) }
+            writer.list(safes) { $1.write(to: &$0) }
+            writer.list(tombstones) { $1.write(to: &$0) }
+            writer.optional(movingTo) { $0.bytes($1.bytes) }
+            writer.pad(toMultipleOf: Self.paddingStep)
+        }
+        return StoredFile.state.prefix + key.seal(plaintext, header: StoredFile.state.prefix)
+    }
+}
