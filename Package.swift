@@ -3,7 +3,9 @@ import PackageDescription
 
 let package = Package(
     name: "pairsafe",
-    products: [],
+    products: [
+        .library(name: "PairSafe", targets: ["PairSafe"])
+    ],
     targets: [
         .target(name: "PairSafeWordlist", path: "Wordlist", exclude: ["README.md", "check.py"]),
         .testTarget(name: "WordlistTests", dependencies: ["PairSafeWordlist"]),
@@ -14,6 +16,7 @@ let package = Package(
         .target(name: "CAvahi", linkerSettings: [.linkedLibrary("avahi-common")]),
         .target(name: "PairSafeNetwork", dependencies: ["CAvahi", "PairSafeSystem"]),
         .testTarget(name: "NetworkTests", dependencies: ["PairSafeNetwork", "PairSafeSystem"]),
+
         .systemLibrary(name: "CSodium"),
         .systemLibrary(name: "CLibcrypto"),
         .systemLibrary(name: "CXXHash"),
@@ -21,8 +24,12 @@ let package = Package(
         .target(name: "PairSafeCrypto", dependencies: ["CSodium", "CLibcrypto", "CXXHash", "CUTF8Proc"]),
         .target(name: "PairSafeProtocol", dependencies: ["PairSafeCrypto", "PairSafeWordlist"]),
         .target(name: "PairSafeStore", dependencies: ["PairSafeCrypto", "PairSafeSystem"]),
-
-        .target(name: "PairSafeNetwork", dependencies: ["PairSafeSystem"]),
+        .target(
+            name: "PairSafe",
+            dependencies: [
+                "PairSafeCrypto", "PairSafeNetwork", "PairSafeProtocol", "PairSafeStore", "PairSafeSystem",
+                "PairSafeWordlist",
+            ]),
     ],
     swiftLanguageModes: [.v6]
 )

@@ -1,0 +1,50 @@
+import PairSafeSystem
+
+/// One call into the library: whom to ask, how long to wait, and when to stop.
+package struct Call: Sendable {
+    let attendant: any Attendant
+    let cancellation: Cancellation
+    let rendezvous: Rendezvous
+    let scheduler: any Scheduler
+
+    package init(
+        attendant: any Attendant, cancellation: Cancellation, via rendezvous: Rendezvous, on scheduler: any Scheduler
+    ) {
+        self.attendant = attendant
+        self.cancellation = cancellation
+        self.scheduler = scheduler
+        // Any longer, and adding it to the clock could overflow.
+        self.rendezvous = Rendezvous(route: rendezvous.route, timeout: min(rendezvous.timeout, .seconds(1 << 32)))
+    }
+
+    func cancelled(by other: Cancellation) -> Call {
+        Call(attendant: attendant, cancellation: other, via: rendezvous, on: scheduler)
+    }
+
+    /// When a wait for a person that starts now ends.
+    var deadline: Duration { scheduler.now + rendezvous.timeout }
+
+    /// No answer in time is a no.
+    func ask(_ question: Question, until deadline: Duration? = nil) throws -> Answer {
+        let signal = Monitor((), on: scheduler)
+        let open = OpenQuestion(question, to: attendant) { signal.update { _ in } }
+        defer { open.withdraw() }
+        return try signal.wait(until: deadline ?? self.deadline, unless: cancellation) { _ in open.answer } ?? .no
+    }
+}
+
+/// Runs blocking work on a thread of its own, and passes the task's cancellation on to it.
+func blocking<Value: Sendable>(
+    on scheduler: any Scheduler, _ work: @escaping @Sendable (Cancellation) throws -> Value
+) async throws -> Value {
+    let cancellation = Cancellation()
+    return try await withTaskCancellationHandler {
+        try await withCheckedThrowingContinuation { continuation in
+            scheduler.spawn("call") {
+                continuation.resume(with: Result { try explained { try work(cancellation) } })
+            }
+        }
+    } onCancel: {
+        cancellation.cancel()
+    }
+}

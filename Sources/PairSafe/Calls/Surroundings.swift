@@ -1,0 +1,21 @@
+import PairSafeCrypto
+import PairSafeNetwork
+import PairSafeStore
+import PairSafeSystem
+
+/// Everything outside the program that a machine depends on. Tests make up each of these.
+package struct Surroundings: Sendable {
+    package let scheduler: any Scheduler
+    package let disk: any Disk
+    package let network: any Network
+    package let cost: PassphraseCost
+
+    package init(scheduler: any Scheduler, disk: any Disk, network: any Network, cost: PassphraseCost) {
+        self.scheduler = scheduler
+        self.disk = disk
+        self.network = network
+        self.cost = cost
+    }
+
+    package var home: HomeFolder { HomeFolder(disk: disk, scheduler: scheduler) }
+}

@@ -1,0 +1,195 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeSystem
+
+/// Why a connection is over.
+enum ConnectionEnd: Error, Equatable {
+    case left, peerLeft, silent, dropped
+    case broken(ProtocolError)
+    case aborted(AbortReason)
+}
+
+/// A channel on a stream. Its two threads never touch a disk or a person, so nothing else can delay a heartbeat.
+final class Connection: Sendable {
+    /// How long the other side gets to read our goodbye. Closing sooner could reset the stream and lose it.
+    private static let linger: Duration = .milliseconds(500)
+    /// A read does not count suspended time, so the clock is looked at again this often.
+    private static let longestRead: Duration = .milliseconds(250)
+
+    private struct State {
+        var channel: Channel
+        var end: ConnectionEnd?
+        var closesAt: Duration?
+        var isClosed: Bool = false
+        var whenEnded: (@Sendable (ConnectionEnd) -> Void)?
+
+        /// The deadline is checked here too, in case the process was stopped and the reader has not yet woken.
+        mutating func end(at now: Duration) -> ConnectionEnd? {
+            end ?? (channel.presence.holds(at: now) ? nil : .silent)
+        }
+    }
+
+    let session: Session
+    private let stream: any ByteStream
+    private let scheduler: any Scheduler
+    private let state: Monitor<State>
+
+    init(stream: any ByteStream, session: Session, on scheduler: any Scheduler) {
+        self.stream = stream
+        self.session = session
+        self.scheduler = scheduler
+        state = Monitor(State(channel: Channel(now: scheduler.now)), on: scheduler)
+        scheduler.spawn("read") { self.read() }
+        scheduler.spawn("write") { self.write() }
+    }
+
+    var end: ConnectionEnd? { state.withLock { $0.end(at: scheduler.now) } }
+    var roundTrip: Duration { state.withLock { $0.channel.presence.roundTrip ?? .zero } }
+
+    private var allowance: Allowance { state.withLock { $0.channel.allowance } }
+
+    func trust() { state.update { $0.channel.trust() } }
+
+    /// Makes a blocked `receive` look at its interruption again.
+    func wake() { state.update { _ in } }
+
+    /// Waits for an echoed heartbeat. From then on, two seconds of silence end the connection.
+    func requirePresence() throws {
+        try state.wait { state -> Void? in
+            if let end = state.end(at: scheduler.now) { throw end }
+            return state.channel.presence.tighten(at: scheduler.now) ? () : nil
+        }
+    }
+
+    /// Never waits. If the connection is over, the next `receive` says so.
+    func send(_ message: Message) {
+        let encoded = message.encoded
+        do {
+            try state.update { state throws(ProtocolError) in
+                if state.end == nil { try state.channel.send(encoded: encoded) }
+            }
+        } catch {
+            finish(.broken(error))
+        }
+    }
+
+    /// Waits until little is queued, and returns how many bytes of an item to send next.
+    func roomForBulk() throws -> Int {
+        try state.wait { state in
+            if let end = state.end { throw end }
+            return state.channel.wantsMoreBulk ? state.channel.pieceSize : nil
+        }
+    }
+
+    /// The next message, even one that arrived just before the end. Nil at the deadline or when interrupted.
+    func receive(
+        until deadline: Duration?, unless cancellation: Cancellation,
+        interruptedBy isInterrupted: () -> Bool = { false }
+    ) throws -> Message? {
+        enum Wake {
+            case message(Message)
+            case progress, interrupted
+        }
+        while true {
+            let wake = try state.wait(until: deadline, unless: cancellation) { state -> Wake? in
+                if isInterrupted() { return .interrupted }
+                let hadArrivals = state.channel.hasArrivals
+                if let message = try state.channel.nextMessage() { return .message(message) }
+                if let end = state.end { throw end }
+                // Consuming part of a message earns the sender credit, which the writer must wake to send.
+                return hadArrivals ? .progress : nil
+            }
+            switch wake {
+            case .message(.abort(let reason)): throw ConnectionEnd.aborted(reason)
+            case .message(let message): return message
+            case .progress: continue
+            case .interrupted, nil: return nil
+            }
+        }
+    }
+
+    /// `handler` runs once, at the end or now, and must not block.
+    func whenEnded(_ handler: @escaping @Sendable (ConnectionEnd) -> Void) {
+        let end = state.withLock { state in
+            if state.end == nil { state.whenEnded = handler }
+            return state.end
+        }
+        if let end { handler(end) }
+    }
+
+    /// Says goodbye at once, ahead of whatever is queued.
+    func leave() { finish(.left) }
+
+    /// Sends what is queued, says goodbye, and waits until that is done.
+    func close() {
+        drain()
+        leave()
+        waitUntilClosed()
+    }
+
+    /// Gives what is queued a moment to be sent.
+    func drain() {
+        _ = state.wait(until: scheduler.now + Timing.presence) { $0.end != nil || !$0.channel.hasUnsent ? () : nil }
+    }
+
+    func waitUntilClosed() { state.wait { $0.isClosed ? () : nil } }
+
+    private func finish(_ reason: ConnectionEnd) {
+        let now = scheduler.now
+        let (end, handler) = state.update { state in
+            let end = state.end(at: now) ?? reason
+            if state.end == nil { state.closesAt = end == .left ? now + Self.linger : now }
+            state.end = end
+            return (end, state.whenEnded.take())
+        }
+        handler?(end)
+        if end != .left { stream.close() }
+    }
+
+    private func write() {
+        var cipher = FrameCipher(key: session.sendingKey)
+        var output: [UInt8] = []
+        while true {
+            let due = state.withLock { $0.channel.presence.isLost ? nil : $0.channel.presence.nextHeartbeat }
+            let work = state.wait(until: due) { state -> (frames: [Frame], isLast: Bool)? in
+                if let end = state.end {
+                    return (end == .left ? state.channel.framesToSend(at: scheduler.now) + [.leave] : [], true)
+                }
+                let frames = state.channel.framesToSend(at: scheduler.now)
+                return frames.isEmpty ? nil : (frames, false)
+            }
+            guard let work else { continue }
+            output.removeAll(keepingCapacity: true)
+            for frame in work.frames { cipher.seal(frame, onto: &output) }
+            // The reader decides why a connection ended: a goodbye may still be waiting there.
+            guard (try? output.withUnsafeBytes { try stream.write($0) }) != nil else { return }
+            if work.isLast { return stream.finishWriting() }
+        }
+    }
+
+    private func read() {
+        var frames = FrameReader(stream: stream, key: session.receivingKey)
+        do {
+            while let timeout = readingTimeLeft() {
+                guard let frame = try frames.next(timeout: timeout, allowance: allowance) else { continue }
+                let hasPeerLeft = try state.update { state in
+                    try state.channel.receive(frame, at: scheduler.now)
+                    return state.channel.hasPeerLeft
+                }
+                if hasPeerLeft { throw ConnectionEnd.peerLeft }
+            }
+            finish(.silent)
+        } catch {
+            finish((error as? ProtocolError).map(ConnectionEnd.broken) ?? error as? ConnectionEnd ?? .dropped)
+        }
+        stream.close()
+        state.update { $0.isClosed = true }
+    }
+
+    private func readingTimeLeft() -> Duration? {
+        state.withLock { state in
+            let left = (state.closesAt ?? state.channel.presence.deadline) - scheduler.now
+            return left > .zero ? min(left, Self.longestRead) : nil
+        }
+    }
+}

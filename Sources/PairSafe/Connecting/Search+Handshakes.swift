@@ -1,0 +1,114 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeSystem
+
+extension Search {
+    private static let mostHandshakes: Int = 48
+
+    func accept(_ stream: any ByteStream) {
+        guard enlist(stream) else { return }
+        call.scheduler.spawn("handshake") { self.shakeHands(on: stream, as: .responder, expecting: nil) }
+    }
+
+    /// In a flood the oldest silent connection makes way, so that silence cannot keep the partner out.
+    func enlist(_ stream: any ByteStream) -> Bool {
+        let dropped = state.withLock { state -> (any ByteStream)? in
+            guard state.isLooking else { return stream }
+            state.handshakes.append((stream, false))
+            guard state.handshakes.count > Self.mostHandshakes else { return nil }
+            return state.handshakes.remove(at: state.handshakes.dropLast().firstIndex { !$0.hasSpoken } ?? 0).stream
+        }
+        dropped?.close()
+        return dropped !== stream
+    }
+
+    func shakeHands(on stream: any ByteStream, as role: Role, expecting expected: InstanceName?) {
+        var admitted: InstanceName?
+        var found: Found?
+        do {
+            let deadline = call.scheduler.now + Timing.handshake
+            if let session = try agreeKeys(
+                on: stream, as: role, expecting: expected, until: deadline, admitted: &admitted)
+            {
+                found = try recognise(Connection(stream: stream, session: session, on: call.scheduler))
+            }
+        } catch {
+            note(Obstacle(error))
+        }
+        let (isTaken, wasLooking) = state.update { state in
+            let isListed = state.handshakes.contains { $0.stream === stream }
+            state.handshakes.removeAll { $0.stream === stream }
+            let isTaken = found != nil && isListed && state.isLooking && state.found == nil
+            if isTaken { state.found = found } else if let admitted { state.gate.release(admitted) }
+            return (isTaken, state.isLooking)
+        }
+        guard !isTaken else { return }
+        stream.close()
+        if admitted != nil && wasLooking && hello.intent == .pair { call.attendant.noticeBrokenAttempt() }
+    }
+
+    /// Nil if the gate turned the other side away, which happens before any key is revealed.
+    private func agreeKeys(
+        on stream: any ByteStream, as role: Role, expecting expected: InstanceName?, until deadline: Duration,
+        admitted: inout InstanceName?
+    ) throws -> Session? {
+        var handshake = Handshake(role: role, hello: hello)
+        if let expected { state.withLock { $0.gate.greet(expected) } }
+        defer { if let expected { state.withLock { $0.gate.endGreeting(expected) } } }
+        if let opening = handshake.opening {
+            guard state.withLock({ $0.gate.isOpen(to: expected) }) else { return nil }
+            try stream.write(opening)
+        }
+        let (message, peer) = try readOpening(from: stream, as: role, until: deadline)
+        let isAdmitted = state.withLock { state in
+            guard let index = state.handshakes.firstIndex(where: { $0.stream === stream }) else { return false }
+            state.handshakes[index].hasSpoken = true
+            return state.isLooking && state.gate.admit(peer.instance, as: role)
+        }
+        guard isAdmitted else { return nil }
+        admitted = peer.instance
+        let (reply, session) = try handshake.receive(message)
+        if let reply { try stream.write(reply) }
+        return try session
+            ?? handshake.receive(stream.read(Handshake.revealSize, until: deadline, on: call.scheduler)).session
+    }
+
+    private func readOpening(from stream: any ByteStream, as role: Role, until deadline: Duration) throws -> (
+        [UInt8], Hello
+    ) {
+        var message = try stream.read(Hello.prefix.count, until: deadline, on: call.scheduler)
+        do {
+            try Hello.checkPrefix(of: message)
+        } catch {
+            guard case .otherVersion = error, role == .responder else { throw error }
+            try stream.write(Hello.prefix)
+            stream.finishWriting()
+            // Closing with the rest unread would reset the stream, and our answer could be lost.
+            _ = try? stream.read(Allowance.stranger.frame, until: deadline, on: call.scheduler)
+            throw error
+        }
+        message += try stream.read(Handshake.openingSize - message.count, until: deadline, on: call.scheduler)
+        return (message, try hello.counterpart(in: message))
+    }
+
+    private func recognise(_ connection: Connection) throws -> Found? {
+        let conversation = Conversation(connection: connection, call: call)
+        guard hello.intent == .meet else { return Found(conversation: conversation, recognition: nil, links: []) }
+        guard let partners = state.withLock({ $0.partners }) else { return nil }
+        do {
+            let recognition = try Recognition(
+                session: connection.session, identity: partners.identity, links: partners.links)
+            let outcome = try conversation.run(recognition, until: call.scheduler.now + Timing.handshake)
+            return Found(conversation: conversation, recognition: outcome, links: partners.links)
+        } catch {
+            connection.close()
+            throw error
+        }
+    }
+}
+
+extension Attendant {
+    func noticeBrokenAttempt() {
+        notice("attempt-failed", "An attempt was broken off before the words were confirmed. Forget those words.")
+    }
+}

@@ -1,0 +1,82 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+import PairSafeSystem
+
+/// An open safe's set. Every change goes to the disk, the catalog and the partner, in that order and as one step.
+final class Contents: Sendable {
+    let items: ItemStore
+    let catalog: Catalog
+    private let keys: OpenKeys
+    private let connection: Connection
+    private let changing: Monitor<Void>
+    private let unacknowledged: Monitor<Set<ItemID>>
+
+    init(items: ItemStore, keys: OpenKeys, side: Role, conversation: Conversation) throws {
+        let scheduler = conversation.call.scheduler
+        self.items = items
+        self.keys = keys
+        connection = conversation.connection
+        catalog = Catalog(side: side, on: scheduler)
+        changing = Monitor((), on: scheduler)
+        unacknowledged = Monitor([], on: scheduler)
+        do {
+            for id in items.look({ $0.ids(.held) }) { try list(id) }
+        } catch  where connection.end != nil {
+            // The safe did open, and has locked already. The visit reports that.
+        }
+    }
+
+    var unacknowledgedCount: Int { unacknowledged.withLock { $0.count } }
+
+    func reader(of id: ItemID) throws -> ItemReader { try ItemReader(id, file: items.open(id), keys: keys) }
+
+    func stagedReader(of id: ItemID) throws -> ItemReader { try ItemReader(id, file: items.openStaged(id), keys: keys) }
+
+    func commitAdded(_ added: [(entry: Entry, listing: Listing)]) throws {
+        try items.flushStaged(added.map(\.entry))
+        try changing.withLock { _ in
+            let entries = try items.commitFlushed(added.map(\.entry))
+            for (entry, listing) in added { catalog.insert(entry.id, listing) }
+            unacknowledged.withLock { $0.formUnion(entries.map(\.id)) }
+            announce(entries)
+        }
+    }
+
+    /// Announcing an item back is what tells its sender that it is durable here.
+    func commitArrivals(_ staged: [Entry]) throws -> [Entry] {
+        try items.flushStaged(staged)
+        return try changing.withLock { _ in
+            let entries = try items.commitFlushed(staged)
+            for entry in entries where (try? list(entry.id)) == nil { catalog.insert(entry.id, nil) }
+            announce(entries)
+            return entries
+        }
+    }
+
+    func remove(_ ids: [ItemID], announcing: Bool) throws {
+        try changing.withLock { _ in
+            let removals = try items.remove(ids)
+            catalog.remove(ids)
+            unacknowledged.withLock { $0.subtract(ids) }
+            if announcing { announce(removals) }
+        }
+    }
+
+    func acknowledge(_ entries: [Entry]) { unacknowledged.withLock { $0.subtract(entries.lazy.map(\.id)) } }
+
+    /// No change is half announced while `body` runs.
+    func withAnnouncedFingerprint(_ body: (Fingerprint) -> Void) {
+        changing.withLock { _ in body(items.look(\.fingerprint)) }
+    }
+
+    private func list(_ id: ItemID) throws {
+        var listing: Listing?
+        _ = try survivesReading { listing = try reader(of: id).listing }
+        catalog.insert(id, listing)
+    }
+
+    private func announce(_ entries: [Entry]) {
+        for piece in entries.pieces(of: Entry.mostPerMessage) { connection.send(.entries(piece)) }
+    }
+}

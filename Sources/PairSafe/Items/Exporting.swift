@@ -1,0 +1,115 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+import PairSafeSystem
+
+extension Visit {
+    /// The only way that plaintext reaches a disk.
+    package func export(_ items: [Item], to destination: [UInt8], cancellation: Cancellation) throws -> ExportReport {
+        try perform(cancellation) { call in
+            try checkExportAllowed()
+            guard !items.isEmpty else { return ExportReport() }
+            if let status = try? Folder.current.status(of: destination, followingLink: true), status.kind != .folder {
+                throw PairSafeError(
+                    .failed, "bad-destination", "\(readable(destination)) is not a folder. Nothing was exported.")
+            }
+            let bytes = items.reduce(0) { $0 + $1.size }
+            let first = items.prefix(Request.mostItemsNamed).compactMap { ItemID(hex: $0.id) }
+            try request(.export(count: items.count, bytes: bytes, first: first), during: call)
+            do {
+                var exporting = try Exporting(
+                    visit: self, call: call, destination: destination, count: items.count, bytes: bytes)
+                return try exporting.run(items)
+            } catch let error as SystemError {
+                throw PairSafeError(
+                    .failed, error.isDiskFull ? "disk-full" : "bad-destination",
+                    "Cannot write \(sized(bytes)) to \(readable(destination)): \(error). No partial file was left.")
+            }
+        }
+    }
+}
+
+private struct Exporting {
+    private static let mostSeparateFlushes: Int = 8
+
+    private let visit: Visit
+    private let call: Call
+    private let root: Folder
+    private let flushesEach: Bool
+    private var tally: Tally
+    private var report: ExportReport = ExportReport()
+
+    init(visit: Visit, call: Call, destination: [UInt8], count: Int, bytes: Int) throws {
+        self.visit = visit
+        self.call = call
+        root = try Folder.current.makeFolders(destination)
+        flushesEach = count <= Self.mostSeparateFlushes || !root.canFlushFileSystem
+        tally = Tally(.exporting, on: visit.meter, items: count, total: bytes)
+    }
+
+    /// The files are durable on return, since people remove an item once they have exported it.
+    mutating func run(_ items: [Item]) throws -> ExportReport {
+        defer { tally.finish() }
+        for item in items {
+            do {
+                if try !survivesReading({ try write(item) }) {
+                    report.damaged += 1
+                    call.attendant.notice(
+                        "damaged", "\(readable(item.name)) is damaged, and was not exported. Try \"verify --repair\".")
+                }
+            } catch let fault as DestinationFault {
+                if fault.cause.isDiskFull { throw fault.cause }
+                report.skipped += 1
+                let reason = fault.cause.isExisting ? "a file of that name is already there" : fault.cause.description
+                call.attendant.noticeSkipped(item.name, reason)
+            }
+        }
+        if !flushesEach { try root.flushFileSystem() }
+        return report
+    }
+
+    private struct DestinationFault: Error {
+        let cause: SystemError
+    }
+
+    private mutating func write(_ item: Item) throws {
+        try checkAllowed()
+        guard let id = ItemID(hex: item.id) else { throw StoreError.damaged(.item) }
+        let reader = try visit.contents.reader(of: id)
+        let parts = item.name.split(separator: ItemName.separator).map(Array.init)
+        let folder = try writing { try self.folder(at: parts.dropLast()) }
+        let output = try writing { try NewFile(parts.last ?? [], in: folder) }
+        try reader.stream { part, offset in
+            try checkAllowed()
+            try writing { try output.file.write(part, at: offset) }
+            tally.advance(by: part.count)
+        }
+        // Not every file system keeps times.
+        try? output.file.setModified(
+            seconds: reader.listing.modifiedSeconds, nanoseconds: reader.listing.modifiedNanoseconds)
+        try writing {
+            if flushesEach { try output.file.flush() }
+            try output.keep()
+            if flushesEach { try folder.flush() }
+        }
+        report.exported += 1
+        report.bytes += item.size
+    }
+
+    /// No link below the destination is followed, so nothing lands outside it.
+    private func folder(at parts: ArraySlice<[UInt8]>) throws -> Folder {
+        try parts.reduce(root) { parent, name in
+            if try parent.makeFolder(name), flushesEach { try parent.flush() }
+            return try parent.folder(name, followingLink: false)
+        }
+    }
+
+    private func checkAllowed() throws {
+        try call.cancellation.check()
+        try visit.checkExportAllowed()
+    }
+
+    private func writing<Value>(_ step: () throws -> Value) throws -> Value {
+        do { return try step() } catch let error as SystemError { throw DestinationFault(cause: error) }
+    }
+}

@@ -1,0 +1,34 @@
+import PairSafeCrypto
+
+/// Item names are bytes with `/` between folders.
+enum ItemName {
+    static let separator: UInt8 = 0x2f
+
+    /// Makes a name that the partner chose safe to join to a folder: relative, without `.`, `..` or NUL.
+    static func tamed(_ name: [UInt8]) -> [UInt8] {
+        let underscore: UInt8 = 0x5f
+        let parts = name.split(separator: separator).map { part -> [UInt8] in
+            isDots(part) ? [underscore] + part : part.map { $0 == 0 ? underscore : $0 }
+        }
+        return parts.isEmpty ? [underscore] : Array(parts.joined(separator: [separator]))
+    }
+
+    static func isDots(_ part: ArraySlice<UInt8>) -> Bool { part == [0x2e] || part == [0x2e, 0x2e] }
+
+    static func numbered(_ name: [UInt8], _ number: Int) -> [UInt8] { name + " (\(number))".utf8 }
+
+    /// The name without a final ` (N)`, if it has one.
+    static func unnumbered(_ name: ArraySlice<UInt8>) -> ArraySlice<UInt8>? {
+        guard name.last == 0x29, let open = name.dropLast().lastIndex(where: { !(0x30...0x39).contains($0) }),
+            open < name.endIndex - 2, name[...open].suffix(2) == [0x20, 0x28]
+        else { return nil }
+        return name[..<(open - 1)]
+    }
+
+    /// What a name has in common with all its numbered forms.
+    static func stem(_ name: [UInt8]) -> [UInt8] {
+        var stem = name[...]
+        while let shorter = unnumbered(stem) { stem = shorter }
+        return stem.count == name.count ? name : Array(stem)
+    }
+}

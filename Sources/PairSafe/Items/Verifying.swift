@@ -1,0 +1,81 @@
+import PairSafeCrypto
+import PairSafeStore
+import PairSafeSystem
+
+extension Visit {
+    /// Authenticates every item. A repair touches only a copy that failed here.
+    package func verify(repair: Bool, cancellation: Cancellation) throws -> VerifyReport {
+        try perform(cancellation) { call in
+            let ids = contents.items.look { $0.ids(.held) + $0.ids(.missing) }
+            let damaged = try findDamaged(among: ids, call: call)
+            let mended = repair && !damaged.isEmpty ? try mend(damaged, call: call) : []
+            for id in damaged {
+                let name = contents.catalog.names(of: [id]).first.map(readable) ?? "Item \(id.hex)"
+                let advice =
+                    repair ? "\(partner)'s machine could not supply a good copy." : "\"verify --repair\" mends it."
+                if mended.contains(id) {
+                    attendant.notice("repaired", "\(name) was mended from \(partner)'s copy.")
+                } else {
+                    attendant.notice("damaged", "\(name) is damaged or missing. \(advice)")
+                }
+            }
+            return VerifyReport(checked: ids.count, repaired: mended.count, damaged: damaged.count - mended.count)
+        }
+    }
+
+    private func findDamaged(among ids: [ItemID], call: Call) throws -> [ItemID] {
+        var tally = Tally(
+            .verifying, on: meter, items: ids.count, total: contents.items.look { $0.storedBytes(of: ids) })
+        defer { tally.finish() }
+        func advance(_ bytes: Int) throws {
+            try call.cancellation.check()
+            tally.advance(by: bytes / 2)
+        }
+        return try ids.filter { id in
+            let isWhole = try survivesReading {
+                try contents.items.checkChecksum(of: id, progress: advance)
+                try contents.reader(of: id).authenticate(progress: advance)
+            }
+            return !isWhole && contents.items.look { $0.standing(of: id) } != .removed
+        }
+    }
+
+    private func mend(_ ids: [ItemID], call: Call) throws -> Set<ItemID> {
+        let entries = contents.items.look { index in
+            ids.compactMap { id in index.records[id].map { Entry(id: id, size: max($0.size, 1)) } }
+        }
+        let result = Monitor<Set<ItemID>?>(nil, on: scheduler)
+        onListener { listener in
+            listener.repairs.wanted.formUnion(ids)
+            listener.replicator.fetcher.want(entries)
+            let before = listener.repairs.mended.count
+            listener.onceIdle { [repairs = listener.repairs] in
+                repairs.wanted.subtract(ids)
+                result.update { $0 = Set(repairs.mended[before...]).intersection(ids) }
+            }
+        }
+        return try result.wait(until: nil, unless: call.cancellation) { $0 } ?? []
+    }
+}
+
+/// The partner's copies that have been asked for to replace damaged ones.
+final class Repairs {
+    var wanted: Set<ItemID> = []
+    private(set) var mended: [ItemID] = []
+    private let contents: Contents
+
+    init(contents: Contents) { self.contents = contents }
+
+    /// Commits what has arrived. The damaged bytes stay until their replacement has authenticated in full.
+    func commit(_ staged: [Entry]) throws -> [Entry] {
+        let sound = try staged.filter { entry in
+            guard wanted.contains(entry.id) else { return true }
+            let isWhole = try survivesReading { try contents.stagedReader(of: entry.id).authenticate { _ in } }
+            if !isWhole { contents.items.discardStaged(entry.id) }
+            return isWhole
+        }
+        let kept = try contents.commitArrivals(sound)
+        mended += kept.map(\.id).filter(wanted.contains)
+        return kept
+    }
+}

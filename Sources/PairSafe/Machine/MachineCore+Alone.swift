@@ -1,0 +1,93 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// What one person may do without the other: everything here lowers the risk, or only looks.
+extension MachineCore {
+    package func storedItems(in safe: SafeInfo) throws -> [StoredItem] {
+        let items = try store.reopened(holding: nil).items(of: store.state.safe(safe).id)
+        let held = items.look { $0.records.filter { $1.standing == .held } }
+        return held.map { StoredItem(id: $0.hex, size: $1.size, arrived: $1.date) }
+            .sorted { ($0.arrived, $0.id) < ($1.arrived, $1.id) }
+    }
+
+    package func remove(ids texts: [String], from safe: SafeInfo) throws -> Int {
+        try occupied {
+            let items = try store.items(of: store.state.safe(safe).id)
+            let known = items.look { $0.records.filter { $1.standing != .removed }.keys }
+            let ids = try texts.map { text in
+                let prefix = text.lowercased()
+                if let id = ItemID(hex: prefix), known.contains(id) { return id }
+                let matches = prefix.count < 4 ? [] : known.filter { $0.hex.hasPrefix(prefix) }
+                guard matches.count == 1, let id = matches.first else {
+                    throw PairSafeError(
+                        .failed, "unknown-item",
+                        "\(text) is not the ID of one item of \(safe.name), nor four or more of its first digits. "
+                            + "Nothing was removed.")
+                }
+                return id
+            }
+            return try items.remove(ids).count
+        }
+    }
+
+    package func verify(_ safes: [SafeInfo], call: Call) throws -> VerifyReport {
+        var report = VerifyReport()
+        let meter = ProgressMeter(call)
+        for safe in try safes.map(store.state.safe) {
+            func damage(_ message: String) {
+                report.damaged += 1
+                call.attendant.notice("damaged", "\(safe.name): \(message)")
+            }
+            do { _ = try halves(of: safe) } catch StoreError.damaged {
+                damage("this machine's half is damaged or missing.")
+            }
+            let items = try store.reopened(holding: nil).items(of: safe.id)
+            if items.wasLedgerDamaged { damage("the ledger is damaged. The next sync or opening mends it.") }
+            let (ids, total) = items.look { index in
+                let ids = index.ids(.held) + index.ids(.missing)
+                return (ids, index.storedBytes(of: ids))
+            }
+            var tally = Tally(.verifying, on: meter, items: ids.count, total: total)
+            defer { tally.finish() }
+            for id in ids {
+                report.checked += 1
+                let isWhole = try survivesReading {
+                    try items.checkChecksum(of: id) {
+                        try call.cancellation.check()
+                        tally.advance(by: $0)
+                    }
+                }
+                if !isWhole {
+                    damage("item \(id.hex) is damaged or missing. Open the safe and run \"verify --repair\".")
+                }
+            }
+        }
+        return report
+    }
+
+    package func destroy(_ safe: SafeInfo) throws {
+        try occupied { try store.destroy([store.state.safe(safe).id]) }
+    }
+
+    package func destroyAll() throws { try occupied { try part(from: store.state.partners) } }
+
+    package func unpair(_ name: String) throws {
+        try occupied {
+            let partner = try store.state.partner(named: name)
+            guard partner.standing == .leaving else { return try part(from: [partner]) }
+            // Asked a second time, we stop waiting to tell them.
+            try store.update { $0.partners.removeAll { $0.id == partner.id } }
+        }
+    }
+
+    package func changePassphrase(from old: Passphrase, to new: Passphrase) throws {
+        try occupied { try store.home.changePassphrase(from: old.secret, to: new.secret, holding: store.requireLock()) }
+    }
+
+    private func part(from partners: [PartnerRecord]) throws {
+        try store.destroy(partners.flatMap { store.state.safes(with: $0.id) }.map(\.id)) { state in
+            for partner in partners { state.changePartner(partner.id) { $0.standing = .leaving } }
+            state.partners.removeAll { record in partners.contains { $0.id == record.id && $0.standing == .gone } }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+import PairSafeCrypto
+import PairSafeStore
+import PairSafeSystem
+
+/// An unlocked machine, with blocking calls. `Machine` is its public face.
+package final class MachineCore: Sendable {
+    struct Keys: Sendable {
+        let identity: AgreementKey
+        let share: AgreementKey
+    }
+
+    package let surroundings: Surroundings
+    package let store: MachineStore
+    private let privateKeys: Monitor<Keys?>
+    private let isOccupied: Monitor<Bool>
+
+    init(_ surroundings: Surroundings, keys: Keys, store: MachineStore) {
+        self.surroundings = surroundings
+        self.store = store
+        privateKeys = Monitor(keys, on: surroundings.scheduler)
+        isOccupied = Monitor(false, on: surroundings.scheduler)
+    }
+
+    /// The root secret is not kept: all that it gives is derived here.
+    private convenience init(_ surroundings: Surroundings, root: RootSecret, store: MachineStore) {
+        self.init(surroundings, keys: Keys(identity: root.identityKey, share: root.shareKey), store: store)
+    }
+
+    package convenience init(settingUp surroundings: Surroundings, name: String, passphrase: Passphrase) throws {
+        try Home.checkName(name)
+        let (root, store) = try surroundings.home.setUp(
+            name: name, passphrase: passphrase.secret, cost: surroundings.cost)
+        self.init(surroundings, root: root, store: store)
+    }
+
+    /// Without a command, the home is not held and the machine only reads.
+    package convenience init(unlocking surroundings: Surroundings, passphrase: Passphrase, for command: String?) throws
+    {
+        let home = surroundings.home
+        guard try home.isSetUp() else { throw StoreError.notSetUp }
+        let lock = try command.map { try home.lock(for: $0) }
+        let root = try home.openRoot(with: passphrase.secret)
+        self.init(surroundings, root: root, store: try MachineStore(home: home, root: root, lock: lock))
+    }
+
+    var scheduler: any Scheduler { surroundings.scheduler }
+
+    func keys() throws -> Keys {
+        guard let keys = privateKeys.withLock({ $0 }) else {
+            throw PairSafeError(.usage, "closed-machine", "This machine's keys have been wiped. Unlock it again.")
+        }
+        return keys
+    }
+
+    package func forgetKeys() { privateKeys.withLock { $0 = nil } }
+
+    /// One piece of work at a time changes a machine's files. An open safe counts until its last write has ended.
+    func occupy(evenWhileMoving: Bool = false) throws {
+        _ = try store.requireLock()
+        guard evenWhileMoving || store.state.movingTo == nil else {
+            throw PairSafeError(
+                .failed, "moving",
+                "This machine is in the middle of a move. Finish it with \"pairsafe move send\", "
+                    + "or give it up with \"pairsafe move send --cancel\".")
+        }
+        let isOurs = isOccupied.wait(until: scheduler.now + .seconds(10)) { isOccupied -> Bool? in
+            defer { isOccupied = true }
+            return isOccupied ? nil : true
+        }
+        guard isOurs == true else { throw StoreError.busy(holder: "") }
+    }
+
+    func vacate() { isOccupied.update { $0 = false } }
+
+    func occupied<Value>(evenWhileMoving: Bool = false, _ work: () throws -> Value) throws -> Value {
+        try occupy(evenWhileMoving: evenWhileMoving)
+        defer { vacate() }
+        return try work()
+    }
+
+    /// The halves of a safe that can be unsealed. An interrupted rekey may have left an epoch whose half is gone.
+    func halves(of safe: SafeRecord) throws -> [(epoch: Epoch, half: Half)] {
+        let share = try keys().share
+        var damage: (any Error)?
+        let halves = try safe.epochs.compactMap { epoch -> (Epoch, Half)? in
+            do {
+                return (epoch, try store.half(of: safe, epoch: epoch, shareKey: share))
+            } catch StoreError.damaged(let file) {
+                damage = StoreError.damaged(file)
+                return nil
+            }
+        }
+        guard !halves.isEmpty else { throw damage ?? StoreError.damaged(.half) }
+        return halves
+    }
+}

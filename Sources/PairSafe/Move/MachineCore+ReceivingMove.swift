@@ -1,0 +1,100 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+
+/// The new machine's side of a move. It merges and never deletes, so running it again is always safe.
+extension MachineCore {
+    package func receiveMove(call: Call) throws -> MoveReport {
+        try occupied {
+            let conversation = try findOldMachine(call)
+            return try conversation.guarded {
+                _ = try introduce(in: conversation)
+                guard case .moveOffer(let offer) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+                try check(offer)
+                conversation.connection.send(.verdict(true))
+                let partners = try receivePartners(in: conversation)
+                let meter = ProgressMeter(call)
+                for safe in offer.safes { try receive(safe, partners: partners, in: conversation, meter: meter) }
+                if (try? conversation.expect(.ready)) == nil {
+                    call.attendant.notice(
+                        "not-erased",
+                        "Everything is here, but the old machine did not say that it erased its copy. "
+                            + "If it still lists safes, run the move again.")
+                }
+                conversation.connection.close()
+                return MoveReport(safes: offer.safes.count, partners: offer.partners.count)
+            }
+        }
+    }
+
+    private func findOldMachine(_ call: Call) throws -> Conversation {
+        let search = Search(for: .receiveMove, call: call, network: surroundings.network)
+        defer { search.stop() }
+        for _ in 0..<Timing.attempts {
+            let code = MoveCode.random()
+            call.attendant.notify(.code(code.digits))
+            if let conversation = try search.prove(code) { return conversation }
+            call.attendant.notice("wrong-code", "A wrong code was tried, so that code is spent.")
+        }
+        throw PairSafeError(.refused, "wrong-code", "Stopped after \(Timing.attempts) wrong codes. Nothing was moved.")
+    }
+
+    private func check(_ offer: MoveOffer) throws {
+        let (state, identity) = (store.state, try keys().identity.publicKey)
+        let holdsOtherHalf = offer.safes.contains { state.safe($0.id)?.side == $0.side.other }
+        guard !holdsOtherHalf, !offer.partners.joined().contains(identity) else { throw PairSafeError.otherHalf }
+        guard state.safes.count + offer.safes.count(where: { state.safe($0.id) == nil }) <= Limits.safes else {
+            throw StoreError.limit(.safes)
+        }
+    }
+
+    private func receivePartners(in conversation: Conversation) throws -> [PartnerID: PartnerID] {
+        guard case .movePartners(let records) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+        let parsed = try? ByteReader.parse(records[...]) { reader in
+            (
+                try reader.list(atMost: Limits.partners) {
+                    try PartnerRecord(from: &$0, key: conversation.session.carryKey)
+                },
+                try reader.list(atMost: Limits.tombstones, Tombstone.init)
+            )
+        }
+        guard let (partners, tombstones) = parsed else { throw ProtocolError.malformed }
+        let ours = try store.update { $0.adopt(partners: partners, tombstones: tombstones) }
+        conversation.connection.send(.stored)
+        return ours
+    }
+
+    private func receive(
+        _ offered: MoveOffer.Safe, partners: [PartnerID: PartnerID], in conversation: Conversation, meter: ProgressMeter
+    ) throws {
+        guard case .moveSafe(let record, let halves) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+        guard var safe = try? ByteReader.parse(record[...], SafeRecord.init), let partner = partners[safe.partner],
+            MoveOffer.Safe(id: safe.id, side: safe.side) == offered, !halves.isEmpty, halves.count == safe.epochs.count
+        else { throw ProtocolError.malformed }
+        safe.partner = partner
+        for (epoch, wrapped) in zip(safe.epochs, halves) {
+            let header = conversation.session.moveHeader(safe: safe.id, epoch: epoch)
+            guard let half: Half = try? conversation.session.carryKey.unwrap(wrapped, header: header),
+                half.publicKeys(of: safe.id) == epoch.own
+            else { throw ProtocolError.wrongHalf }
+            try store.adopt(half, of: safe, epoch: epoch, shareKey: keys().share)
+        }
+        try store.update { $0.adopt(safe) }
+
+        let replicator = try Replicator(
+            items: store.items(of: safe.id), conversation: conversation, mode: .receivingMove, meter: meter)
+        try replicator.runToEnd(in: conversation)
+        if let failure = replicator.fetcher.failureSummary(in: safe.name) { throw failure }
+        let standing = safe.standing == .arriving ? .ready : safe.standing
+        try store.update { $0.changeSafe(safe.id) { if $0.standing == .arriving { $0.standing = standing } } }
+        conversation.connection.send(.stored)
+
+        let attendant = conversation.call.attendant
+        attendant.notice("safe-moved", "\(safe.name) has arrived.")
+        if replicator.fetcher.damagedKept > 0 {
+            let items = counted(replicator.fetcher.damagedKept, "item")
+            attendant.notice(
+                "damaged", "\(items) of \(safe.name) came damaged. Open the safe and run \"verify --repair\".")
+        }
+    }
+}

@@ -1,0 +1,124 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+
+/// The old machine's side of a move. It erases nothing until the new one has acknowledged everything.
+extension MachineCore {
+    package func sendMove(call: Call) throws -> MoveReport {
+        try occupied(evenWhileMoving: true) {
+            for safe in store.state.safes { try checkHalf(of: safe) }
+            let conversation = try findNewMachine(call)
+            return try conversation.guarded {
+                let state = store.state
+                try offer(state, to: introduce(in: conversation).introduction.identity, in: conversation)
+                try sendPartners(of: state, in: conversation)
+                let meter = ProgressMeter(call)
+                for safe in state.safes { try send(safe, in: conversation, meter: meter) }
+                try store.home.erase(holding: store.requireLock())
+                forgetKeys()
+                conversation.connection.send(.ready)
+                conversation.connection.close()
+                return MoveReport(safes: state.safes.count, partners: state.partners.count)
+            }
+        }
+    }
+
+    package func cancelMove() throws -> Bool {
+        try occupied(evenWhileMoving: true) {
+            guard store.state.movingTo != nil else { return false }
+            try store.update { $0.movingTo = nil }
+            return true
+        }
+    }
+
+    private func checkHalf(of safe: SafeRecord) throws {
+        do {
+            _ = try halves(of: safe)
+        } catch StoreError.damaged {
+            throw PairSafeError(
+                .damaged, "damaged",
+                "This machine's half of \(safe.name) is damaged or missing. Nothing was moved. "
+                    + "Put back a copy of it, or destroy that safe first.")
+        }
+    }
+
+    private func findNewMachine(_ call: Call) throws -> Conversation {
+        let search = Search(for: .sendMove, call: call, network: surroundings.network)
+        defer { search.stop() }
+        for attempt in 0..<Timing.attempts {
+            guard let code = try askForCode(call) else {
+                throw attempt > 0
+                    ? ProtocolError.wrongCode
+                    : PairSafeError(.refused, "no-code", "No code was given. Nothing was moved.")
+            }
+            if let conversation = try search.prove(code) { return conversation }
+            call.attendant.notice("wrong-code", "That code did not match. The new machine now shows another.")
+        }
+        throw ProtocolError.wrongCode
+    }
+
+    /// A malformed code costs no attempt.
+    private func askForCode(_ call: Call) throws -> MoveCode? {
+        while case .text(let text) = try call.ask(Question(.code, "Code shown on the new machine:", form: .text)) {
+            if let code = MoveCode(typed: text) { return code }
+            call.attendant.notice("malformed-code", "The code has six digits.")
+        }
+        return nil
+    }
+
+    private func offer(_ state: MachineState, to receiver: PublicKey, in conversation: Conversation) throws {
+        guard state.movingTo == nil || state.movingTo == receiver else {
+            throw PairSafeError(
+                .refused, "other-receiver",
+                "A move to another machine is under way. Finish it there, or run \"pairsafe move send --cancel\" first."
+            )
+        }
+        let offer = MoveOffer(
+            safes: state.safes.map { MoveOffer.Safe(id: $0.id, side: $0.side) },
+            partners: state.partners.map { $0.links.map(\.identity) })
+        guard !offer.partners.joined().contains(receiver) else { throw PairSafeError.otherHalf }
+        conversation.connection.send(.moveOffer(offer))
+        try conversation.expect(.verdict(true))
+        try store.update { $0.movingTo = receiver }
+    }
+
+    private func sendPartners(of state: MachineState, in conversation: Conversation) throws {
+        let records = ByteWriter.build { writer in
+            writer.list(state.partners) { $1.write(to: &$0, key: conversation.session.carryKey) }
+            writer.list(state.tombstones) { $1.write(to: &$0) }
+        }
+        conversation.connection.send(.movePartners(records: records))
+        try conversation.expect(.stored)
+    }
+
+    private func send(_ safe: SafeRecord, in conversation: Conversation, meter: ProgressMeter) throws {
+        let (session, halves) = (conversation.session, try halves(of: safe))
+        var record = safe
+        record.epochs = halves.map(\.epoch)
+        let wrapped = halves.map { session.carryKey.wrap($1, header: session.moveHeader(safe: safe.id, epoch: $0)) }
+        let items = try store.items(of: safe.id)
+        conversation.connection.send(.moveSafe(record: ByteWriter.build(record.write), halves: wrapped))
+        try Replicator(items: items, conversation: conversation, mode: .sendingMove, meter: meter).runToEnd(
+            in: conversation)
+        try conversation.expect(.stored)
+        conversation.call.attendant.notice("safe-moved", "The new machine has \(safe.name).")
+    }
+}
+
+extension Search {
+    /// Looks until someone has had their one guess at `code`. Nil if it was wrong.
+    func prove(_ code: MoveCode) throws -> Conversation? {
+        while true {
+            let conversation = try next().conversation
+            var exchange = try CodeExchange(session: conversation.session, code: code)
+            do {
+                try conversation.run(&exchange, until: call.scheduler.now + Timing.handshake)
+                return conversation
+            } catch {
+                conversation.connection.close()
+                try call.cancellation.check()
+                if exchange.isSpent { return nil }
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+
+extension MachineCore {
+    package func create(_ name: String, with partner: String?, options: SafeOptions, idleLimit: Duration?, call: Call)
+        throws -> Visit
+    {
+        try Home.checkName(name)
+        return try visit(idleLimit: idleLimit, call: call) {
+            let partners = try store.state.partnersToMeet(named: partner, includingLeaving: false)
+            guard store.state.safes.count < Limits.safes else { throw StoreError.limit(.safes) }
+            if partners.count == 1 { _ = try unfinishedSafe(named: name, with: partners[0].id, rules: options.rules) }
+            return partners
+        } purpose: { id in
+            .create(
+                name: name, rules: options.rules,
+                unfinished: try unfinishedSafe(named: name, with: id, rules: options.rules))
+        }
+    }
+
+    package func open(_ name: String?, with partner: String?, idleLimit: Duration?, call: Call) throws -> Visit {
+        let id = try name.map { try store.state.safe(named: $0, with: partner).id }
+        return try visit(idleLimit: idleLimit, call: call) {
+            let state = store.state
+            guard let safe = id.flatMap(state.safe) else {
+                return try state.partnersToMeet(named: partner, includingLeaving: false)
+            }
+            guard safe.standing != .closed else {
+                throw PairSafeError.closed(safe.name, by: state.partnerName(of: safe))
+            }
+            return state.partners.filter { $0.id == safe.partner }
+        } purpose: { _ in
+            .open(id)
+        }
+    }
+
+    private func visit(
+        idleLimit: Duration?, call: Call, among partners: () throws -> [PartnerRecord],
+        purpose: (PartnerID) throws -> Agenda.Purpose
+    ) throws -> Visit {
+        try occupy()
+        do {
+            let search = PartnerSearch(machine: self, call: call)
+            while true {
+                let meeting = try search.next(on: self, among: partners, purpose: purpose)
+                if meeting.plan != .trade {
+                    return try Opening(meeting: meeting, words: search.words).run(idleLimit: idleLimit)
+                }
+                // The partner only came to sync, so we go on waiting for them to open.
+                do { _ = try meeting.trade(isQuiet: true) } catch  where error is ConnectionEnd {}
+                search.ignore(meeting)
+                try meeting.refuseIfClosed()
+            }
+        } catch {
+            vacate()
+            throw error
+        }
+    }
+
+    /// A safe of that name which has never held anything may be the remains of an interrupted `create`.
+    private func unfinishedSafe(named name: String, with partner: PartnerID, rules: SafeRules) throws -> SafeID? {
+        let safes = store.state.safes(with: partner)
+        guard let safe = safes.first(where: { $0.name == name && $0.standing != .closed }) else { return nil }
+        if safe.rules == rules, try store.items(of: safe.id).look({ $0.records.isEmpty }) { return safe.id }
+        if safe.standing == .pending { return nil }
+        throw PairSafeError(
+            .failed, "safe-exists",
+            "A safe named \(name) already exists. Nothing was changed. Use \"pairsafe open\", or choose another name.")
+    }
+}
+
+extension Meeting {
+    /// Throws if what we came to open has turned out to be closed.
+    func refuseIfClosed() throws {
+        guard case .open(let wanted) = own.purpose else { return }
+        let closed = newlyClosed.first { $0.id == wanted || (wanted == nil && own.safesShared(with: theirs).isEmpty) }
+        if let closed { throw PairSafeError.closed(closed.name, by: partner.name) }
+    }
+}
+
+extension PairSafeError {
+    static func closed(_ safe: String, by partner: String) -> PairSafeError {
+        PairSafeError(.refused, "closed", "\(safe) is closed for good: \(partner) destroyed their half.")
+    }
+}

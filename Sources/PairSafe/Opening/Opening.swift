@@ -1,0 +1,118 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+
+/// From two agendas to an open safe. Creating is opening with fresh halves.
+struct Opening {
+    let meeting: Meeting
+    let words: WordsBudget
+
+    var conversation: Conversation { meeting.conversation }
+    private var store: MachineStore { meeting.store }
+
+    func run(idleLimit: Duration?) throws -> Visit {
+        if let refusal = meeting.refusal {
+            // The partner's machine works out the same refusal by itself.
+            conversation.connection.close()
+            try meeting.offerCleanUp(of: meeting.newlyClosed)
+            try meeting.refuseIfClosed()
+            throw refusal
+        }
+        return try conversation.guarded {
+            // The partner is waiting, so this question may take only part of their patience.
+            let call = conversation.call
+            try meeting.offerCleanUp(of: meeting.newlyClosed, until: call.scheduler.now + call.rendezvous.timeout / 4)
+            let (safe, epoch, key) = try joinHalves()
+            let keys = try OpenKeys(safe: safe.id, key: key, epoch: epoch, connection: conversation.connection)
+            try record(safe, at: epoch)
+            return try Visit(meeting: meeting, safe: safe, keys: keys, idleLimit: idleLimit)
+        }
+    }
+
+    private func joinHalves() throws -> (SafeRecord, Epoch, SafeKey) {
+        switch meeting.plan {
+        case .create(let name, let rules, let isAgreed): return try create(name, rules: rules, isAgreed: isAgreed)
+        case .open(let safe): return try open(safe)
+        case .choose(let safes): return try open(choose(among: safes))
+        case .trade, .disagreement, .unshared, .nothingShared: throw ProtocolError.outOfTurn
+        }
+    }
+
+    private func open(_ id: SafeID) throws -> (SafeRecord, Epoch, SafeKey) {
+        guard let safe = store.state.safe(id), let theirs = meeting.theirs.safe(id) else {
+            throw ProtocolError.outOfTurn
+        }
+        let shared = safe.epochs.filter { theirs.epochs.contains($0.tag) }
+        guard let epoch = shared.max(by: { ($0.number, $0.tag) < ($1.number, $1.tag) }) else {
+            throw PairSafeError(
+                .damaged, "old-half",
+                "The two halves of \(safe.name) no longer belong together: one machine's files are a copy from "
+                    + "before a rekey. Nothing was changed. Use that machine's current files.")
+        }
+        if safe.rules.alwaysComparesWords && !meeting.hasComparedWords {
+            try words.compare(in: conversation, because: .opening)
+        }
+        let half = try store.half(of: safe, epoch: epoch, shareKey: meeting.machine.keys().share)
+        try conversation.connection.requirePresence()
+        let joined = try conversation.run(
+            HalfExchange(session: conversation.session, safe: id, half: half, epoch: epoch))
+        meeting.noticeOldCopy(of: safe)
+        return (safe, epoch, joined.key)
+    }
+
+    private func create(_ name: String, rules: SafeRules, isAgreed: Bool) throws -> (SafeRecord, Epoch, SafeKey) {
+        if !isAgreed {
+            let text =
+                "\(meeting.partner.name) wants to create the safe \(describe(name, rules)). "
+                + "Losing either machine or either passphrase loses it. Create it?"
+            let question = meeting.own.purpose == .open(nil) ? Question(.create, text, isPartnersRequest: true) : nil
+            guard try conversation.bothAgree(question) else {
+                throw PairSafeError(.refused, "declined", "\(name) was not created: one of you said no.")
+            }
+        }
+        let (id, half) = (conversation.session.newSafeID, Half.random())
+        try conversation.connection.requirePresence()
+        let joined = try conversation.run(HalfExchange(session: conversation.session, safe: id, half: half, epoch: nil))
+        let epoch = Epoch(own: half.publicKeys(of: id), partner: joined.partner, key: joined.key, earlier: [])
+        let safe = SafeRecord(
+            id: id, name: name, partner: meeting.partner.id, rules: rules, side: conversation.session.role, epoch: epoch
+        )
+        for old in store.state.safes(with: safe.partner) where old.name == name && old.standing == .pending {
+            if meeting.theirs.safe(old.id) == nil { try store.discardUnfinished(old.id) }
+        }
+        try store.store(half, of: safe, epoch: epoch)
+        return (safe, epoch, joined.key)
+    }
+
+    /// Two durable steps. Only after `stored` do we rely on the partner's record, and only after `ready` add items.
+    private func record(_ safe: SafeRecord, at epoch: Epoch) throws {
+        let number = max(safe.openings, meeting.theirs.safe(safe.id)?.openings ?? 0) + 1
+        try store.update { state in
+            if state.safe(safe.id) == nil { state.insert(safe) }
+            state.changeSafe(safe.id) { $0.openings = number }
+        }
+        try conversation.exchange(.stored)
+        try store.settle(safe.id, on: epoch) {
+            ($0.standing, $0.confirmedOpenings, $0.advisesRekey) = (.ready, number, false)
+        }
+        try conversation.exchange(.ready)
+    }
+}
+
+extension MachineStore {
+    /// Call once both machines are known to hold `epoch` durably. A later, unfinished one is kept.
+    func settle(_ safe: SafeID, on epoch: Epoch, alsoChanging change: (inout SafeRecord) -> Void = { _ in }) throws {
+        let kept = [epoch] + (state.safe(safe)?.epochs.filter { $0.number > epoch.number } ?? [])
+        try shredHalves(of: safe, keeping: kept)
+        try update { state in
+            state.changeSafe(safe) {
+                $0.epochs = kept
+                change(&$0)
+            }
+        }
+    }
+}
+
+func describe(_ name: String, _ rules: SafeRules) -> String {
+    name + (rules.allowsExport ? "" : " --no-export") + (rules.alwaysComparesWords ? " --always-words" : "")
+}

@@ -1,0 +1,107 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+
+/// Two partners who know each other and have each recorded the other's news.
+struct Meeting {
+    let machine: MachineCore
+    let conversation: Conversation
+    let partner: PartnerRecord
+    let own: Agenda
+    let theirs: Agenda
+    let hasComparedWords: Bool
+    /// Safes that we learned just now to be closed.
+    let newlyClosed: [SafeRecord]
+
+    var plan: Plan { Plan(own: own, theirs: theirs) }
+    var store: MachineStore { machine.store }
+    var attendant: any Attendant { conversation.call.attendant }
+
+    init(
+        machine: MachineCore, conversation: Conversation, partner id: PartnerID, purpose: Agenda.Purpose,
+        hasComparedWords: Bool
+    ) throws {
+        let state = machine.store.state
+        guard let partner = state.partner(id) else { throw ProtocolError.unknownPartner }
+        own = Agenda(
+            purpose: purpose, safes: state.safes(with: id).map(\.summary),
+            destroyed: state.tombstones.filter { $0.partner == id }.map(\.safe), isLeaving: partner.standing == .leaving
+        )
+        conversation.connection.send(.agenda(own))
+        guard case .agenda(let theirs) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+        self.machine = machine
+        self.conversation = conversation
+        self.partner = partner
+        self.theirs = theirs
+        self.hasComparedWords = hasComparedWords
+        let destroyed = Set(theirs.destroyed)
+        newlyClosed = state.safes(with: id).filter { $0.standing != .closed && destroyed.contains($0.id) }
+        try recordNews(destroyed: destroyed)
+        try conversation.exchange(.stored)
+        try forgetPartnerIfDone()
+    }
+
+    /// Tells both people if either machine has gone back to an old copy of its files.
+    func noticeOldCopy(of safe: SafeRecord) {
+        guard let ours = own.safe(safe.id), let other = theirs.safe(safe.id) else { return }
+        guard ours.isOldCopy(against: other) || other.isOldCopy(against: ours) else { return }
+        let whose = ours.isOldCopy(against: other) ? "This machine" : "\(partner.name)'s machine"
+        attendant.notice("old-copy", "\(whose) has an old copy of \(safe.name). It is being brought up to date.")
+    }
+
+    /// A message alone never erases a half: the person decides.
+    func offerCleanUp(of safes: [SafeRecord], until deadline: Duration? = nil) throws {
+        for safe in safes {
+            let text = "Delete your half and the stored items of \(safe.name), which can no longer be opened?"
+            if try conversation.call.ask(Question(.cleanup, text), until: deadline) == .yes {
+                try store.destroy([safe.id])
+                attendant.notice("cleaned-up", "Deleted what was left of \(safe.name).")
+            } else {
+                attendant.notice("kept", "Kept \(safe.name). \"pairsafe destroy\" deletes it.")
+            }
+        }
+    }
+
+    private func recordNews(destroyed: Set<SafeID>) throws {
+        let before = store.state.safes(with: partner.id)
+        let after = before.map { safe in
+            var safe = safe
+            if let other = theirs.safe(safe.id) {
+                safe.rules.allowsExport = safe.rules.allowsExport && other.allowsExport
+                if safe.standing == .closed { safe.standing = .ready }
+            }
+            if destroyed.contains(safe.id) { safe.standing = .closed }
+            return safe
+        }
+        let standing =
+            partner.standing == .leaving ? .leaving : theirs.isLeaving ? .gone : PartnerRecord.Standing.paired
+        guard after != before || standing != partner.standing else { return }
+        try store.update { state in
+            for safe in after { state.changeSafe(safe.id) { $0 = safe } }
+            state.changePartner(partner.id) { $0.standing = standing }
+        }
+        for safe in newlyClosed {
+            attendant.notice("closed", "\(safe.name) is closed: \(partner.name) destroyed their half.")
+        }
+        for (old, new) in zip(before, after) where old.rules != new.rules {
+            attendant.notice("policy", "Export is off in \(new.name), as on \(partner.name)'s machine.")
+        }
+        if standing == .gone && partner.standing != .gone {
+            attendant.notice("unpaired", "\(partner.name) has unpaired.")
+        }
+    }
+
+    private func forgetPartnerIfDone() throws {
+        guard own.isLeaving || theirs.isLeaving, own.safes.isEmpty else { return }
+        try store.update { $0.partners.removeAll { $0.id == partner.id } }
+        if own.isLeaving { attendant.notice("unpaired", "\(partner.name) has been told, and is now forgotten.") }
+    }
+}
+
+extension SafeRecord {
+    fileprivate var summary: Agenda.Safe {
+        Agenda.Safe(
+            id: id, epochs: epochs.map(\.tag), openings: openings, confirmedOpenings: confirmedOpenings,
+            allowsExport: rules.allowsExport)
+    }
+}

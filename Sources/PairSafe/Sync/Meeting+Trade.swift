@@ -1,0 +1,62 @@
+import PairSafeStore
+
+extension Meeting {
+    /// Evens out every shared safe without unsealing a half, and ends the meeting. Returns what could not be fetched.
+    func trade(isQuiet: Bool) throws -> PairSafeError? {
+        var failure: PairSafeError?
+        let meter = ProgressMeter(conversation.call)
+        let shared = own.safesShared(with: theirs).compactMap(store.state.safe)
+        try conversation.guarded {
+            for safe in shared {
+                noticeOldCopy(of: safe)
+                let items = try store.items(of: safe.id)
+                attendant.noticeDamage(in: items, of: safe.name)
+                let replicator = try Replicator(items: items, conversation: conversation, mode: .closed, meter: meter)
+                try replicator.runToEnd(in: conversation)
+                report(replicator, of: safe, isQuiet: isQuiet)
+                failure = failure ?? replicator.fetcher.failureSummary(in: safe.name)
+            }
+        }
+        conversation.connection.close()
+        if shared.isEmpty && !isQuiet { attendant.notice("synced", "Met \(partner.name). You share no safe.") }
+        try offerCleanUp(of: newlyClosed)
+        return failure
+    }
+
+    private func report(_ replicator: Replicator, of safe: SafeRecord, isQuiet: Bool) {
+        let counts = [(replicator.received, "received"), (replicator.supplier.sent, "sent")].filter { $0.0 > 0 }
+        var parts = counts.map { "\($1) \(counted($0, "item"))" }
+        if replicator.removed > 0 { parts.append("\(partner.name) had removed \(counted(replicator.removed, "item"))") }
+        if isQuiet && parts.isEmpty { return }
+        if replicator.deferred > 0 {
+            parts.append("\(counted(replicator.deferred, "new item")) will come at the next opening")
+        }
+        attendant.notice(
+            "synced", "\(safe.name): \(parts.isEmpty ? "nothing to carry" : parts.joined(separator: "; ")).")
+    }
+}
+
+extension Fetcher {
+    func failureSummary(in safe: String) -> PairSafeError? {
+        guard let first = failures.first else { return nil }
+        let cause = PairSafeError(explaining: first.error)
+        let which = failures.count == 1 ? "Item \(first.id.hex)" : counted(failures.count, "item")
+        return PairSafeError(cause.kind, cause.code, "\(which) of \(safe) did not arrive. \(cause.message)")
+    }
+}
+
+extension Attendant {
+    func noticeDamage(in items: ItemStore, of safe: String) {
+        if items.wasLedgerDamaged {
+            notice(
+                "damaged",
+                "Part of the ledger of \(safe) was damaged. It is being rebuilt from the items and the partner's.")
+        }
+        let missing = items.look { $0.ids(.missing).count }
+        if missing > 0 {
+            notice(
+                "missing",
+                "\(safe) is missing the files of \(counted(missing, "item")). The partner's copies are fetched.")
+        }
+    }
+}

@@ -1,0 +1,103 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+
+/// Acts on the partner's messages while a safe is open, on one thread.
+final class Listener {
+    let visit: Visit
+    let replicator: Replicator
+    let repairs: Repairs
+    var rekeying: Rekeying = .idle
+    /// The partner's `settle` messages that we answer once we have all of theirs.
+    var owedSettlements: Int = 0
+    private var whenIdle: [() -> Void] = []
+    private var reported: (received: Int, failures: Set<ItemID>) = (0, [])
+
+    private init(_ visit: Visit) throws {
+        self.visit = visit
+        let (contents, repairs) = (visit.contents, Repairs(contents: visit.contents))
+        self.repairs = repairs
+        let hooks = Replicator.Hooks(
+            commit: repairs.commit, remove: { try Self.remove($0, from: visit) },
+            partnerHolds: contents.acknowledge, noteActivity: visit.noteActivity)
+        replicator = try Replicator(
+            items: contents.items, conversation: visit.conversation, mode: .open, meter: visit.meter, hooks: hooks)
+    }
+
+    /// Returns once the safe has locked.
+    static func listen(to visit: Visit) {
+        do {
+            let listener = try Listener(visit)
+            defer { listener.replicator.commitStaged(evenIfFew: true) }
+            try listener.run()
+        } catch {
+            let failure = PairSafeError(explaining: error)
+            if case ConnectionEnd.aborted = error {
+                visit.attendant.notice(failure.code, failure.message)
+            } else if visit.lockReason == nil {
+                visit.attendant.notice(failure.code, failure.message)
+                visit.connection.send(.abort(failure.abortReason))
+                visit.connection.drain()
+            }
+            visit.lock(because: visit.lockReason ?? .connectionLost)
+        }
+        _ = visit.jobs.takeAll()
+    }
+
+    /// Runs `action` once everything that the partner has announced so far is durable here, or has failed.
+    func onceIdle(_ action: @escaping () -> Void) { whenIdle.append(action) }
+
+    /// Messages that arrived just before the partner left are still read: one may be the answer that a call awaits.
+    private func run() throws {
+        let never = Cancellation()
+        while true {
+            for job in visit.jobs.takeAll() { try job(self) }
+            if replicator.isIdle { catchUp() }
+            if let message = try visit.connection.receive(
+                until: nil, unless: never, interruptedBy: { !visit.jobs.isEmpty })
+            {
+                try handle(message)
+            }
+        }
+    }
+
+    private func handle(_ message: Message) throws {
+        switch message {
+        case .settle, .settled: handleSettlement(message)
+        case .request, .reply, .withdraw, .exportAllowed: try visit.handleConsent(message)
+        case .newKeys, .half, .stored, .ready: try handleRekey(message)
+        case .adding(let items, let done, let total):
+            visit.noteActivity()
+            visit.meter.report(.partnerAdding, items: items, done: done, total: total)
+        default: try replicator.handle(message)
+        }
+    }
+
+    private func catchUp() {
+        let arrived = replicator.received - repairs.mended.count
+        if arrived > reported.received {
+            visit.attendant.notice(
+                "received", "Received \(counted(arrived - reported.received, "item")) from \(visit.partner).")
+            reported.received = arrived
+        }
+        replicator.fetcher.failures.removeAll {
+            repairs.wanted.contains($0.id) || !reported.failures.insert($0.id).inserted
+        }
+        if let failure = replicator.fetcher.failureSummary(in: visit.name) {
+            visit.attendant.notice(failure.code, failure.message)
+        }
+        replicator.fetcher.failures = []
+        answerSettlements()
+        let actions = whenIdle
+        whenIdle = []
+        for action in actions { action() }
+    }
+
+    private static func remove(_ ids: [ItemID], from visit: Visit) throws {
+        let names = visit.contents.catalog.names(of: ids)
+        try visit.contents.remove(ids, announcing: false)
+        guard !names.isEmpty, visit.lockReason == nil else { return }
+        visit.attendant.notice(
+            "removed", "\(visit.partner) removed \(listed(names.prefix(5).map(readable), of: names.count)).")
+    }
+}
