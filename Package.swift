@@ -4,7 +4,8 @@ import PackageDescription
 let package = Package(
     name: "pairsafe",
     products: [
-        .library(name: "PairSafe", targets: ["PairSafe"])
+        .library(name: "PairSafe", targets: ["PairSafe"]),
+        .executable(name: "pairsafe", targets: ["PairSafeCommand"]),
     ],
     targets: [
         .target(name: "PairSafeWordlist", path: "Wordlist", exclude: ["README.md", "check.py"]),
@@ -30,6 +31,12 @@ let package = Package(
                 "PairSafeCrypto", "PairSafeNetwork", "PairSafeProtocol", "PairSafeStore", "PairSafeSystem",
                 "PairSafeWordlist",
             ]),
+
+        .systemLibrary(name: "CEditLine"),
+        .systemLibrary(name: "CQREncode"),
+        .executableTarget(
+            name: "PairSafeCommand", dependencies: ["CEditLine", "CQREncode", "PairSafe", "PairSafeSystem"]),
+        .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand"]),
     ],
     swiftLanguageModes: [.v6]
 )

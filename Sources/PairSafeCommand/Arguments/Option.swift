@@ -1,0 +1,79 @@
+/// Every option, of the program and of the prompt. The raw value follows `--`.
+enum Option: String, CaseIterable, Sendable {
+    case home, listen, connect, interface, port, timeout, json, help, version
+    case passphraseFile = "passphrase-file"
+    case pinFile = "pin-file"
+    case secretFile = "secret-file"
+    case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
+    case noExport = "no-export"
+    case alwaysWords = "always-words"
+
+    /// What follows an option, with its name in help.
+    enum Value: Equatable {
+        case none
+        case required(String)
+        case optional(String)
+    }
+
+    /// The options that every command of the program takes.
+    static let global: [Option] = [
+        .home, .passphraseFile, .pinFile, .secretFile, .listen, .connect, .interface, .port, .timeout, .json, .help,
+        .version,
+    ]
+
+    var spelling: String { "--" + rawValue }
+
+    var letter: Character? {
+        switch self {
+        case .help: "h"
+        case .yes: "y"
+        case .long: "l"
+        case .recursive: "R"
+        default: nil
+        }
+    }
+
+    var value: Value { entry.value }
+    var summary: String { entry.summary }
+
+    var synopsis: String {
+        switch value {
+        case .none: spelling
+        case .required(let name): "\(spelling) \(name)"
+        case .optional(let name): "\(spelling)[=\(name)]"
+        }
+    }
+
+    private var entry: (value: Value, summary: String) {
+        switch self {
+        case .home: (.required("DIR"), "This machine's files (or PAIRSAFE_HOME)")
+        case .passphraseFile: (.required("FILE"), "Read the passphrase from a file or pipe")
+        case .pinFile: (.required("FILE"), "Read the PIN from here, if a safe has one")
+        case .secretFile: (.required("FILE"), "Read the secret that is being set from here")
+        case .listen: (.required("[ADDRESS:]PORT"), "Skip discovery and wait to be dialled")
+        case .connect: (.required("HOST:PORT"), "Skip discovery and dial until the timeout")
+        case .interface: (.required("NAME"), "Limit discovery to one network interface")
+        case .port: (.required("PORT"), "Fix discovery's port, for a firewall rule")
+        case .timeout: (.required("SECONDS"), "How long to wait for the other machine (120)")
+        case .json: (.none, "One JSON object a line on standard output")
+        case .help: (.none, "Show help")
+        case .version: (.none, "Show the version")
+        case .name: (.required("NAME"), "Your name, as partners see it (your login name)")
+        case .reattach: (.none, "Let safes that you already share follow this pairing")
+        case .with: (.required("PARTNER"), "Which partner, if you have several")
+        case .noExport: (.none, "Make a safe that refuses every export")
+        case .alwaysWords: (.none, "Compare three words at every opening")
+        case .idle: (.required("MINUTES"), "Lock when you are idle this long (10; 0 is never)")
+        case .allow: (.required("REQUESTS"), "Say yes in advance, as in --allow export,create")
+        case .watch: (.none, "Keep syncing whenever the partner is near")
+        case .yes: (.none, "Skip the confirmation")
+        case .all: (.none, "Destroy your half of every safe")
+        case .qr: (.none, "Also show the code as a QR code")
+        case .scan: (.optional("PICTURE"), "Read the QR code from the camera, or a picture")
+        case .cancel: (.none, "Give up an interrupted move")
+        case .long: (.none, "Also show IDs, dates and who added each item")
+        case .recursive: (.none, "List every depth")
+        case .repair: (.none, "Mend damaged items from the partner's copy")
+        }
+    }
+}

@@ -1,0 +1,70 @@
+import PairSafe
+import PairSafeSystem
+
+/// What every command of the program works with. The commands themselves are in the files beside this one.
+struct Context: Sendable {
+    let invocation: Invocation
+    let frontEnd: any FrontEnd
+    let interruptions: Interruptions
+    let passphrases: Passphrases
+    let attendant: Attendant
+
+    var arguments: Arguments { invocation.arguments }
+
+    func run(_ command: Command) async throws -> ExitStatus {
+        switch command {
+        case .create: return try await create()
+        case .open: return try await open()
+        case .verify: return try await verify()
+        case .setUp: try await setUp()
+        case .pair: try await pair()
+        case .list: try await list()
+        case .sync: try await sync()
+        case .remove: try await remove()
+        case .destroy: try await destroy()
+        case .unpair: try await unpair()
+        case .passphrase: try await changePassphrase()
+        case .moveReceive: try await receiveMove()
+        case .moveSend: try await sendMove()
+        case .help:
+            frontEnd.show(
+                try invocation.names.isEmpty ? Help.program() : Help.topic(invocation.names.joined(separator: " ")))
+        }
+        return .done
+    }
+
+    func homePath() throws -> [UInt8] {
+        if let path = arguments.value(of: .home) ?? ThisProcess.environment("PAIRSAFE_HOME") { return path }
+        // The XDG specification says to ignore a relative path.
+        if let data = ThisProcess.environment("XDG_DATA_HOME"), data.first == .slash { return data + "/pairsafe".utf8 }
+        if let folder = ThisProcess.homeFolder() { return folder + "/.local/share/pairsafe".utf8 }
+        throw PairSafeError.usage("You have no home folder. Say where this machine's files go with --home DIR.")
+    }
+
+    /// Fails before a passphrase is asked for in vain.
+    func existingHome() throws -> Home {
+        let path = try homePath()
+        let home = Home(path: path)
+        if try home.isSetUp() { return home }
+        throw PairSafeError(
+            .failed, "not-set-up",
+            "This machine is not set up: there are no keys in \(readable(path)). Start with \"pairsafe pair\".")
+    }
+
+    func unlock(for command: Command) async throws -> Machine {
+        let home = try existingHome()
+        return try await passphrases.withCurrent { try await home.unlock($0, for: command.word) }
+    }
+
+    func unlockForReading() async throws -> Machine {
+        let home = try existingHome()
+        return try await passphrases.withCurrent { try await home.unlockForReading($0) }
+    }
+
+    func report(_ code: String, _ text: String) { frontEnd.show(.notice(code, text, tone: .result)) }
+}
+
+extension Command {
+    /// How it is named to another command that finds the home busy.
+    var word: String { String(rawValue.prefix { $0 != " " }) }
+}

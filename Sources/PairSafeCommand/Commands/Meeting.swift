@@ -1,0 +1,60 @@
+import PairSafe
+
+/// The commands that two partners run together.
+extension Context {
+    func pair() async throws {
+        let machine = try await unlockOrSetUp(for: .pair)
+        defer { machine.close() }
+        let partner = try await machine.pair(
+            reattach: arguments.has(.reattach), via: invocation.rendezvous, person: attendant)
+        frontEnd.show(Message(JSONEvent("paired", ["partner": partner.name]), ["Paired with \(partner.name)."]))
+        let hasSafes = machine.safes.contains { $0.partner == partner.name && $0.state == .ready }
+        frontEnd.show(.hint("Next: both run \"pairsafe \(hasSafes ? "open" : "create NAME")\"."))
+    }
+
+    func create() async throws -> ExitStatus {
+        let name = invocation.names[0]
+        try Home.checkName(name)
+        let options = SafeOptions(
+            allowsExport: !arguments.has(.noExport), alwaysComparesWords: arguments.has(.alwaysWords))
+        return try await visit(for: .create) { machine in
+            let warning = "If either of you loses their machine or passphrase, the safe is lost for good."
+            frontEnd.show(.notice("no-recovery", warning, tone: .warning))
+            return try await machine.create(
+                name, with: invocation.partner, options: options, idleLimit: invocation.idleLimit,
+                via: invocation.rendezvous, person: attendant)
+        }
+    }
+
+    func open() async throws -> ExitStatus {
+        try await visit(for: .open) { machine in
+            try await machine.open(
+                invocation.names.first, with: invocation.partner, idleLimit: invocation.idleLimit,
+                via: invocation.rendezvous, person: attendant)
+        }
+    }
+
+    func sync() async throws {
+        let watches = arguments.has(.watch)
+        let machine = try await watches ? unlockForReading() : unlock(for: .sync)
+        defer { machine.close() }
+        guard watches else {
+            return try await machine.sync(with: invocation.partner, via: invocation.rendezvous, person: attendant)
+        }
+        do {
+            try await machine.watch(with: invocation.partner, via: invocation.rendezvous, person: attendant)
+        } catch let error as PairSafeError where error.kind == .cancelled {
+            return  // Being stopped is how watching ends.
+        }
+    }
+
+    private func visit(for command: Command, opening: (Machine) async throws -> OpenSafe) async throws -> ExitStatus {
+        let machine = try await unlock(for: command)
+        let safe: OpenSafe
+        do {
+            defer { machine.close() }
+            safe = try await opening(machine)
+        }
+        return await Visit(safe: safe, frontEnd: frontEnd, attendant: attendant).run(takingOver: interruptions)
+    }
+}

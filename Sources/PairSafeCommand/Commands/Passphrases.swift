@@ -1,0 +1,94 @@
+import PairSafe
+import PairSafeSystem
+
+/// Gets passphrases from a file or, failing that, from the terminal. They only ever lie in guarded memory.
+struct Passphrases: Sendable {
+    private static let attempts: Int = 3
+
+    let arguments: Arguments
+    let terminal: Terminal?
+    let frontEnd: any FrontEnd
+
+    /// Runs `body` with this machine's passphrase. A person who mistypes it may try again.
+    func withCurrent<Result>(_ body: (Passphrase) async throws -> Result) async throws -> Result {
+        if let passphrase = try await read(from: .passphraseFile) { return try await body(passphrase) }
+        let terminal = try terminal(orElse: .passphraseFile)
+        for attempt in 1...Self.attempts {
+            do {
+                if let passphrase = try await type("Passphrase: ", at: terminal) { return try await body(passphrase) }
+            } catch let error as PairSafeError where error.kind == .wrongPassphrase && attempt < Self.attempts {
+                terminal.write("That is not this machine's passphrase. Try again.\n")
+            }
+        }
+        throw PairSafeError(.wrongPassphrase, "wrong-passphrase", "No passphrase was typed. Nothing was changed.")
+    }
+
+    /// Fails now if `choose` would have nowhere to ask.
+    func checkSource(_ option: Option) throws {
+        if !arguments.has(option) { _ = try terminal(orElse: option) }
+    }
+
+    func choose(orReadFrom option: Option) async throws -> Passphrase {
+        if let passphrase = try await read(from: option) { return passphrase }
+        let terminal = try terminal(orElse: option)
+        await frontEnd.flush()
+        terminal.write("Nobody can reset a passphrase. Leave it empty to have one made for you.\n")
+        for _ in 1...Self.attempts {
+            guard let chosen = try await type("Choose a passphrase: ", at: terminal) else {
+                if let generated = try await offerGenerated(at: terminal) { return generated }
+                continue
+            }
+            if try await type("Type it again: ", at: terminal)?.matches(chosen) == true { return chosen }
+            terminal.write("The two differ.\n")
+        }
+        throw PairSafeError(.failed, "passphrases-differ", "No passphrase was confirmed. Nothing was changed.")
+    }
+
+    /// Shown on the alternate screen, to keep it out of the scrollback.
+    private func offerGenerated(at terminal: Terminal) async throws -> Passphrase? {
+        let generated = Passphrase.generate()
+        terminal.setMode(.hiddenLines)
+        terminal.setAlternateScreen(true)
+        defer { terminal.setAlternateScreen(false) }
+        terminal.write("Here is a passphrase. Write it down: it is not shown again.\n\n    ")
+        generated.withUTF8 { terminal.write($0) }
+        terminal.write("\n\n")
+        while let typed = try await type("Type it to take it, or nothing to choose your own: ", at: terminal) {
+            if typed.matches(generated) { return generated }
+            terminal.write("The two differ.\n")
+        }
+        return nil
+    }
+
+    private func read(from option: Option) async throws -> Passphrase? {
+        guard let path = arguments.value(of: option) else { return nil }
+        return try await onOwnThread { try Passphrase(contentsOfFile: path) }
+    }
+
+    private func terminal(orElse option: Option) throws -> Terminal {
+        if let terminal { return terminal }
+        throw PairSafeError(
+            .usage, "no-passphrase", "There is no terminal to ask for a passphrase on. Give it with \(option.synopsis)."
+        )
+    }
+
+    /// Nil for an empty line.
+    private func type(_ prompt: String, at terminal: Terminal) async throws -> Passphrase? {
+        await frontEnd.flush()
+        if Task.isCancelled { throw PairSafeError.interrupted }
+        terminal.setMode(.hiddenLines)
+        terminal.write(prompt)
+        defer {
+            terminal.setMode(.normal)
+            terminal.write("\n")
+        }
+        do {
+            return try await onOwnThread { try Passphrase(lineFrom: terminal.input.descriptor) }
+        } catch let error as PairSafeError where error.code == "empty-passphrase" {
+            return nil
+        } catch {
+            terminal.discardInput()  // The rest of the secret must not reach the shell.
+            throw error
+        }
+    }
+}

@@ -1,0 +1,85 @@
+import PairSafe
+import PairSafeSystem
+
+/// Stands between the library and the front end: puts events into words, and gives the answers known in advance.
+final class Attendant: Person {
+    /// A quick partner's first doings can arrive before the safe is on the screen. They name items, so they wait.
+    private static let noticesOfOpenSafe: Set<String> = ["removed", "received"]
+
+    private let frontEnd: any FrontEnd
+    private let invocation: Invocation
+    private let scannedCode: Monitor<String?> = Monitor(nil, on: SystemScheduler())
+    private let safeIsShown: Reply<Void> = Reply()
+    private let earlyNotices: Monitor<[Message]> = Monitor([], on: SystemScheduler())
+
+    init(frontEnd: any FrontEnd, invocation: Invocation) {
+        self.frontEnd = frontEnd
+        self.invocation = invocation
+    }
+
+    func answerNextCodeQuestion(with code: String) { scannedCode.withLock { $0 = code } }
+
+    func notify(_ event: Event) {
+        switch event {
+        case .waiting(let port):
+            frontEnd.show(Message(JSONEvent("waiting", ["port": Int(port)]), [waiting(on: port)], tone: .news))
+        case .words(let words, let reason):
+            let event = JSONEvent("words", ["words": words, "reason": reason.rawValue])
+            let line = "    " + words.joined(separator: "   ")
+            frontEnd.show([.hint(Self.introduction(for: reason)), Message(event, [line], tone: .highlightedNews)])
+        case .code(let code):
+            frontEnd.show(messages(showing: code))
+        case .progress(let progress):
+            frontEnd.show(progress)
+        case .notice(let code, let message):
+            earlyNotices.withLock { early in
+                let waits = !safeIsShown.isGiven && Self.noticesOfOpenSafe.contains(code)
+                if waits { early.append(.notice(code, message)) } else { frontEnd.show(.notice(code, message)) }
+            }
+        }
+    }
+
+    func noteSafeIsShown() {
+        earlyNotices.withLock { early in
+            frontEnd.show(early)
+            early = []
+            safeIsShown.give(())
+        }
+    }
+
+    func answer(_ question: Question) async -> Answer {
+        if question.isPartnersRequest, question.topic != .create, await safeIsShown.value() == nil { return .no }
+        if question.form == .yesOrNo, invocation.allowed.contains(question.topic.rawValue) {
+            frontEnd.show(.notice("allowed", "\(question.text) Yes, by --allow \(question.topic.rawValue)."))
+            return .yes
+        }
+        // A code is good for one attempt, so the next one is typed.
+        if question.topic == .code, let code = scannedCode.withLock({ $0.take() }) { return .text(code) }
+        return await frontEnd.ask(Query(question))
+    }
+
+    private func waiting(on port: UInt16) -> String {
+        let isMove = invocation.command == .moveSend || invocation.command == .moveReceive
+        let other = isMove ? "your other machine" : "your partner"
+        return switch invocation.rendezvous.route {
+        case .discover: "Looking for \(other) on this network..."
+        case .listen: "Waiting for \(other) on port \(port)..."
+        case .connect(let host, _): "Calling \(other) at \(host), port \(port)..."
+        }
+    }
+
+    private static func introduction(for reason: WordsReason) -> String {
+        let request = "Say these words aloud. Both screens must show:"
+        return reason == .newMachine ? "One of you is on a new machine. " + request : request
+    }
+
+    private func messages(showing code: String) -> [Message] {
+        let spaced = "    \(code.prefix(3)) \(code.dropFirst(3))"
+        let text = [
+            .hint("On the old machine, run \"pairsafe move send\" and give it this code:"),
+            Message(JSONEvent("code", ["code": code]), [spaced], tone: .highlightedResult),
+        ]
+        guard invocation.arguments.has(.qr), let rows = QRCode.rows(for: code) else { return text }
+        return text + [Message(JSONEvent("qr", ["rows": rows]), rows, tone: .picture)]
+    }
+}

@@ -1,0 +1,33 @@
+import PairSafe
+
+enum ExitStatus: Int32, Sendable {
+    case done, failed, usage, wrongPassphrase, notFound, refused, cutOff, damaged
+
+    init(_ kind: PairSafeError.Kind) {
+        self =
+            switch kind {
+            case .failed, .cancelled: .failed
+            case .usage: .usage
+            case .wrongPassphrase: .wrongPassphrase
+            case .notFound: .notFound
+            case .refused: .refused
+            case .locked(let reason): reason.isCutOff ? .cutOff : .failed
+            case .damaged: .damaged
+            }
+    }
+}
+
+extension LockReason {
+    /// True if nobody chose the lock.
+    var isCutOff: Bool { self == .partnerSilent || self == .connectionLost }
+}
+
+extension PairSafeError {
+    static let interrupted: PairSafeError = PairSafeError(.cancelled, "cancelled", "Cancelled.")
+
+    static func usage(_ message: String) -> PairSafeError { PairSafeError(.usage, "usage", message) }
+
+    static func describing(_ error: any Error) -> PairSafeError {
+        error as? PairSafeError ?? PairSafeError(.failed, "system", "A system call failed: \(error).")
+    }
+}

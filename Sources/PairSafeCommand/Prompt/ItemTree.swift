@@ -1,0 +1,139 @@
+import PairSafe
+
+/// A safe's items as files and folders. They are sorted by name, so a folder is one range of them.
+struct ItemTree {
+    /// An item, or a folder with all that is below it.
+    struct Node: Hashable {
+        /// A folder's ends in a slash, except the root's, which is empty.
+        let path: [UInt8]
+        let range: Range<Int>
+
+        var isFolder: Bool { path.last == .slash || path.isEmpty }
+    }
+
+    /// A shorter start of an ID could be an ordinary word.
+    private static let shortestID: Int = 8
+
+    let items: [Item]
+    private lazy var byBaseName: [ArraySlice<UInt8>: [Int]] = Dictionary(grouping: items.indices) {
+        Self.baseName(of: items[$0].name)
+    }
+    private lazy var byStartOfID: [Substring: [Int]] = Dictionary(grouping: items.indices) {
+        items[$0].id.prefix(Self.shortestID)
+    }
+
+    init(_ items: [Item]) { self.items = items }
+
+    static func baseName(of path: [UInt8]) -> ArraySlice<UInt8> { path[((path.lastIndex(of: .slash) ?? -1) + 1)...] }
+
+    var root: Node { Node(path: [], range: items.indices) }
+
+    /// `path` ends in a slash.
+    func folder(_ path: [UInt8]) -> Node? {
+        let range = range(startingWith: path)
+        return range.isEmpty ? nil : Node(path: path, range: range)
+    }
+
+    func children(of folder: Node) -> [Node] {
+        var (nodes, index) = ([Node](), folder.range.lowerBound)
+        while index < folder.range.upperBound {
+            let name = items[index].name
+            let inner = name[folder.path.count...].firstIndex(of: .slash).flatMap { self.folder(Array(name[...$0])) }
+            nodes.append(inner ?? item(at: index))
+            index = max(index + 1, inner?.range.upperBound ?? 0)
+        }
+        return nodes
+    }
+
+    /// The items in these nodes, once each, in order.
+    func items(in nodes: [Node]) -> [Item] {
+        var (result, next) = ([Item](), 0)
+        for range in nodes.map(\.range).sorted(by: { $0.lowerBound < $1.lowerBound }) where range.upperBound > next {
+            result += items[max(next, range.lowerBound)..<range.upperBound]
+            next = range.upperBound
+        }
+        return result
+    }
+
+    /// Throws unless every word names something.
+    mutating func select(_ words: [Word]) throws -> [Item] { items(in: try words.flatMap { try nodes(named: $0) }) }
+
+    /// Tries a word as a pattern, a path, a base name and an ID, in that order.
+    mutating func nodes(named word: Word) throws -> [Node] {
+        guard !word.bytes.isEmpty else { throw PairSafeError.usage("An empty word names no item.") }
+        let components = word.components.filter { $0.bytes != [.dot] }
+        if components.isEmpty { return [root] }
+        let (patterns, wantsFolder) = (components.map(Pattern.init), word.bytes.last == .slash)
+        let isPattern = !patterns.allSatisfy(\.isLiteral)
+        let found = isPattern ? matches(of: patterns).filter { $0.isFolder || !wantsFolder } : []
+        if !found.isEmpty { return found }
+
+        let path = Array(components.map(\.bytes).joined(separator: [.slash]))
+        if !wantsFolder, let index = range(startingWith: path).first, items[index].name == path {
+            return [item(at: index)]
+        }
+        if let folder = folder(path + [.slash]) { return [folder] }
+        let candidates = byBaseName[word.bytes[...]] ?? indices(withID: word.text.lowercased())
+        guard candidates.count == 1 else { throw failure(of: word, candidates: candidates, isPattern: isPattern) }
+        return candidates.map(item(at:))
+    }
+
+    private func item(at index: Int) -> Node { Node(path: items[index].name, range: index..<index + 1) }
+
+    private mutating func indices(withID start: String) -> [Int] {
+        guard start.utf8.count >= Self.shortestID else { return [] }
+        return (byStartOfID[start.prefix(Self.shortestID)] ?? []).filter { items[$0].id.hasPrefix(start) }
+    }
+
+    private func matches(of patterns: [Pattern]) -> [Node] {
+        var nodes = [root]
+        for (index, pattern) in patterns.enumerated() {
+            let folders = nodes.filter(\.isFolder)
+            if pattern.isAnyDepth, index < patterns.count - 1 {
+                nodes = foldersAtAnyDepth(in: folders)
+                continue
+            }
+            nodes = folders.flatMap { folder in
+                children(of: folder).filter {
+                    pattern.matches($0.path[folder.path.count...].dropLast($0.isFolder ? 1 : 0))
+                }
+            }
+        }
+        return nodes.sorted { $0.range.lowerBound < $1.range.lowerBound }
+    }
+
+    private func foldersAtAnyDepth(in folders: [Node]) -> [Node] {
+        var (seen, waiting) = (Set<Node>(), folders)
+        while let folder = waiting.popLast() {
+            if seen.insert(folder).inserted { waiting += children(of: folder).filter(\.isFolder) }
+        }
+        return seen.sorted { $0.path.lexicographicallyPrecedes($1.path) }
+    }
+
+    private func range(startingWith prefix: [UInt8]) -> Range<Int> {
+        let start = firstIndex(from: 0) { !$0.lexicographicallyPrecedes(prefix) }
+        return start..<firstIndex(from: start) { !$0.starts(with: prefix) }
+    }
+
+    private func firstIndex(from start: Int, where isPast: ([UInt8]) -> Bool) -> Int {
+        var (low, high) = (start, items.count)
+        while low < high {
+            let middle = (low + high) / 2
+            if isPast(items[middle].name) { high = middle } else { low = middle + 1 }
+        }
+        return low
+    }
+
+    private func failure(of word: Word, candidates: [Int], isPattern: Bool) -> PairSafeError {
+        guard candidates.isEmpty else {
+            let examples = candidates.prefix(3).map { readable(items[$0].name) } + (candidates.count > 3 ? ["..."] : [])
+            return PairSafeError(
+                .failed, "ambiguous-item",
+                "\(word.text) could be \(candidates.count) items (\(examples.joined(separator: ", "))). Give the whole path."
+            )
+        }
+        let looksDeeper = isPattern && !word.bytes.contains(.slash)
+        let advice = looksDeeper ? "**/\(word.text) would look in every folder." : "\"ls\" shows what is there."
+        return PairSafeError(.failed, "no-such-item", "No item matches \(word.text). \(advice)")
+    }
+}

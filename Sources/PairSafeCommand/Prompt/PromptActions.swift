@@ -1,0 +1,159 @@
+import PairSafe
+
+/// What each command at the prompt does.
+struct PromptActions: Sendable {
+    let safe: OpenSafe
+    let frontEnd: any FrontEnd
+    let locked: Reply<LockReason>
+    let lock: @Sendable () -> Void
+
+    /// Returns false if the command ran but left something undone.
+    func perform(_ words: [Word]) async throws -> Bool {
+        let name = words.first?.text ?? ""
+        guard let command = PromptCommand(typed: name) else { throw Self.unknown(name) }
+        let arguments = try Arguments(Array(words.dropFirst()), knowing: command.usage.options + [.help])
+        if arguments.has(.help) {
+            frontEnd.show(Help.details(of: command))
+            return true
+        }
+        try arguments.check(against: command, alsoAllowing: [])
+        if command != .wait { safe.noteActivity() }
+        switch command {
+        case .add: return try await add(arguments.operands)
+        case .export: return try await export(arguments.operands)
+        case .verify: return try await verify(repair: arguments.has(.repair))
+        case .wait: return try await wait()
+        case .ls: try await list(arguments)
+        case .rm: try await remove(arguments.operands, isConfirmed: arguments.has(.yes))
+        case .sync: try await sync()
+        case .status: try showStatus()
+        case .rekey: try await safe.rekey()
+        case .policy: try await policy(arguments.operands.map(\.text))
+        case .help: try await help(on: arguments.operands.first?.text)
+        case .lock: lock()
+        }
+        return true
+    }
+
+    private static func unknown(_ name: String) -> PairSafeError {
+        if Answer(yesOrNo: name) != nil { return .usage("No question is waiting for that answer.") }
+        guard Command(rawValue: name) != nil || name == "move" else { return PromptCommand.unknown(name) }
+        return .usage("\"\(name)\" is a command of the program: lock the safe, then run \"pairsafe \(name)\".")
+    }
+
+    private func add(_ words: [Word]) async throws -> Bool {
+        let report = try await safe.add(try await onOwnThread { try words.flatMap(LocalPaths.expand) })
+        let event = JSONEvent(
+            "added",
+            ["items": report.added, "bytes": report.bytes, "duplicates": report.duplicates, "skipped": report.skipped])
+        let rest = tally([(report.duplicates, "already in the safe"), (report.skipped, "skipped")])
+        frontEnd.show(Message(event, [Self.summary("Added", report.added, bytes: report.bytes, rest: rest)]))
+        return report.skipped == 0
+    }
+
+    private func export(_ words: [Word]) async throws -> Bool {
+        guard let destination = words.last?.expandingTilde.bytes, !destination.isEmpty else {
+            throw PairSafeError.usage("\"export\" needs a folder to write to.")
+        }
+        var tree = ItemTree(try safe.items())
+        let items = try tree.select(words.dropLast())
+        let report = try await safe.export(items, to: destination)
+        let event = JSONEvent(
+            "exported",
+            ["items": report.exported, "bytes": report.bytes, "skipped": report.skipped, "damaged": report.damaged])
+        let rest = tally([(report.skipped, "skipped"), (report.damaged, "damaged")])
+        frontEnd.show(Message(event, [Self.summary("Exported", report.exported, bytes: report.bytes, rest: rest)]))
+        return report.skipped == 0 && report.damaged == 0
+    }
+
+    private static func summary(_ verb: String, _ count: Int, bytes: Int, rest: String) -> String {
+        "\(verb) \(counted(count, "item")) (\(byteCount(bytes)))" + (rest.isEmpty ? "." : "; \(rest).")
+    }
+
+    private func list(_ arguments: Arguments) async throws {
+        var listing = Listing(tree: ItemTree(try safe.items()), partner: safe.partner, isLong: arguments.has(.long))
+        let isShallow = frontEnd.isInteractive && !arguments.has(.recursive)
+        let rows = try isShallow ? listing.oneLevel(of: arguments.operands) : listing.everyDepth(of: arguments.operands)
+        if rows.isEmpty { return frontEnd.show(.hint("The safe is empty. \"add PATH\" puts files in.")) }
+        await frontEnd.page(rows)
+    }
+
+    private func remove(_ words: [Word], isConfirmed: Bool) async throws {
+        var tree = ItemTree(try safe.items())
+        let items = try tree.select(words)
+        if !isConfirmed, let first = items.first {
+            let size = byteCount(items.lazy.map(\.size).clampedSum)
+            let what = items.count == 1 ? readable(first.name) : "\(items.count) items (\(size))"
+            guard await frontEnd.ask(Query(topic: "remove", text: "Remove \(what) for both of you, for good?")) == .yes
+            else { throw PairSafeError(.refused, "not-confirmed", "Nothing was removed.") }
+        }
+        try await safe.remove(items)
+        frontEnd.show(.removed(items.count))
+    }
+
+    private func sync() async throws {
+        try await safe.sync()
+        frontEnd.show(.notice("synced", "Both machines hold the same items.", tone: .result))
+    }
+
+    private func verify(repair: Bool) async throws -> Bool {
+        let report = try await safe.verify(repair: repair)
+        frontEnd.show(.verified(report))
+        if report.damaged > 0, !repair {
+            frontEnd.show(.hint("\"verify --repair\" mends them from \(safe.partner)'s copy."))
+        }
+        return report.damaged == 0
+    }
+
+    private func showStatus() throws {
+        let status = try safe.status()
+        let roundTrip = Int((status.roundTrip / .milliseconds(1)).rounded())
+        let event = JSONEvent(
+            "status",
+            [
+                "safe": safe.name, "partner": safe.partner, "items": status.items, "bytes": status.bytes,
+                "to_send": status.toSend, "to_receive": status.toReceive, "export": status.options.allowsExport,
+                "always_words": status.options.alwaysComparesWords, "epoch": status.epoch, "round_trip_ms": roundTrip,
+            ])
+        let transit = tally([(status.toSend, "to send"), (status.toReceive, "to receive")])
+        let lines = [
+            "Safe:     \(safe.name), open with \(safe.partner) (round trip \(roundTrip) ms)",
+            "Items:    \(status.items) (\(byteCount(status.bytes)))",
+            "Transit:  " + (transit.isEmpty ? "nothing" : transit),
+            "Rekeyed:  " + (status.epoch == 0 ? "never" : counted(status.epoch, "time")),
+        ]
+        frontEnd.show(Message(event, lines + rules(status.options)))
+    }
+
+    private func policy(_ words: [String]) async throws {
+        switch words {
+        case [], ["export"]: break
+        case ["export", "on"], ["export", "off"]: try await safe.setExport(allowed: words[1] == "on")
+        default: throw PairSafeError.usage("Usage: \(PromptCommand.policy.synopsis)")
+        }
+        let options = try safe.status().options
+        let event = JSONEvent("policy", ["export": options.allowsExport, "always_words": options.alwaysComparesWords])
+        frontEnd.show(Message(event, rules(options)))
+    }
+
+    private func rules(_ options: SafeOptions) -> [String] {
+        [
+            "Export:   " + (options.allowsExport ? "on, with the other's yes" : "off"),
+            "Words:    " + (options.alwaysComparesWords ? "at every opening" : "only for a new machine"),
+        ]
+    }
+
+    private func help(on name: String?) async throws {
+        guard let name else { return await frontEnd.page(Help.prompt()) }
+        guard let command = PromptCommand(typed: name) else { throw Self.unknown(name) }
+        frontEnd.show(Help.details(of: command))
+    }
+
+    private func wait() async throws -> Bool {
+        if frontEnd.isInteractive {
+            frontEnd.show(.hint("Waiting until \(safe.partner) leaves. Ctrl-C stops waiting."))
+        }
+        guard let reason = await locked.value() else { throw PairSafeError.interrupted }
+        return !reason.isCutOff
+    }
+}

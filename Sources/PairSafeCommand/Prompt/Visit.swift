@@ -1,0 +1,155 @@
+import PairSafe
+import PairSafeSystem
+
+/// The time that a safe is open: takes commands in order until it locks.
+final class Visit: Sendable {
+    /// `waitUntilLocked` also waits for the disk, and a slow one must not keep names on the screen.
+    private static let lockCheckInterval: Duration = .milliseconds(50)
+
+    private let safe: OpenSafe
+    private let frontEnd: any FrontEnd
+    private let attendant: Attendant
+    private let locked: Reply<LockReason> = Reply()
+    private let running: Monitor<Task<Bool, Never>?> = Monitor(nil, on: SystemScheduler())
+
+    init(safe: OpenSafe, frontEnd: any FrontEnd, attendant: Attendant) {
+        self.attendant = attendant
+        self.safe = safe
+        self.frontEnd = frontEnd
+    }
+
+    func run(takingOver interruptions: Interruptions) async -> ExitStatus {
+        interruptions.handle { [self] kind in
+            if !(kind == .interrupt && frontEnd.isInteractive && cancelCommand()) { lock() }
+        }
+        if Task.isCancelled { lock() }
+        // From here on an interruption is a lock, and the visit must get to its end.
+        return await Task { await takeCommands() }.value
+    }
+
+    private func takeCommands() async -> ExitStatus {
+        await frontEnd.enter(prompt)
+        greet()
+        attendant.noteSafeIsShown()
+        let settled = Task { noteLock(await safe.waitUntilLocked()) }
+        Task { await watchForLock() }
+
+        var allSucceeded = true
+        while safe.lockReason == nil, let line = await frontEnd.nextCommand() {
+            let succeeded = await running.withLock { running in
+                let task = Task { await perform(line) }
+                running = task
+                return task
+            }.value
+            running.withLock { $0 = nil }
+            allSucceeded = allSucceeded && succeeded
+        }
+        if !frontEnd.isInteractive, await !syncBeforeLeaving() { allSucceeded = false }
+        lock()
+        let reason = await locked.value() ?? .you
+        if !reportUnrunCommands(after: reason) { allSucceeded = false }
+        frontEnd.show(farewell(for: reason))
+        await settled.value
+        return reason.isCutOff ? .cutOff : allSucceeded || frontEnd.isInteractive ? .done : .failed
+    }
+
+    private var prompt: SafePrompt {
+        SafePrompt(
+            name: safe.name, partner: safe.partner,
+            complete: { [safe] line in Completion(of: line) { (try? safe.items()) ?? [] } },
+            noteActivity: { [safe] in safe.noteActivity() }, cancelCommand: { [self] in cancelCommand() },
+            lock: { [self] in lock() })
+    }
+
+    private func greet() {
+        let event = JSONEvent("opened", ["safe": safe.name, "partner": safe.partner])
+        frontEnd.show(Message(event, ["\(safe.name) is open with \(safe.partner)."]))
+        if safe.isRekeyAdvised {
+            let advice = "A half has moved. \"rekey\" makes any copy of the old machine's files useless."
+            frontEnd.show(.notice("rekey-advised", advice))
+        }
+        if frontEnd.isInteractive { frontEnd.show(.hint("Type \"help\" for the commands, or \"lock\" to leave.")) }
+    }
+
+    private func perform(_ line: [UInt8]) async -> Bool {
+        let split = SplitLine(line)
+        guard let name = split.words.first?.text else { return true }
+        var succeeded = false
+        do {
+            let commands = PromptActions(safe: safe, frontEnd: frontEnd, locked: locked, lock: lock)
+            succeeded = try await commands.perform(try split.checkedWords())
+        } catch {
+            frontEnd.show(.error(.describing(error)))
+        }
+        frontEnd.show(Self.done(name, succeeded))
+        return succeeded
+    }
+
+    /// A lock that cuts this short is no failure: the partner is free to leave.
+    private func syncBeforeLeaving() async -> Bool {
+        do {
+            if safe.lockReason == nil { try await safe.sync() }
+        } catch {
+            if safe.lockReason != nil { return true }
+            frontEnd.show(.error(.describing(error)))
+            return false
+        }
+        return true
+    }
+
+    /// Returns false if the lock kept a command from doing its work.
+    private func reportUnrunCommands(after reason: LockReason) -> Bool {
+        let names = frontEnd.unrunCommands.compactMap { SplitLine($0).words.first?.text }
+        func isFulfilled(_ name: String) -> Bool {
+            PromptCommand(typed: name) == .lock || (PromptCommand(typed: name) == .wait && !reason.isCutOff)
+        }
+        let missed = names.count { !isFulfilled($0) }
+        if missed > 0 {
+            let text = "The safe locked with \(counted(missed, "command")) still to run."
+            frontEnd.show(.error(PairSafeError(.locked(reason), "not-run", text)))
+        }
+        frontEnd.show(names.map { Self.done($0, isFulfilled($0)) })
+        return missed == 0
+    }
+
+    private static func done(_ command: String, _ succeeded: Bool) -> Message {
+        Message(JSONEvent("done", ["command": command, "ok": succeeded]), [])
+    }
+
+    private func farewell(for reason: LockReason) -> Message {
+        let text =
+            switch reason {
+            case .you: "Locked."
+            case .partnerLeft: "Locked: \(safe.partner) left."
+            case .partnerSilent: "Locked: \(safe.partner)'s machine went silent."
+            case .connectionLost: "Locked: the connection to \(safe.partner) was lost."
+            case .idle: "Locked: you were idle."
+            }
+        var message = Message(JSONEvent("locked", ["reason": reason.rawValue]), [text])
+        message.outlivesSafe = true
+        return message
+    }
+
+    private func cancelCommand() -> Bool {
+        let task = running.withLock { $0 }
+        task?.cancel()
+        return task != nil
+    }
+
+    @Sendable private func lock() {
+        safe.lock()
+        if let reason = safe.lockReason { noteLock(reason) }
+    }
+
+    private func watchForLock() async {
+        while !locked.isGiven {
+            if let reason = safe.lockReason { noteLock(reason) }
+            try? await Task.sleep(for: Self.lockCheckInterval)
+        }
+    }
+
+    private func noteLock(_ reason: LockReason) {
+        frontEnd.leaveSafe()
+        locked.give(reason)
+    }
+}

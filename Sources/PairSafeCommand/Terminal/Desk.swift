@@ -1,0 +1,52 @@
+import PairSafe
+import PairSafeSystem
+
+/// Where other threads leave work for the screen's thread.
+final class Desk: Sendable {
+    struct OpenQuestion: Sendable {
+        let query: Query
+        let reply: Reply<Answer>
+    }
+
+    struct Takeover: Sendable {
+        let body: @Sendable (RawScreen) -> Void
+        let finished: Reply<Void>
+    }
+
+    struct Work {
+        var messages: [Message] = []
+        var meters: [ProgressMeter] = []
+        var questions: [OpenQuestion] = []
+        var takeovers: [Takeover] = []
+        var commandRequest: Reply<[UInt8]?>?
+        var flushes: [Reply<Void>] = []
+        /// Set while a safe is open.
+        var prompt: SafePrompt?
+        var hasLeftSafe: Bool = false
+        /// News from while the safe was opening, which the alternate screen would hide.
+        var newsOfOpening: [Message] = []
+
+        /// A partner's request waits until `isResting`.
+        mutating func nextQuestion(isResting: Bool) -> OpenQuestion? {
+            questions.removeAll { $0.reply.isGiven }
+            return questions.first { isResting || !$0.query.isPartnersRequest }
+        }
+    }
+
+    let bell: WakeUpPipe
+    private let work: Monitor<Work> = Monitor(Work(), on: SystemScheduler())
+
+    init() throws(SystemError) { bell = try WakeUpPipe() }
+
+    var prompt: SafePrompt? { work.withLock { $0.prompt } }
+
+    /// How long the screen may sleep: bars go stale and pauses in typing end without a ring.
+    var patience: Int32? { work.withLock { $0.meters.isEmpty && $0.questions.isEmpty ? nil : 100 } }
+
+    func leave(_ change: (inout Work) -> Void) {
+        work.withLock(change)
+        bell.ring()
+    }
+
+    func take<Result>(_ change: (inout Work) -> Result) -> Result { work.withLock(change) }
+}

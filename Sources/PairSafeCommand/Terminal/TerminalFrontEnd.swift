@@ -1,0 +1,118 @@
+import PairSafe
+import PairSafeSystem
+
+/// A person at a terminal. Calls only leave work on the desk; one thread does all reading and drawing.
+final class TerminalFrontEnd: FrontEnd {
+    let isInteractive: Bool = true
+    let unrunCommands: [[UInt8]] = []
+    private let terminal: Terminal
+    private let desk: Desk
+    private let output: OutputQueue
+    private let areResultsRedirected: Bool = !BorrowedStream.output.isTerminal
+
+    init(terminal: Terminal, output: OutputQueue, interruptions: Interruptions) throws(SystemError) {
+        self.terminal = terminal
+        self.output = output
+        desk = try Desk()
+        SystemScheduler().spawn("screen") { [desk] in
+            Screen(terminal: terminal, desk: desk, interruptions: interruptions).run()
+        }
+    }
+
+    func noteResize() { desk.bell.ring() }
+
+    func show(_ messages: [Message]) {
+        desk.leave { work in
+            var redirected: [UInt8] = []
+            for message in messages where !work.hasLeftSafe || message.outlivesSafe {
+                if areResultsRedirected, message.tone.isResult {
+                    message.appendText(to: &redirected, inColour: false)
+                } else if !message.lines.isEmpty {
+                    work.messages.append(message)
+                }
+                if work.prompt == nil, message.event?.name == "notice" {
+                    work.newsOfOpening = work.newsOfOpening.suffix(10) + [message]
+                }
+            }
+            output.write(redirected, to: .output)
+        }
+    }
+
+    func show(_ progress: TransferProgress) {
+        let now = SystemScheduler().now
+        desk.leave { work in
+            let index = work.meters.firstIndex { $0.latest.activity == progress.activity }
+            if progress.done >= progress.total || work.hasLeftSafe {
+                if let index { work.meters.remove(at: index) }
+            } else if let index {
+                work.meters[index].record(progress, at: now)
+            } else {
+                work.meters.append(ProgressMeter(progress, at: now))
+            }
+        }
+    }
+
+    func page(_ messages: [Message]) async {
+        let size = terminal.size
+        let rows = messages.flatMap(\.lines).flatMap { wrapped($0, to: size.columns) }
+        if areResultsRedirected || rows.count < size.rows { return show(messages) }
+        await takeOver { screen in
+            var pager = Pager(rows: rows)
+            pager.run(on: screen)
+        }
+    }
+
+    /// Lends the whole screen and the raw keyboard, on the screen's thread, until `body` returns.
+    func takeOver(_ body: @escaping @Sendable (RawScreen) -> Void) async {
+        let finished = Reply<Void>()
+        desk.leave { $0.takeovers.append(Desk.Takeover(body: body, finished: finished)) }
+        await finished.value()
+    }
+
+    func ask(_ query: Query) async -> Answer {
+        let reply = Reply<Answer>()
+        desk.leave {
+            $0.hasLeftSafe ? reply.give(.no) : $0.questions.append(Desk.OpenQuestion(query: query, reply: reply))
+        }
+        if let answer = await reply.value() { return answer }
+        desk.leave { _ in reply.give(.no) }
+        return .no
+    }
+
+    func enter(_ prompt: SafePrompt) async {
+        await flush()
+        desk.leave { work in
+            work.prompt = prompt
+            work.messages = work.newsOfOpening + work.messages
+        }
+    }
+
+    func nextCommand() async -> [UInt8]? {
+        let reply = Reply<[UInt8]?>()
+        desk.leave { work in
+            // The last command is over, whether or not its bar got to the end.
+            work.meters.removeAll { [.adding, .exporting, .verifying].contains($0.latest.activity) }
+            if work.hasLeftSafe { reply.give(nil) } else { work.commandRequest = reply }
+        }
+        return await reply.value() ?? nil
+    }
+
+    func leaveSafe() {
+        desk.leave { work in
+            if work.hasLeftSafe { return }
+            (work.prompt, work.hasLeftSafe, work.messages, work.meters) = (nil, true, [], [])
+            for question in work.questions { question.reply.give(.no) }
+            work.commandRequest.take()?.give(nil)
+        }
+    }
+
+    func flush() async {
+        let drawn = Reply<Void>()
+        desk.leave { work in
+            work.meters = []
+            work.flushes.append(drawn)
+        }
+        await drawn.value()
+        await output.flush()
+    }
+}
