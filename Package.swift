@@ -37,6 +37,9 @@ let package = Package(
         .executableTarget(
             name: "PairSafeCommand", dependencies: ["CEditLine", "CQREncode", "PairSafe", "PairSafeSystem"]),
         .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand"]),
+
+        .target(name: "CConfinement", linkerSettings: [.linkedLibrary("seccomp")]),
+        .target(name: "PairSafeMedia", dependencies: ["CConfinement", "CLinux", "PairSafe", "PairSafeSystem"]),
     ],
     swiftLanguageModes: [.v6]
 )
