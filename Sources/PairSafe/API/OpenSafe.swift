@@ -64,7 +64,7 @@ public final class OpenSafe: Sendable {
         }
     }
 
-    private func run<Value: Sendable>(_ work: @escaping @Sendable (Visit, Cancellation) throws -> Value) async throws
+    func run<Value: Sendable>(_ work: @escaping @Sendable (Visit, Cancellation) throws -> Value) async throws
         -> Value
     {
         defer { withExtendedLifetime(self) {} }

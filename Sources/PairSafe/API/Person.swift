@@ -22,6 +22,8 @@ public struct Question: Equatable, Sendable {
         case safe
         /// May the partner export these items?
         case export
+        /// May the partner mount the safe, for any program to read?
+        case mount
         /// May the partner loosen the safe's policy?
         case policy
         /// Replace both halves?

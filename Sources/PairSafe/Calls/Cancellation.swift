@@ -18,6 +18,7 @@ package final class Cancellation: Sendable {
     package func cancel() {
         let handlers = state.withLock { state in
             state.isCancelled = true
+            defer { state.handlers = [] }
             return state.handlers
         }
         for handler in handlers { handler.run() }
@@ -31,15 +32,24 @@ package final class Cancellation: Sendable {
     func during<Result>(_ body: () throws -> Result, onCancel handler: @escaping @Sendable () -> Void) rethrows
         -> Result
     {
-        let (number, isCancelled) = state.withLock { state in
-            state.lastNumber += 1
-            state.handlers.append((state.lastNumber, handler))
-            return (state.lastNumber, state.isCancelled)
-        }
-        defer { state.withLock { $0.handlers.removeAll { $0.number == number } } }
-        if isCancelled { handler() }
+        let number = whenCancelled(handler)
+        defer { forget(number) }
         return try body()
     }
+
+    /// Calls `handler` once, at the cancellation or now. Returns a number for `forget`.
+    @discardableResult
+    func whenCancelled(_ handler: @escaping @Sendable () -> Void) -> Int {
+        let (number, isCancelled) = state.withLock { state in
+            state.lastNumber += 1
+            if !state.isCancelled { state.handlers.append((state.lastNumber, handler)) }
+            return (state.lastNumber, state.isCancelled)
+        }
+        if isCancelled { handler() }
+        return number
+    }
+
+    func forget(_ number: Int) { state.withLock { $0.handlers.removeAll { $0.number == number } } }
 }
 
 extension Monitor {

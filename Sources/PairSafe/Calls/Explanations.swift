@@ -37,8 +37,10 @@ extension PairSafeError {
         case CryptoError.outOfMemory:
             self.init(
                 .failed, "out-of-memory", "Checking the passphrase needs 256 MiB of memory. Free some and try again.")
-        default:
+        case is CryptoError, is EncodingFault:
             self.init(.damaged, "damaged", "Stored keys or records are not valid. Nothing was changed.")
+        default:
+            self.init(.failed, "failed", String(describing: error))
         }
     }
 

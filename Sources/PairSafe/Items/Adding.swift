@@ -100,8 +100,7 @@ private final class Adding {
         let (namesakes, name) = contents.catalog.namesakes(of: source.name)
         if try namesakes.contains(where: { try $0.size == status.size && hasSameContent($0.id, as: file) }) {
             report.duplicates += 1
-            return call.attendant.notice(
-                "duplicate", "\(readable(source.name)) is already in the safe, and was skipped.")
+            return call.attendant.noticeDuplicate(source.name)
         }
         guard name.count <= Limits.pathBytes else { throw Unusable(reason: "the limit is 4,096 bytes a path") }
         try contents.items.checkCount(adding: staged.count + 1)
@@ -116,10 +115,7 @@ private final class Adding {
         staged.append((entry, listing))
         stagedStems.insert(stem)
         stagedBytes += entry.size
-        if name != source.name {
-            call.attendant.notice(
-                "renamed", "The safe holds another \(readable(source.name)), so this one is kept as \(readable(name)).")
-        }
+        if name != source.name { call.attendant.noticeRenamed(source.name, to: name) }
     }
 
     private func encrypt(_ file: File, as listing: Listing) throws -> Entry {
@@ -133,19 +129,11 @@ private final class Adding {
         }
     }
 
-    /// A damaged copy matches nothing, so the file is added beside it.
     private func hasSameContent(_ id: ItemID, as file: File) throws -> Bool {
-        var isSame = true
-        let isWhole = try survivesReading {
-            let reader = try contents.reader(of: id)
-            for offset in stride(from: 0, to: reader.listing.size, by: ItemFormat.chunkSize) where isSame {
-                try call.cancellation.check()
-                let held = try reader.content(at: offset)
-                let count = try reading { try file.read(into: comparisonBuffer.prefix(held.count), at: offset) }
-                isSame = comparisonBuffer.starts(with: held) && count == held.count
-            }
+        try contents.hasContent(id, unless: call.cancellation) { offset, count in
+            let filled = try reading { try file.read(into: comparisonBuffer.prefix(count), at: offset) }
+            return UnsafeRawBufferPointer(comparisonBuffer.prefix(filled))
         }
-        return isWhole && isSame
     }
 
     private func commit() throws {

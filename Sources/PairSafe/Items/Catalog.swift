@@ -10,8 +10,10 @@ final class Catalog: Sendable {
         var families: [[UInt8]: [ItemID]] = [:]
         var damaged: Set<ItemID> = []
         var isWiped: Bool = false
+        var revision: Int = 0
 
         mutating func remove(_ id: ItemID) {
+            revision += 1
             damaged.remove(id)
             guard let listing = listings.removeValue(forKey: id) else { return }
             let stem = ItemName.stem(listing.name)
@@ -42,6 +44,8 @@ final class Catalog: Sendable {
         state = Monitor(State(), on: scheduler)
     }
 
+    var revision: Int { state.withLock { $0.revision } }
+
     var totals: (items: Int, bytes: Int) {
         state.withLock { ($0.listings.count + $0.damaged.count, $0.listings.values.reduce(0) { $0 + $1.size }) }
     }
@@ -63,7 +67,7 @@ final class Catalog: Sendable {
 
     func remove(_ ids: [ItemID]) { state.withLock { state in for id in ids { state.remove(id) } } }
 
-    func wipe() { state.withLock { $0 = State(isWiped: true) } }
+    func wipe() { state.withLock { $0 = State(isWiped: true, revision: $0.revision + 1) } }
 
     func names(of ids: [ItemID]) -> [[UInt8]] {
         state.withLock { state in

@@ -31,6 +31,13 @@ final class Contents: Sendable {
 
     func reader(of id: ItemID) throws -> ItemReader { try ItemReader(id, file: items.open(id), keys: keys) }
 
+    func reader(of item: Item) throws -> ItemReader {
+        guard let id = ItemID(hex: item.id), items.look({ $0.standing(of: id) }) != .removed else {
+            throw PairSafeError(.failed, "removed", "\(readable(item.name)) has been removed.")
+        }
+        return try reader(of: id)
+    }
+
     func stagedReader(of id: ItemID) throws -> ItemReader { try ItemReader(id, file: items.openStaged(id), keys: keys) }
 
     func commitAdded(_ added: [(entry: Entry, listing: Listing)]) throws {

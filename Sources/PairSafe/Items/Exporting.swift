@@ -13,9 +13,7 @@ extension Visit {
                 throw PairSafeError(
                     .failed, "bad-destination", "\(readable(destination)) is not a folder. Nothing was exported.")
             }
-            let bytes = items.reduce(0) { $0 + $1.size }
-            let first = items.prefix(Request.mostItemsNamed).compactMap { ItemID(hex: $0.id) }
-            try request(.export(count: items.count, bytes: bytes, first: first), during: call)
+            let bytes = try requestExport(of: items, during: call)
             do {
                 var exporting = try Exporting(
                     visit: self, call: call, destination: destination, count: items.count, bytes: bytes)
@@ -26,6 +24,34 @@ extension Visit {
                     "Cannot write \(sized(bytes)) to \(readable(destination)): \(error). No partial file was left.")
             }
         }
+    }
+
+    /// Exports to something other than a file. `begin` runs once the partner has agreed.
+    func export(
+        _ item: Item, cancellation: Cancellation, begin: () throws -> Void,
+        write: (UnsafeRawBufferPointer) throws -> Void
+    ) throws {
+        try perform(cancellation) { call in
+            try checkExportAllowed()
+            var tally = Tally(.exporting, on: meter, items: 1, total: try requestExport(of: [item], during: call))
+            defer { tally.finish() }
+            let reader = try contents.reader(of: item)
+            try begin()
+            try reader.stream { part, _ in
+                try call.cancellation.check()
+                try checkExportAllowed()
+                try write(part)
+                tally.advance(by: part.count)
+            }
+        }
+    }
+
+    /// Returns the items' size, once the partner has agreed.
+    private func requestExport(of items: [Item], during call: Call) throws -> Int {
+        let bytes = items.reduce(0) { $0 + $1.size }
+        let first = items.prefix(Request.mostItemsNamed).compactMap { ItemID(hex: $0.id) }
+        try request(.export(count: items.count, bytes: bytes, first: first), during: call)
+        return bytes
     }
 }
 
@@ -57,6 +83,9 @@ private struct Exporting {
                     call.attendant.notice(
                         "damaged", "\(readable(item.name)) is damaged, and was not exported. Try \"verify --repair\".")
                 }
+            } catch let error as PairSafeError where error.code == "removed" {
+                report.skipped += 1
+                call.attendant.noticeSkipped(item.name, "it has been removed")
             } catch let fault as DestinationFault {
                 if fault.cause.isDiskFull { throw fault.cause }
                 report.skipped += 1
@@ -74,8 +103,7 @@ private struct Exporting {
 
     private mutating func write(_ item: Item) throws {
         try checkAllowed()
-        guard let id = ItemID(hex: item.id) else { throw StoreError.damaged(.item) }
-        let reader = try visit.contents.reader(of: id)
+        let reader = try visit.contents.reader(of: item)
         let parts = item.name.split(separator: ItemName.separator).map(Array.init)
         let folder = try writing { try self.folder(at: parts.dropLast()) }
         let output = try writing { try NewFile(parts.last ?? [], in: folder) }

@@ -13,6 +13,16 @@ enum ItemName {
         return parts.isEmpty ? [underscore] : Array(parts.joined(separator: [separator]))
     }
 
+    static func check(_ name: [UInt8]) throws {
+        guard name.count <= Limits.pathBytes, name.count(where: { $0 == separator }) <= Limits.folderLevels else {
+            throw PairSafeError(.failed, "limit", "The limits are 4,096 bytes a path and 256 folder levels.")
+        }
+        guard tamed(name) == name else {
+            throw PairSafeError(
+                .usage, "bad-name", "An item's name is a relative path with no empty, \".\" or \"..\" part.")
+        }
+    }
+
     static func isDots(_ part: ArraySlice<UInt8>) -> Bool { part == [0x2e] || part == [0x2e, 0x2e] }
 
     static func numbered(_ name: [UInt8], _ number: Int) -> [UInt8] { name + " (\(number))".utf8 }

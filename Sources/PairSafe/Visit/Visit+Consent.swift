@@ -35,11 +35,19 @@ extension Visit {
         }
     }
 
+    package func requestMount(cancellation: Cancellation) throws {
+        try perform(cancellation) { call in
+            try checkExportAllowed()
+            try request(.mount, during: call)
+            try checkExportAllowed()
+        }
+    }
+
     func checkExportAllowed() throws {
         guard state.withLock({ $0.consent.allowsExport }) else {
             throw PairSafeError(
                 .refused, "no-export",
-                "This safe does not allow export. \"policy export on\" changes that, if you both agree.")
+                "This safe does not allow export or mount. \"policy export on\" changes that, if you both agree.")
         }
     }
 
@@ -87,7 +95,7 @@ extension Visit {
         let withdrawal = Cancellation()
         let bans = state.withLock { state -> Int? in
             let consent = state.consent
-            if case .export = request, !consent.allowsExport { return nil }
+            guard consent.allowsExport || request == .allowExport || request == .rekey else { return nil }
             guard consent.asking.count < Consent.mostOpenRequests, consent.asking[number] == nil else { return nil }
             state.consent.asking[number] = withdrawal
             return consent.exportBans
@@ -118,6 +126,10 @@ extension Visit {
             let names = listed(contents.catalog.names(of: first).map(readable), of: count)
             return Question(
                 .export, "\(partner) wants to export \(names) (\(sized(bytes))). Allow it?", isPartnersRequest: true)
+        case .mount:
+            let text =
+                "\(partner) wants to mount the safe, so that any program there can read and copy every item. Allow it?"
+            return Question(.mount, text, isPartnersRequest: true)
         case .allowExport:
             return Question(
                 .policy, "\(partner) wants to turn export on in this safe. Allow it?", isPartnersRequest: true)

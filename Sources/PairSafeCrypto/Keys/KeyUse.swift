@@ -13,6 +13,7 @@ package enum KeyUse {
     package enum Lists {}
     package enum List {}
     package enum Content {}
+    package enum Record {}
 }
 
 /// Comes from the passphrase, and opens the root secret.
@@ -31,6 +32,7 @@ package typealias SafeKey = Key<KeyUse.Safe>
 package typealias ListsKey = Key<KeyUse.Lists>
 package typealias ListKey = Key<KeyUse.List>
 package typealias ContentKey = Key<KeyUse.Content>
+package typealias RecordKey = Key<KeyUse.Record>
 
 /// Which end of a connection a machine is.
 package enum Role: UInt8, Sendable {

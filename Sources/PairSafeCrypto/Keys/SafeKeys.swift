@@ -40,3 +40,8 @@ extension SafeKey {
 extension ListsKey {
     package func listKey(of item: ItemID) -> ListKey { ListKey(deriving: secret, salt: item.bytes, .list) }
 }
+
+extension ContentKey {
+    /// For something made from the item's content. Each record has its own random salt.
+    package func recordKey(salt: [UInt8]) -> RecordKey { RecordKey(deriving: secret, salt: salt, .record) }
+}

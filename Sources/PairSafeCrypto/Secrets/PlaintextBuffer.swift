@@ -11,10 +11,20 @@ package final class PlaintextBuffer {
         bytes.deallocate()
     }
 
-    package func starts(with other: UnsafeRawBufferPointer) -> Bool {
-        guard let own = bytes.baseAddress, let start = other.baseAddress else { return other.isEmpty }
-        return other.count <= bytes.count && memcmp(own, start, other.count) == 0
-    }
-
     package func prefix(_ count: Int) -> UnsafeMutableRawBufferPointer { .init(rebasing: bytes[..<count]) }
+}
+
+extension [UInt8] {
+    /// Zeroes the bytes in a way that the optimiser cannot drop.
+    package mutating func wipe() {
+        withUnsafeMutableBytes { if let start = $0.baseAddress { sodium_memzero(start, $0.count) } }
+    }
+}
+
+extension UnsafeRawBufferPointer {
+    /// Not in constant time: for content, never for keys.
+    package func hasSameBytes(as other: UnsafeRawBufferPointer) -> Bool {
+        guard let own = baseAddress, let start = other.baseAddress else { return isEmpty && other.isEmpty }
+        return count == other.count && memcmp(own, start, count) == 0
+    }
 }

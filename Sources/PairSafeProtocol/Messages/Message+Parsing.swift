@@ -64,6 +64,7 @@ extension Request {
             self = .export(count: count, bytes: bytes, first: first)
         case 2: self = .allowExport
         case 3: self = .rekey
+        case 4: self = .mount
         default: throw EncodingFault()
         }
     }

@@ -65,6 +65,7 @@ extension Request {
             writer.list(first) { $0.identifier($1) }
         case .allowExport: writer.integer(UInt8(2))
         case .rekey: writer.integer(UInt8(3))
+        case .mount: writer.integer(UInt8(4))
         }
     }
 }

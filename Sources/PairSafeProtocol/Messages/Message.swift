@@ -72,4 +72,5 @@ package enum Request: Equatable, Sendable {
     case export(count: Int, bytes: Int, first: [ItemID])
     case allowExport
     case rekey
+    case mount
 }

@@ -15,7 +15,8 @@ struct ChecksumCheck {
         size = entry.size
     }
 
-    var isWhole: Bool { position == size && trailer == checksum.value && (try? ItemHeader(parsing: header))?.id == id }
+    var expected: [UInt8] { checksum.value }
+    var isWhole: Bool { position == size && trailer == expected && (try? ItemHeader(parsing: header))?.id == id }
 
     mutating func add(_ bytes: UnsafeRawBufferPointer) {
         header += bytes.prefix(ItemHeader.size - header.count)

@@ -6,7 +6,7 @@ package final class ItemReader {
     package let listing: Listing
     private let file: any DiskFile
     private let keys: any ItemKeys
-    private let header: ItemHeader
+    let header: ItemHeader
     /// Made on the first read, so that listing an item needs no content key.
     private var content: (cipher: Cipher, header: [UInt8], buffer: PlaintextBuffer)?
     private var bufferedChunk: Int?
@@ -45,6 +45,10 @@ package final class ItemReader {
             throw StoreError.damaged(.item)
         }
         for chunk in 0..<ItemFormat.chunkCount(of: listing.size) { try progress(decrypt(chunk: chunk).count) }
+    }
+
+    func recordKey(salt: [UInt8]) throws -> RecordKey {
+        try keys.contentKey(of: header.id, epoch: header.epoch).recordKey(salt: salt)
     }
 
     private func decrypt(chunk: Int) throws -> UnsafeMutableRawBufferPointer {

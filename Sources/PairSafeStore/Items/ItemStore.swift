@@ -110,6 +110,7 @@ package final class ItemStore: Sendable {
             guard count <= Limits.ledgerEntries else { throw StoreError.limit(.items) }
             try record(removals, as: .removed, in: &ledger)
             for removal in removals {
+                try disk.removeIfPresent(thumbnailPath(of: removal.id))
                 try disk.removeIfPresent(path(of: removal.id))
             }
             return removals
@@ -125,6 +126,7 @@ package final class ItemStore: Sendable {
     }
 
     func stagingPath(of id: ItemID) -> String { "\(folder)/incoming/\(id.hex)" }
+    func thumbnailPath(of id: ItemID) -> String { "\(folder)/thumbnails/\(id.hex)" }
     private func path(of id: ItemID) -> String { "\(folder)/items/\(id.hex)" }
 
     private func change<Result>(_ body: (inout Ledger) throws -> Result) throws -> Result {
@@ -149,17 +151,21 @@ package final class ItemStore: Sendable {
         index.withLock { index in for id in absent { index.markMissing(id) } }
         guard lock != nil else { return }
 
-        for name in ["items", "incoming"] { try disk.makeFolder("\(folder)/\(name)") }
+        for name in ["items", "incoming", "thumbnails"] { try disk.makeFolder("\(folder)/\(name)") }
         try disk.flush([folder, "\(folder)/items", "\(folder)/\(Self.ledgerName)"])
         var unrecorded: [Entry] = []
         for id in look({ index in present.filter { index.standing(of: $0) != .held } }).sorted() {
             if look({ $0.standing(of: id) }) == .removed {
+                try disk.removeIfPresent(thumbnailPath(of: id))
                 try disk.removeIfPresent(path(of: id))
             } else {
                 unrecorded.append(Entry(id: id, size: min(try open(id).size(), ByteReader.largestSize)))
             }
         }
         try change { try record(unrecorded, as: .held, in: &$0) }
+        for id in try disk.names(in: "\(folder)/thumbnails").compactMap(ItemID.init(hex:)) where !present.contains(id) {
+            try disk.removeIfPresent(thumbnailPath(of: id))
+        }
         for id in try stagedIDs() {
             let standing = look { $0.standing(of: id) }
             if standing != .noted && standing != .missing { discardStaged(id) }

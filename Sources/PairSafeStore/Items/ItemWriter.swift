@@ -3,6 +3,8 @@ import PairSafeSystem
 
 /// Encrypts content into staged items, in flat memory. One serves many items, on one thread.
 package final class ItemWriter {
+    package typealias Fill = (UnsafeMutableRawBufferPointer) throws -> Int
+
     private static let chunksPerWrite: Int = 4
 
     private let store: ItemStore
@@ -17,52 +19,85 @@ package final class ItemWriter {
 
     /// `fill` fills its buffer, short only at the end of the content, which must have the size in `listing`.
     /// The item is not part of the safe until the store commits it.
-    package func stage(_ listing: Listing, fill: (UnsafeMutableRawBufferPointer) throws -> Int) throws -> Entry {
+    package func stage(_ listing: Listing, fill: Fill) throws -> Entry {
         guard listing.size <= Limits.itemBytes else { throw StoreError.limit(.itemBytes) }
+        return try staging(listing) { item in
+            try writeContent(of: item, after: item.head(listing), size: listing.size, fill: fill).stored
+        }
+    }
+
+    /// For content whose size shows only at its end. The size is put into `listing`.
+    package func stage(stream listing: inout Listing, fill: Fill) throws -> Entry {
+        try staging(listing) { item in
+            let gap = [UInt8](repeating: 0, count: ItemHeader.size + item.header.sealedListSize)
+            let (size, stored) = try writeContent(of: item, after: gap, size: nil, fill: fill)
+            listing.size = size
+            try item.file.write(item.head(listing), at: 0)
+            var check = ChecksumCheck(Entry(id: item.header.id, size: stored))
+            try check.add(item.file, upTo: stored) { _ in try keys.checkOpen() }
+            try item.file.write(check.expected, at: stored - Checksum.size)
+            return stored
+        }
+    }
+
+    private struct Staged {
+        let header: ItemHeader
+        let listKey: ListKey
+        let file: any DiskFile
+
+        /// To be called once: the list key has one nonce.
+        func head(_ listing: Listing) -> [UInt8] {
+            let cipher = Cipher(.aes256GCM, key: listKey)
+            return header.bytes + cipher.seal(listing.plaintext, nonce: ItemFormat.listNonce, header: header.bytes)
+        }
+    }
+
+    private func staging(_ listing: Listing, write: (Staged) throws -> Int) throws -> Entry {
         let (id, epoch) = try keys.newItem()
+        let header = ItemHeader(id: id, epoch: epoch, sealedListSize: listing.plaintext.count + Cipher.tagSize)
         do {
             let file = try store.disk.open(store.stagingPath(of: id), .replace)
-            return Entry(id: id, size: try write(listing, id: id, epoch: epoch, to: file, fill: fill))
+            let item = Staged(header: header, listKey: try keys.listKey(of: id, epoch: epoch), file: file)
+            return Entry(id: id, size: try write(item))
         } catch {
             store.discardStaged(id)
             throw error
         }
     }
 
-    private func write(
-        _ listing: Listing, id: ItemID, epoch: UInt32, to file: any DiskFile,
-        fill: (UnsafeMutableRawBufferPointer) throws -> Int
-    ) throws -> Int {
-        let list = listing.plaintext
-        let header = ItemHeader(id: id, epoch: epoch, sealedListSize: list.count + Cipher.tagSize).bytes
-        let listCipher = Cipher(.aes256GCM, key: try keys.listKey(of: id, epoch: epoch))
-        let cipher = Cipher(.aes256GCM, key: try keys.contentKey(of: id, epoch: epoch))
+    private func writeContent(of item: Staged, after head: [UInt8], size stated: Int?, fill: Fill) throws -> (
+        size: Int, stored: Int
+    ) {
+        let header = item.header.bytes
+        let cipher = Cipher(.aes256GCM, key: try keys.contentKey(of: item.header.id, epoch: item.header.epoch))
         let checksum = Checksum()
-        let paddedSize = ItemFormat.paddedSize(of: listing.size)
-        var (position, written, isFinished) = (0, 0, false)
+        let capacity = plaintext.bytes.count
+        var (position, written) = (0, 0)
+        var size: Int?
         output.removeAll(keepingCapacity: true)
-        output += header + listCipher.seal(list, nonce: ItemFormat.listNonce, header: header)
+        output += head
 
-        while !isFinished {
+        while true {
             try keys.checkOpen()
-            let block = plaintext.prefix(min(plaintext.bytes.count, paddedSize - position))
-            let expected = min(max(listing.size - position, 0), block.count)
-            // Offering the whole buffer shows a source that has grown.
-            guard try position > listing.size || fill(plaintext.bytes) == expected else {
-                throw StoreError.sourceChanged
+            let count = size == nil ? try fill(plaintext.bytes) : 0
+            if size == nil {
+                if let stated, count != min(stated - position, capacity) { throw StoreError.sourceChanged }
+                guard position + count <= Limits.itemBytes else { throw StoreError.limit(.itemBytes) }
+                if count < capacity { size = position + count }
             }
-            UnsafeMutableRawBufferPointer(rebasing: block[expected...]).initializeMemory(as: UInt8.self, repeating: 0)
-            isFinished = block.count < plaintext.bytes.count
-            seal(
-                block, firstChunk: position / ItemFormat.chunkSize, isFinal: isFinished, cipher: cipher, header: header)
+            let block = plaintext.prefix(
+                size.map { min(ItemFormat.paddedSize(of: $0) - position, capacity) } ?? capacity)
+            UnsafeMutableRawBufferPointer(rebasing: block[count...]).initializeMemory(as: UInt8.self, repeating: 0)
+            let isFinal = block.count < capacity
+            seal(block, firstChunk: position / ItemFormat.chunkSize, isFinal: isFinal, cipher: cipher, header: header)
             output.withUnsafeBytes(checksum.add)
-            if isFinished { output += checksum.value }
+            if isFinal { output += checksum.value }
             try store.room.take(output.count)
-            try file.write(output, at: written)
+            try item.file.write(output, at: written)
             (position, written) = (position + block.count, written + output.count)
             output.removeAll(keepingCapacity: true)
+            if isFinal, let size { return (size, written) }
         }
-        return written
     }
 
     private func seal(

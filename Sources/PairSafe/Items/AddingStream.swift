@@ -1,0 +1,58 @@
+import PairSafeCrypto
+import PairSafeStore
+
+extension Visit {
+    /// Adds content that was never a file. `read` returns 0 at its end.
+    package func add(
+        named wanted: [UInt8], replacing old: Item?, cancellation: Cancellation,
+        read: (UnsafeMutableRawBufferPointer) throws -> Int
+    ) throws -> AddReport {
+        try perform(cancellation) { call in
+            try ItemName.check(wanted)
+            try contents.items.checkCount(adding: 1)
+            let (namesakes, freeName) = contents.catalog.namesakes(of: wanted)
+            let name = old?.name ?? freeName
+            try ItemName.check(name)
+            let date = scheduler.date
+            var listing = Listing(
+                name: name, size: 0, modifiedSeconds: date, modifiedNanoseconds: 0, added: date, adder: safe.side)
+            let entry = try ItemWriter(store: contents.items, keys: keys).stage(stream: &listing) { buffer in
+                try Self.fill(buffer, unless: call.cancellation, read: read)
+            }
+            defer { contents.items.discardStaged(entry.id) }
+
+            let staged = try contents.stagedReader(of: entry.id)
+            let rivals = namesakes.filter { $0.size == listing.size && (old == nil || $0.id.hex == old?.id) }
+            for rival in rivals {
+                if try contents.hasContent(
+                    rival.id, unless: call.cancellation, as: { offset, _ in try staged.content(at: offset) })
+                {
+                    attendant.noticeDuplicate(wanted)
+                    return AddReport(duplicates: 1)
+                }
+            }
+            try contents.commitAdded([(entry, listing)])
+            if let id = old.flatMap({ ItemID(hex: $0.id) }) {
+                try contents.remove([id], announcing: true)
+            } else if name != wanted {
+                attendant.noticeRenamed(wanted, to: name)
+            }
+            return AddReport(added: 1, bytes: listing.size)
+        }
+    }
+
+    private static func fill(
+        _ buffer: UnsafeMutableRawBufferPointer, unless cancellation: Cancellation,
+        read: (UnsafeMutableRawBufferPointer) throws -> Int
+    ) throws -> Int {
+        var filled = 0
+        while filled < buffer.count {
+            let count = try read(.init(rebasing: buffer[filled...]))
+            // A reader that gave up must not pass for one that reached the end.
+            try cancellation.check()
+            if count == 0 { break }
+            filled += count
+        }
+        return filled
+    }
+}

@@ -1,0 +1,46 @@
+import PairSafeStore
+import Synchronization
+
+/// Reads any part of one item, from any thread. The lock wipes it, whoever still holds it.
+package final class ContentReader: Sendable {
+    /// Shared with the lock's handler, which must not keep the reader itself alive.
+    private final class Source: @unchecked Sendable {
+        let guardian: Mutex<Void> = Mutex(())
+        var reader: ItemReader?
+    }
+
+    package let size: Int
+    private let visit: Visit
+    private let source: Source = Source()
+    private let handlerNumber: Int
+
+    init(_ item: Item, in visit: Visit) throws {
+        let reader = try visit.contents.reader(of: item)
+        size = reader.listing.size
+        source.reader = reader
+        self.visit = visit
+        // A read that is under way may be waiting for the disk, and the lock must not. That read wipes instead.
+        handlerNumber = visit.lifetime.whenCancelled { [source] in
+            _ = source.guardian.withLockIfAvailable { _ in source.reader = nil }
+        }
+    }
+
+    deinit { visit.lifetime.forget(handlerNumber) }
+
+    /// Fills `buffer`, short only at the end of the item.
+    package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws -> Int {
+        defer { if visit.lifetime.isCancelled { source.guardian.withLock { _ in source.reader = nil } } }
+        return try explained {
+            try source.guardian.withLock { _ in
+                try visit.keys.checkOpen()
+                var filled = 0
+                while filled < buffer.count, let part = try source.reader?.content(at: offset + filled), !part.isEmpty {
+                    let taken = UnsafeRawBufferPointer(rebasing: part.prefix(buffer.count - filled))
+                    UnsafeMutableRawBufferPointer(rebasing: buffer[filled...]).copyMemory(from: taken)
+                    filled += taken.count
+                }
+                return filled
+            }
+        }
+    }
+}
