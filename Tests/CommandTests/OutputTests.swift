@@ -68,6 +68,10 @@ private func json(_ event: JSONEvent?) -> String {
         #expect(wrapped("ab\u{1b}cd", to: 4) == [#"ab\x"#, "1bcd"])
     }
 
+    @Test func sentencesBreakBetweenWords() {
+        #expect(wrappedAtSpaces("one two a\nb 0123456789", to: 8) == ["one two", #"a\nb"#, "01234567", "89"])
+    }
+
     @Test func thePagerStaysInsideItsText() {
         var pager = Pager(rows: (1...25).map(String.init))
         let keys: [RawScreen.Key] = [.up, .character(" "), .pageDown, .down, .character("b"), .end]

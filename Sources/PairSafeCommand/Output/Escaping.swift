@@ -60,3 +60,17 @@ func wrapped(_ text: String, to width: Int) -> [String] {
     }
     return rows + [row]
 }
+
+/// Like `wrapped`, but breaks between words where it can.
+func wrappedAtSpaces(_ text: String, to width: Int) -> [String] {
+    if displayWidth(text) <= width { return [escapedForTerminal(text)] }
+    var rows: [String] = []
+    for word in text.split(separator: " ", omittingEmptySubsequences: false).map(String.init) {
+        if let last = rows.last, displayWidth(last) + 1 + displayWidth(word) <= width {
+            rows[rows.count - 1] = last + " " + escapedForTerminal(word)
+        } else {
+            rows += wrapped(word, to: width)
+        }
+    }
+    return rows
+}

@@ -34,9 +34,11 @@ struct Message: Sendable {
         self.tone = tone
     }
 
-    func appendText(to output: inout [UInt8], inColour: Bool) {
+    /// With a `width`, sentences are broken between words. Results are left whole, for copying.
+    func appendText(to output: inout [UInt8], inColour: Bool, width: Int? = nil) {
         for line in lines {
-            let text = escapedForTerminal(line)
+            let rows = tone.isResult ? nil : width.map { wrappedAtSpaces(line, to: $0) }
+            let text = rows?.joined(separator: "\n") ?? escapedForTerminal(line)
             if inColour, let colour = tone.colour {
                 output += "\u{1b}[\(colour)m\(text)\u{1b}[0m".utf8
             } else {

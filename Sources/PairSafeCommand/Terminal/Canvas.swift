@@ -46,7 +46,7 @@ final class Canvas {
         guard let work else { return }
         if !work.messages.isEmpty || work.bars != bars || editor?.hasBeenResized == true {
             var bytes = eraser
-            for message in work.messages { message.appendText(to: &bytes, inColour: showsColour) }
+            for message in work.messages { message.appendText(to: &bytes, inColour: showsColour, width: width) }
             for bar in work.bars { bytes += (bar + "\n").utf8 }
             bars = work.bars
             if let editor { editor.redraw(after: bytes) } else { terminal.write(bytes) }

@@ -102,12 +102,11 @@ final class Screen {
         }
     }
 
-    /// A question shares its row with the answer where there is room.
+    /// A question's last row is the prompt, and leaves room for a short answer.
     private func layout(of query: Query) -> (above: [String], label: String) {
         if case .choice(let names) = query.form { return ([query.text] + query.menu, "Choose 1 to \(names.count): ") }
-        let hint = query.form == .yesOrNo ? "[y/N] " : ""
-        let fits = displayWidth(query.text) + 12 < terminal.size.columns
-        return fits ? ([], escapedForTerminal(query.text) + " " + hint) : ([query.text], hint.isEmpty ? "> " : hint)
+        let rows = wrappedAtSpaces(query.text + (query.form == .yesOrNo ? " [y/N]" : ""), to: terminal.size.columns - 5)
+        return (rows.dropLast(), (rows.last ?? "") + " ")
     }
 
     private func readLine(
