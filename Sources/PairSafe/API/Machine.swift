@@ -2,7 +2,7 @@
 public final class Machine: Sendable {
     private let core: MachineCore
 
-    init(_ core: MachineCore) { self.core = core }
+    package init(_ core: MachineCore) { self.core = core }
 
     /// The name that partners see.
     public var name: String { core.store.state.name }
@@ -59,7 +59,8 @@ public final class Machine: Sendable {
         try await run(rendezvous, person) { try $0.sync(with: partner, call: $1) }
     }
 
-    /// Syncs whenever a partner is there, until cancelled. Use a machine from `Home.unlockForReading`.
+    /// Syncs whenever a partner is there, until cancelled. Use a machine from `Home.unlockForReading`;
+    /// its key to the halves is wiped first.
     public func watch(with partner: String? = nil, via rendezvous: Rendezvous, person: any Person) async throws {
         try await run(rendezvous, person) { try $0.watch(with: partner, call: $1) }
     }

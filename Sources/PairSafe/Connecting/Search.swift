@@ -29,6 +29,7 @@ final class Search: Sendable {
         var targets: [Target] = []
         var dialers: Int = 0
         var handshakes: [(stream: any ByteStream, hasSpoken: Bool)] = []
+        var beacon: Beacon?
         var found: Found?
         var obstacle: Obstacle = .nobody
     }
@@ -92,11 +93,23 @@ final class Search: Sendable {
         case .discover(let interface, let port):
             let port = try listen(address: nil, port: port ?? 0, interface: interface)
             let advertisement = Advertisement(
-                instance: hello.instance.hex, port: port, text: Beacon(hello: hello, links: links).text)
+                instance: hello.instance.hex, port: port, text: beacon(for: links).text)
             call.attendant.notify(.waiting(port: port))
             return try network.discover(advertising: advertisement, interface: interface) {
                 self.consider($0, links: links)
             }
+        }
+    }
+
+    /// Fresh padding under the same name would show which tags are real.
+    private func beacon(for links: [PartnerLink]) -> Beacon {
+        state.withLock { state in
+            let isCurrent = links.allSatisfy {
+                state.beacon?.isWorthDialling(hello.instance, for: hello.intent, links: [$0]) == true
+            }
+            let beacon = (isCurrent ? state.beacon : nil) ?? Beacon(hello: hello, links: links)
+            state.beacon = beacon
+            return beacon
         }
     }
 

@@ -14,7 +14,7 @@ package final class ContentReader: Sendable {
     private let source: Source = Source()
     private let handlerNumber: Int
 
-    init(_ item: Item, in visit: Visit) throws {
+    package init(_ item: Item, in visit: Visit) throws {
         let reader = try visit.contents.reader(of: item)
         size = reader.listing.size
         source.reader = reader

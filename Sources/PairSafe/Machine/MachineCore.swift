@@ -6,7 +6,7 @@ import PairSafeSystem
 package final class MachineCore: Sendable {
     struct Keys: Sendable {
         let identity: AgreementKey
-        let share: AgreementKey
+        var share: AgreementKey?
     }
 
     package let surroundings: Surroundings
@@ -45,14 +45,20 @@ package final class MachineCore: Sendable {
 
     var scheduler: any Scheduler { surroundings.scheduler }
 
-    func keys() throws -> Keys {
-        guard let keys = privateKeys.withLock({ $0 }) else {
-            throw PairSafeError(.usage, "closed-machine", "This machine's keys have been wiped. Unlock it again.")
-        }
-        return keys
-    }
+    func identityKey() throws -> AgreementKey { try key(\.identity) }
+    func shareKey() throws -> AgreementKey { try key(\.share) }
 
     package func forgetKeys() { privateKeys.withLock { $0 = nil } }
+
+    /// From here on, no half can be unsealed.
+    func forgetShareKey() { privateKeys.withLock { $0?.share = nil } }
+
+    private func key(_ choose: (Keys) -> AgreementKey?) throws -> AgreementKey {
+        guard let key = privateKeys.withLock({ $0.flatMap(choose) }) else {
+            throw PairSafeError(.usage, "closed-machine", "This machine's keys have been wiped. Unlock it again.")
+        }
+        return key
+    }
 
     /// One piece of work at a time changes a machine's files. An open safe counts until its last write has ended.
     func occupy(evenWhileMoving: Bool = false) throws {
@@ -80,7 +86,7 @@ package final class MachineCore: Sendable {
 
     /// The halves of a safe that can be unsealed. An interrupted rekey may have left an epoch whose half is gone.
     func halves(of safe: SafeRecord) throws -> [(epoch: Epoch, half: Half)] {
-        let share = try keys().share
+        let share = try shareKey()
         var damage: (any Error)?
         let halves = try safe.epochs.compactMap { epoch -> (Epoch, Half)? in
             do {

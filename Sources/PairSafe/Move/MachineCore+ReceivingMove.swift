@@ -40,7 +40,7 @@ extension MachineCore {
     }
 
     private func check(_ offer: MoveOffer) throws {
-        let (state, identity) = (store.state, try keys().identity.publicKey)
+        let (state, identity) = (store.state, try identityKey().publicKey)
         let holdsOtherHalf = offer.safes.contains { state.safe($0.id)?.side == $0.side.other }
         guard !holdsOtherHalf, !offer.partners.joined().contains(identity) else { throw PairSafeError.otherHalf }
         guard state.safes.count + offer.safes.count(where: { state.safe($0.id) == nil }) <= Limits.safes else {
@@ -77,14 +77,17 @@ extension MachineCore {
             guard let half: Half = try? conversation.session.carryKey.unwrap(wrapped, header: header),
                 half.publicKeys(of: safe.id) == epoch.own
             else { throw ProtocolError.wrongHalf }
-            try store.adopt(half, of: safe, epoch: epoch, shareKey: keys().share)
+            try store.adopt(half, of: safe, epoch: epoch, shareKey: shareKey())
         }
         try store.update { $0.adopt(safe) }
 
         let replicator = try Replicator(
             items: store.items(of: safe.id), conversation: conversation, mode: .receivingMove, meter: meter)
         try replicator.runToEnd(in: conversation)
-        if let failure = replicator.fetcher.failureSummary(in: safe.name) { throw failure }
+        if let failure = replicator.fetcher.failureSummary(in: safe.name) {
+            let advice = " On the old machine: cancel the move, repair or remove that item, and move again."
+            throw PairSafeError(failure.kind, failure.code, failure.message + (failure.kind == .damaged ? advice : ""))
+        }
         let standing = safe.standing == .arriving ? .ready : safe.standing
         try store.update { $0.changeSafe(safe.id) { if $0.standing == .arriving { $0.standing = standing } } }
         conversation.connection.send(.stored)

@@ -49,10 +49,8 @@ struct Opening {
                 "The two halves of \(safe.name) no longer belong together: one machine's files are a copy from "
                     + "before a rekey. Nothing was changed. Use that machine's current files.")
         }
-        if safe.rules.alwaysComparesWords && !meeting.hasComparedWords {
-            try words.compare(in: conversation, because: .opening)
-        }
-        let half = try store.half(of: safe, epoch: epoch, shareKey: meeting.machine.keys().share)
+        try compareWordsIfRuled(by: safe.rules)
+        let half = try store.half(of: safe, epoch: epoch, shareKey: meeting.machine.shareKey())
         try conversation.connection.requirePresence()
         let joined = try conversation.run(
             HalfExchange(session: conversation.session, safe: id, half: half, epoch: epoch))
@@ -70,6 +68,7 @@ struct Opening {
                 throw PairSafeError(.refused, "declined", "\(name) was not created: one of you said no.")
             }
         }
+        try compareWordsIfRuled(by: rules)
         let (id, half) = (conversation.session.newSafeID, Half.random())
         try conversation.connection.requirePresence()
         let joined = try conversation.run(HalfExchange(session: conversation.session, safe: id, half: half, epoch: nil))
@@ -82,6 +81,12 @@ struct Opening {
         }
         try store.store(half, of: safe, epoch: epoch)
         return (safe, epoch, joined.key)
+    }
+
+    private func compareWordsIfRuled(by rules: SafeRules) throws {
+        if rules.alwaysComparesWords && !meeting.hasComparedWords {
+            try words.compare(in: conversation, because: .opening)
+        }
     }
 
     /// Two durable steps. Only after `stored` do we rely on the partner's record, and only after `ready` add items.

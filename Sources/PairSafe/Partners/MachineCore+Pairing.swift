@@ -26,7 +26,7 @@ extension MachineCore {
         conversation.connection.trust()
         return try conversation.run(
             IdentityExchange(
-                session: conversation.session, identity: keys().identity, name: store.state.name,
+                session: conversation.session, identity: identityKey(), name: store.state.name,
                 wantsReattach: wantsReattach))
     }
 

@@ -37,7 +37,7 @@ final class PartnerSearch {
     func find(on machine: MachineCore, among partners: [PartnerRecord]) throws -> Search.Found {
         try words.check()
         let links = partners.flatMap { partner in partner.links.map { (partner: partner.id, link: $0) } }
-        return try search.next(among: Search.Partners(identity: machine.keys().identity, links: links))
+        return try search.next(among: Search.Partners(identity: machine.identityKey(), links: links))
     }
 
     func meet(_ found: Search.Found, on machine: MachineCore, purpose: (PartnerID) throws -> Agenda.Purpose) throws

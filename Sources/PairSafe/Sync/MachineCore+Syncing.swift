@@ -19,6 +19,7 @@ extension MachineCore {
 
     /// Trades whenever a partner is there. The home is held only during a trade, and any other command comes first.
     package func watch(with partner: String?, call: Call) throws {
+        forgetShareKey()
         let words = WordsBudget()
         let attendant = RepeatFilter(call.attendant)
         while true {
@@ -57,7 +58,8 @@ extension MachineCore {
         isTrading.withLock { $0 = true }
         do {
             let lock = try store.home.lock(for: "sync --watch", patience: .zero)
-            let machine = MachineCore(surroundings, keys: try keys(), store: try store.reopened(holding: lock))
+            let machine = MachineCore(
+                surroundings, keys: Keys(identity: try identityKey()), store: try store.reopened(holding: lock))
             try machine.occupy()
             try machine.checkStillLinked(found)
             if let failure = try search.meet(found, on: machine, purpose: { _ in .sync }).trade(isQuiet: true) {

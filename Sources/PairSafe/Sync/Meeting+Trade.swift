@@ -8,6 +8,12 @@ extension Meeting {
         let shared = own.safesShared(with: theirs).compactMap(store.state.safe)
         try conversation.guarded {
             for safe in shared {
+                // Otherwise a copy of the partner's files could remove every item, with nobody there to hear it.
+                guard !safe.rules.alwaysComparesWords || hasComparedWords else {
+                    attendant.notice(
+                        "needs-words", "\(safe.name) always needs words, so it syncs only while it is open.")
+                    continue
+                }
                 noticeOldCopy(of: safe)
                 let items = try store.items(of: safe.id)
                 attendant.noticeDamage(in: items, of: safe.name)

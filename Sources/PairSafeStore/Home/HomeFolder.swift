@@ -77,6 +77,7 @@ package struct HomeFolder: Sendable {
             try disk.flush(["."])
             try disk.open(Self.erasedKey, .update).overwrite()
         }
+        try disk.shred(Self.key + ".new", in: ".")
         for folder in try rootFolders() { try disk.removeTree(folder) }
         try disk.flush(["."])
         try disk.removeIfPresent(Self.erasedKey)

@@ -33,11 +33,8 @@ package struct Ledger {
     package init(file: any DiskFile, key: LedgerKey, each take: (Line) -> Void) throws {
         self.file = file
         self.key = key
-        do {
-            try StoredFile.ledger.parse(file.read(StoredFile.prefixSize, at: 0)) { _ in }
-        } catch StoreError.damaged {
-            isDamaged = true
-        }
+        let prefix = try file.read(StoredFile.prefixSize, at: 0)
+        isDamaged = prefix != StoredFile.ledger.prefix
         var (offset, badBlocks) = (end, 0)
         while badBlocks < Self.mostBadBlocks, let start = try nextMarker(from: offset) {
             guard let (lines, size) = try block(at: start) else {
@@ -47,6 +44,10 @@ package struct Ledger {
             lines.forEach(take)
             isDamaged = isDamaged || start != end
             (offset, end) = (start + size, start + size)
+        }
+        // Blocks authenticate the version, so a higher one in front of good blocks is only rot.
+        if end == StoredFile.prefixSize {
+            do { try StoredFile.ledger.parse(prefix) { _ in } } catch { if error != .damaged(.ledger) { throw error } }
         }
     }
 
@@ -96,6 +97,7 @@ package struct Ledger {
         let length = try file.read(2, at: start + Self.marker.count).reduce(0) { $0 << 8 | Int($1) }
         guard length <= Self.largestBlock else { return nil }
         let sealed = try file.read(length, at: start + Self.marker.count + 2)
+        guard sealed.count == length else { return nil }
         let lines = try? ByteReader.parse(key.open(sealed[...], header: StoredFile.ledger.prefix)[...]) { reader in
             var lines: [Line] = []
             while !reader.isAtEnd {

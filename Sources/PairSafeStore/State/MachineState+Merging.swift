@@ -27,6 +27,7 @@ extension MachineState {
     package mutating func reattach(_ moved: [SafeID], to partner: PartnerID, named name: String) {
         let former = Set(moved.compactMap { safe($0)?.partner }).subtracting([partner])
         hand(moved, andTombstonesOf: nil, to: partner)
+        for id in moved { changeSafe(id) { $0.advisesRekey = true } }
         for old in former where safes(with: old).isEmpty {
             hand([], andTombstonesOf: old, to: partner)
             partners.removeAll { $0.id == old }
