@@ -31,6 +31,8 @@ let package = Package(
                 "PairSafeCrypto", "PairSafeNetwork", "PairSafeProtocol", "PairSafeStore", "PairSafeSystem",
                 "PairSafeWordlist",
             ]),
+        .target(name: "CSimulation", path: "Tests/CSimulation", linkerSettings: [.linkedLibrary("sodium")]),
+        .testTarget(name: "SimulationTests", dependencies: ["CSimulation", "PairSafe"]),
 
         .systemLibrary(name: "CEditLine"),
         .systemLibrary(name: "CQREncode"),

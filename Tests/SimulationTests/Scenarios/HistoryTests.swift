@@ -1,0 +1,44 @@
+import Foundation
+import Testing
+
+/// `SEEDS=1-100000` widens the search, and `SEEDS=7-7` replays one history.
+private let seeds: ClosedRange<Int> = {
+    let bounds =
+        ProcessInfo.processInfo.environment["SEEDS"]?.split(separator: "-").compactMap { Int($0) } ?? [1, 1000]
+    return bounds[0]...bounds[1]
+}()
+
+@Suite struct HistoryTests {
+    @Test(arguments: 0..<2) func nothingIsLostAndNothingReturns(lane: Int) throws {
+        for seed in seeds where seed % 2 == lane {
+            do {
+                try World.run(seed: seed) { try History($0).play() }
+            } catch {
+                throw Violation("seed \(seed): \(error)")
+            }
+        }
+    }
+
+    @Test(arguments: ["/incoming/", "/items", "/ledger", "state.new", "/half-"])
+    func theCheckerNoticesOneMissingFlush(of part: String) {
+        #expect(
+            isCaught { couple in
+                for host in [couple.ana, couple.ben] { host.drive.skipsFlush = { $0.contains(part) } }
+            })
+    }
+
+    /// Ben says that an item is durable while it is only in his cache. What he adds himself is flushed as usual.
+    @Test func theCheckerNoticesAnEarlyAcknowledgement() {
+        #expect(
+            isCaught { couple in
+                couple.ben.drive.skipsFlush = { [world = couple.world] in
+                    $0.contains("/incoming/") && world.current?.name == "listen"
+                }
+            })
+    }
+
+    private func isCaught(_ sabotage: @escaping (Couple) -> Void) -> Bool {
+        (1...500).contains { seed in (try? World.run(seed: seed) { try History($0, sabotage: sabotage).play() }) == nil
+        }
+    }
+}

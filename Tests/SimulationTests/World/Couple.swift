@@ -1,0 +1,113 @@
+import PairSafe
+import PairSafeCrypto
+
+/// Two people who have paired.
+final class Couple {
+    let lan: Lan
+    var ana: Host
+    var ben: Host
+
+    var world: World { lan.world }
+
+    /// With `items`, they also share the safe "holiday", which holds those.
+    init(_ lan: Lan, items: [String]? = nil, options: SafeOptions = SafeOptions()) throws {
+        self.lan = lan
+        (ana, ben) = (Host("ana", on: lan), Host("ben", on: lan))
+        try both { try $0.machine().pair(reattach: false, call: $0.call) }
+        guard let items else { return }
+        try visit(by: { try $0.create(options: options) }) { visit in for name in items { try visit.add(name) } }
+    }
+
+    @discardableResult
+    func both<Value>(_ body: @escaping (Run) throws -> Value) throws -> [Value] {
+        try [ana.start(body), ben.start(body)].map { $0.result() }.map { try $0.get() }
+    }
+
+    /// Both open; ana does `body`, syncs and locks, while ben waits.
+    func visit(by open: @escaping (Run) throws -> Visit = { try $0.open() }, _ body: @escaping (Visit) throws -> Void)
+        throws
+    {
+        let waiting = ben.start { try open($0).waitUntilLocked() }
+        defer { waiting.result() }
+        try ana.run { run in
+            let visit = try open(run)
+            try body(visit)
+            try visit.sync()
+        }
+        let reason = try waiting.result().get()
+        try require(reason == .partnerLeft, "ben's safe locked because \(reason)")
+    }
+
+    /// What each can read after a meeting, every byte checked.
+    func names() throws -> Set<String> {
+        var finished = 0
+        let sets = try both { run in
+            let visit = try run.open()
+            defer { finished += 1 }
+            try visit.sync()
+            let names = try visit.checkedNames()
+            finished += 1
+            while finished < 2 && visit.lockReason == nil { run.life.world.pass(.milliseconds(10)) }
+            return names
+        }
+        try require(sets[0] == sets[1], "the sets differ: \(sets)")
+        return sets[0]
+    }
+
+    func startMove(from old: Host, to new: Host) -> (sender: Running<MoveReport>, receiver: Running<MoveReport>) {
+        let usual = old.answer
+        old.answer = { $0.topic == .code ? new.code.map(Answer.text) ?? .no : usual($0) }
+        new.events = []
+        let receiver = new.start { try $0.machine().receiveMove(call: $0.call) }
+        while new.code == nil && receiver.life.isAlive { world.pass(.milliseconds(5)) }
+        return (old.start { try $0.machine().sendMove(call: $0.call) }, receiver)
+    }
+
+    func move(_ old: Host, to new: Host? = nil) throws -> Host {
+        let new = new ?? Host(old.name, on: lan)
+        let (sender, receiver) = startMove(from: old, to: new)
+        _ = try [sender.result(), receiver.result()].map { try $0.get() }
+        return new
+    }
+}
+
+/// An item's content follows from its name, which ends in its size.
+func content(of name: String) -> [UInt8] {
+    let size = Int(name.split(separator: "-").last!) ?? 100
+    var bytes = sha256(Array(name.utf8))
+    while bytes.count < size { bytes += bytes + [UInt8(truncatingIfNeeded: bytes.count / 7)] }
+    return Array(bytes.prefix(size))
+}
+
+extension Visit {
+    func sync() throws { try sync(cancellation: Cancellation()) }
+
+    func add(_ name: String) throws {
+        var rest = content(of: name)[...]
+        _ = try add(named: Array(name.utf8), replacing: nil, cancellation: Cancellation()) { buffer in
+            let part = rest.prefix(buffer.count)
+            part.withUnsafeBytes { buffer.copyMemory(from: $0) }
+            rest = rest.dropFirst(part.count)
+            return part.count
+        }
+    }
+
+    func item(_ name: String) throws -> Item {
+        guard let item = try items().first(where: { $0.name == Array(name.utf8) }) else {
+            throw Violation("no \(name)")
+        }
+        return item
+    }
+
+    func remove(_ name: String) throws { try remove([item(name)], cancellation: Cancellation()) }
+
+    func checkedNames() throws -> Set<String> {
+        let names = try items().map { item in
+            var bytes = [UInt8](repeating: 0, count: item.size)
+            _ = try bytes.withUnsafeMutableBytes { try ContentReader(item, in: self).read(into: $0, at: 0) }
+            try require(sha256(bytes) == sha256(content(of: readable(item.name))), "\(readable(item.name)) has changed")
+            return readable(item.name)
+        }
+        return Set(names)
+    }
+}

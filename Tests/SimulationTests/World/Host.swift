@@ -1,0 +1,122 @@
+import PairSafe
+import PairSafeCrypto
+import PairSafeSystem
+
+/// A machine, and the person at it.
+final class Host {
+    let name: String
+    let lan: Lan
+    var drive = Drive()
+    var passphrase = "open sesame"
+    var nextFate: (mishap: Mishap, stepsLeft: Int)?
+    var refusesCallers = false
+    var timeout: Duration = .seconds(6)
+    /// Nil leaves the question open.
+    var answer: (Question) -> Answer? = { _ in .yes }
+    var events: [Event] = []
+
+    init(_ name: String, on lan: Lan) {
+        self.name = name
+        self.lan = lan
+    }
+
+    var notices: [String] { events.compactMap { if case .notice(let code, _) = $0 { code } else { nil } } }
+    var words: [[String]] { events.compactMap { if case .words(let words, _) = $0 { words } else { nil } } }
+    var code: String? { events.compactMap { if case .code(let code) = $0 { code } else { nil } }.last }
+
+    func start<Value>(_ body: @escaping (Run) throws -> Value) -> Running<Value> { Running(on: self, body) }
+
+    @discardableResult
+    func run<Value>(_ body: @escaping (Run) throws -> Value) throws -> Value { try start(body).result().get() }
+}
+
+/// A command that has been started.
+final class Running<Value> {
+    let life: Life
+    private var outcome: Result<Value, PairSafeError>?
+    private let waiters: WaitList
+
+    init(on host: Host, _ body: @escaping (Run) throws -> Value) {
+        life = Life(on: host)
+        waiters = WaitList(life.world)
+        life.world.start(host.name) { [self] in
+            let run = Run(life: life)
+            outcome = Result { () throws(PairSafeError) in try explained { try body(run) } }
+            run.leave()
+            life.end()
+            waiters.wakeAll()
+        }
+    }
+
+    @discardableResult
+    func result() -> Result<Value, PairSafeError> {
+        while true {
+            if let outcome, !life.isAlive { return outcome }
+            waiters.wait()
+        }
+    }
+
+    var failure: PairSafeError? { if case .failure(let error) = result() { error } else { nil } }
+}
+
+/// What a command has to work with.
+final class Run: Attendant, @unchecked Sendable {
+    let life: Life
+    private var visit: Visit?
+
+    init(life: Life) { self.life = life }
+
+    var call: Call {
+        Call(
+            attendant: self, cancellation: life.cancellation, via: Rendezvous(timeout: life.host.timeout),
+            on: life.world)
+    }
+
+    private var surroundings: Surroundings {
+        Surroundings(
+            scheduler: life.world, disk: ProcessDisk(life: life, drive: life.host.drive),
+            network: ProcessNetwork(life: life, lan: life.host.lan), cost: PassphraseCost(kibibytes: 8, passes: 1))
+    }
+
+    func isSetUp() throws -> Bool { try surroundings.home.isSetUp() }
+
+    /// Sets the machine up if need be, as `pair` and `move receive` do.
+    func machine(holdingHome: Bool = true) throws -> MachineCore {
+        let passphrase = try Passphrase(life.host.passphrase)
+        return try isSetUp()
+            ? MachineCore(unlocking: surroundings, passphrase: passphrase, for: holdingHome ? "test" : nil)
+            : MachineCore(settingUp: surroundings, name: life.host.name, passphrase: passphrase)
+    }
+
+    func create(_ name: String = "holiday", options: SafeOptions = SafeOptions()) throws -> Visit {
+        keep(try machine().create(name, with: nil, options: options, idleLimit: nil, call: call))
+    }
+
+    func open(_ name: String? = "holiday", idleLimit: Duration? = nil) throws -> Visit {
+        keep(try machine().open(name, with: nil, idleLimit: idleLimit, call: call))
+    }
+
+    func leave() {
+        visit?.lock(because: .you)
+        _ = visit?.waitUntilLocked()
+    }
+
+    func notify(_ event: Event) { if life.isAlive { life.host.events.append(event) } }
+
+    func ask(_ question: Question, answered: @escaping @Sendable (Answer) -> Void) -> @Sendable () -> Void {
+        life.world.start("person") { [life] in
+            life.world.pass(.milliseconds(life.world.roll(20...60)))
+            if life.isAlive, let answer = life.host.answer(question) { answered(answer) }
+        }
+        return {}
+    }
+
+    private func keep(_ visit: Visit) -> Visit {
+        self.visit = visit
+        return visit
+    }
+}
+
+extension Passphrase {
+    init(_ text: String) throws { self = try Array(text.utf8).withUnsafeBytes { try Passphrase(bytes: $0) } }
+}
