@@ -41,7 +41,8 @@ let package = Package(
         .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand"]),
 
         .target(name: "CConfinement", linkerSettings: [.linkedLibrary("seccomp")]),
-        .target(name: "PairSafeMedia", dependencies: ["CConfinement", "CLinux", "PairSafe", "PairSafeSystem"]),
+        .target(name: "CFuse"),
+        .target(name: "PairSafeMedia", dependencies: ["CConfinement", "CFuse", "CLinux", "PairSafe", "PairSafeSystem"]),
     ],
     swiftLanguageModes: [.v6]
 )

@@ -41,3 +41,6 @@ typedef struct {
 /// Each of `descriptors` becomes the child's descriptor of its index, and it gets no others.
 pid_t confinement_launch(const char *path, char *const *arguments, char *const *environment, const int *descriptors,
                          int descriptor_count, ConfinedBounds bounds);
+
+/// Starts a program with all the user's rights, in a session of its own. Its descriptors are 0, 1 and 2 only.
+pid_t launch_trusted(const char *path, char *const *arguments, char *const *environment, const int descriptors[3]);

@@ -90,7 +90,7 @@ package final class ConfinedProcess: Sendable {
         do throws(SystemError) {
             let ruleset = try confinement.makeRuleset(for: program)
             let filter = try SystemCallFilter(for: confinement.profile).compile()
-            let null = File(owning: try uninterrupted("open") { open("/dev/null", O_RDWR | O_CLOEXEC) })
+            let null = try File.null()
             let numbers = (descriptors + repeatElement(nil, count: max(0, 3 - descriptors.count))).map {
                 $0 ?? null.descriptor
             }

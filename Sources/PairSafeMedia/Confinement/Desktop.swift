@@ -4,7 +4,7 @@ import PairSafeSystem
 struct Desktop {
     private static let passedOn: [String] = [
         "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "XDG_CURRENT_DESKTOP", "XCURSOR_SIZE",
-        "XCURSOR_THEME", "PULSE_SERVER", "PIPEWIRE_REMOTE",
+        "XCURSOR_THEME", "PIPEWIRE_REMOTE",
     ]
 
     private let home: String = String(decoding: ThisProcess.homeFolder() ?? [], as: UTF8.self)
@@ -22,7 +22,8 @@ struct Desktop {
     var environment: [String] {
         Self.passedOn.compactMap { name in variable(name).map { "\(name)=\($0)" } }
             + (x11.map { ["DISPLAY=\($0)", "XAUTHORITY=\(x11Cookie)"] } ?? [])
-            + ["PULSE_COOKIE=\(pulseCookie)", "MESA_SHADER_CACHE_DISABLE=true", "__GL_SHADER_DISK_CACHE=0"]
+            + ["PULSE_SERVER=unix:\(inRuntimeFolder(pulseSocket))", "PULSE_COOKIE=\(pulseCookie)"]
+            + ["MESA_SHADER_CACHE_DISABLE=true", "__GL_SHADER_DISK_CACHE=0"]
     }
 
     var settings: [String] {
@@ -34,9 +35,12 @@ struct Desktop {
 
     var sockets: [String] {
         let named = [wayland, variable("PIPEWIRE_REMOTE") ?? "pipewire-0", pulseSocket].compactMap { $0 }
-        return named.map { $0.hasPrefix("/") ? $0 : "\(runtime)/\($0)" } + (hasX11 ? ["/tmp/.X11-unix"] : [])
+        return named.map(inRuntimeFolder) + (hasX11 ? ["/tmp/.X11-unix"] : [])
     }
 
+    private func inRuntimeFolder(_ path: String) -> String { path.hasPrefix("/") ? path : "\(runtime)/\(path)" }
+
+    /// Always named to the child: to look for it, PulseAudio's library would first have to make a folder.
     private var pulseSocket: String {
         guard let server = variable("PULSE_SERVER") else { return "pulse/native" }
         return server.hasPrefix("unix:") ? String(server.dropFirst("unix:".count)) : server

@@ -1,0 +1,98 @@
+import Glibc
+import PairSafe
+import PairSafeSystem
+
+/// Takes a photo or a video with a confined ffmpeg, whose output goes through a pipe into the safe.
+package struct Capture: Sendable {
+    package enum Kind: Equatable, Sendable {
+        case photo
+        case video(seconds: Double)
+    }
+
+    package static let longestVideo: Double = 60
+    package static let usualInput: String = "/dev/video0"
+
+    private static let syntheticPrefix: String = "lavfi:"
+    /// A camera's first frames are dark, until it has found its exposure.
+    private static let warmUpSeconds: Double = 0.5
+    private static let spareTime: Duration = .seconds(30)
+    private static let memory: Int = 2 << 30
+
+    private let program: Program
+    private let kind: Kind
+    private let inputOptions: [String]
+    private let devices: [String]
+
+    /// `input` is a Video4Linux device, or `lavfi:` and one of ffmpeg's generated sources.
+    package init(_ kind: Kind, from input: String) throws(PairSafeError) {
+        program = try Program("ffmpeg", package: "ffmpeg")
+        self.kind = kind
+        if input.hasPrefix(Self.syntheticPrefix) {
+            (inputOptions, devices) = (["-f", "lavfi", "-i", String(input.dropFirst(Self.syntheticPrefix.count))], [])
+            return
+        }
+        // The child may write to what it is given here, so that must not be a file or a folder.
+        var status = stat()
+        guard input.hasPrefix("/"), stat(input, &status) == 0, status.st_mode & S_IFMT == S_IFCHR else {
+            throw PairSafeError(
+                .failed, "no-camera", "There is no camera at \(input). Choose one with --input, as in /dev/video1.")
+        }
+        (inputOptions, devices) = (["-f", "v4l2", "-i", input], [input])
+    }
+
+    /// As in `capture/photo-20261225-143005.jpg`, by the local time.
+    package var usualName: [UInt8] {
+        var (now, parts, stamp) = (time(nil), tm(), [CChar](repeating: 0, count: 32))
+        localtime_r(&now, &parts)
+        let length = strftime(&stamp, stamp.count, "%Y%m%d-%H%M%S", &parts)
+        let (start, end) = kind == .photo ? ("capture/photo-", ".jpg") : ("capture/video-", ".mp4")
+        return Array(start.utf8) + stamp.prefix(length).map { UInt8(bitPattern: $0) } + end.utf8
+    }
+
+    /// Adds nothing unless ffmpeg gets to its end. The camera is let go of before this returns.
+    package func record(into safe: OpenSafe, named name: [UInt8]) async throws -> AddReport {
+        let (process, content, complaints) = try start()
+        defer { process.stop() }
+        safe.whenLocked { [weak process] in process?.stop() }
+        let hasContent = Monitor(false, on: SystemScheduler())
+        return try await safe.add(named: name) { buffer, isCancelled in
+            let count = try content.readSome(into: buffer, unless: isCancelled)
+            if count > 0 {
+                hasContent.withLock { $0 = true }
+            } else if process.wait() != .exited(0) || !hasContent.withLock({ $0 }), !isCancelled() {
+                let reason =
+                    complaints.lastLine ?? (process.wait() == .outOfTime ? "it took too long" : "no picture came")
+                throw PairSafeError(
+                    .failed, "capture-failed", "ffmpeg could not capture (\(reason)). Nothing was added.")
+            }
+            return count
+        }
+    }
+
+    private func start() throws(PairSafeError) -> (ConfinedProcess, content: File, complaints: ChildOutput) {
+        let (content, complaints) = (try makePipe(), try makePipe())
+        let seconds = if case .video(let seconds) = kind { seconds } else { Self.warmUpSeconds }
+        let process = try ConfinedProcess(
+            program, arguments: ["-nostdin", "-loglevel", "error"] + inputOptions + outputOptions + ["pipe:1"],
+            confinement: Confinement(
+                .camera(devices: devices), time: .seconds(seconds) + Self.spareTime, memory: Self.memory),
+            descriptors: [nil, content.writing, complaints.writing])
+        return (process, content.reading, ChildOutput(reading: complaints.reading))
+    }
+
+    private var outputOptions: [String] {
+        switch kind {
+        case .photo:
+            [
+                "-ss", devices.isEmpty ? "0" : "\(Self.warmUpSeconds)", "-frames:v", "1", "-c:v", "mjpeg", "-q:v", "2",
+                "-f", "image2pipe",
+            ]
+        case .video(let seconds):
+            // An ordinary MP4 is finished by seeking back to its start, which a pipe cannot do.
+            [
+                "-t", "\(seconds)", "-vf", "crop=trunc(iw/2)*2:trunc(ih/2)*2", "-c:v", "libx264", "-preset", "veryfast",
+                "-pix_fmt", "yuv420p", "-g", "60", "-movflags", "frag_keyframe+empty_moov", "-f", "mp4",
+            ]
+        }
+    }
+}

@@ -1,0 +1,98 @@
+import PairSafe
+import PairSafeSystem
+
+/// An open safe as a tree of files, kept up with additions and removals.
+final class SafeTree: FileTree {
+    private struct Listing {
+        let entries: [FolderEntry]
+        let byName: [[UInt8]: Node]
+    }
+
+    /// Each reader holds a descriptor, and a program that opens many files must not use up ours.
+    private static let mostReaders: Int = 16
+
+    private let safe: OpenSafe
+    private let exportBans: Int
+    private let mounted: Int64 = SystemScheduler().date
+    private var revision: Int?
+    private var folders: ItemFolders = ItemFolders(items: [])
+    /// A number is never used twice: an open file must not turn into another item.
+    private var children: [UInt64: ItemFolders.Child] = [Node.rootNumber: .folder([])]
+    private var numbers: [ItemFolders.Child: UInt64] = [:]
+    private var listings: [UInt64: Listing] = [:]
+    /// The one used last comes last.
+    private var readers: [(file: UInt64, reader: ContentReader)] = []
+
+    /// The tree is revoked once the safe's count of bans differs from `exportBans`.
+    init(safe: OpenSafe, exportBans: Int) {
+        self.safe = safe
+        self.exportBans = exportBans
+    }
+
+    var isRevoked: Bool { safe.lockReason != nil || safe.exportBans != exportBans }
+
+    func node(_ number: UInt64) throws(SystemError) -> Node { node(number, for: try child(number)) }
+
+    func node(named name: [UInt8], in folder: UInt64) throws(SystemError) -> Node {
+        guard let node = try listing(of: folder).byName[name] else { throw .noSuchNode }
+        return node
+    }
+
+    func entries(of folder: UInt64) throws(SystemError) -> [FolderEntry] { try listing(of: folder).entries }
+
+    func open(_ file: UInt64) throws(SystemError) { _ = try child(file) }
+
+    func read(_ file: UInt64, into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws(SystemError) -> Int {
+        guard case .item(let item)? = try? child(file) else { throw .unreadableItem }
+        safe.noteActivity()
+        guard offset < item.size || item.isDamaged else { return 0 }
+        do {
+            let kept = readers.firstIndex { $0.file == file }.map { readers.remove(at: $0).reader }
+            let reader = try kept ?? safe.reader(of: item)
+            readers = readers.suffix(Self.mostReaders - 1) + [(file, reader)]
+            return try reader.read(into: buffer, at: offset)
+        } catch {
+            throw .unreadableItem
+        }
+    }
+
+    private func child(_ number: UInt64) throws(SystemError) -> ItemFolders.Child {
+        try catchUp()
+        switch children[number] {
+        case .folder(let path) where folders.hasFolder(path): return .folder(path)
+        case .item(let item) where folders.contains(item): return .item(item)
+        case .folder, .item, nil: throw .noSuchNode
+        }
+    }
+
+    private func catchUp() throws(SystemError) {
+        let latest = safe.revision
+        guard latest != revision else { return }
+        guard let items = try? safe.items() else { throw .unreadableItem }
+        (revision, folders, listings, readers) = (latest, ItemFolders(items: items), [:], [])
+    }
+
+    private func listing(of folder: UInt64) throws(SystemError) -> Listing {
+        guard case .folder(let path) = try child(folder) else { throw .noSuchNode }
+        if let listing = listings[folder] { return listing }
+        let entries = folders.children(of: path).map { FolderEntry(name: $0, node: node(number(of: $1), for: $1)) }
+        let listing = Listing(
+            entries: entries, byName: Dictionary(entries.map { ($0.name, $0.node) }) { first, _ in first })
+        listings[folder] = listing
+        return listing
+    }
+
+    private func number(of child: ItemFolders.Child) -> UInt64 {
+        if let number = numbers[child] { return number }
+        let number = Node.rootNumber + UInt64(children.count)
+        (numbers[child], children[number]) = (number, child)
+        return number
+    }
+
+    private func node(_ number: UInt64, for child: ItemFolders.Child) -> Node {
+        switch child {
+        case .folder: Node(number: number, size: nil, modified: mounted)
+        case .item(let item): Node(number: number, size: item.size, modified: item.modified)
+        }
+    }
+}
