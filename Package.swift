@@ -37,12 +37,19 @@ let package = Package(
         .systemLibrary(name: "CEditLine"),
         .systemLibrary(name: "CQREncode"),
         .executableTarget(
-            name: "PairSafeCommand", dependencies: ["CEditLine", "CQREncode", "PairSafe", "PairSafeSystem"]),
+            name: "PairSafeCommand",
+            dependencies: ["CEditLine", "CQREncode", "PairSafe", "PairSafeMedia", "PairSafeSystem"]),
         .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand"]),
 
         .target(name: "CConfinement", linkerSettings: [.linkedLibrary("seccomp")]),
         .target(name: "CFuse"),
-        .target(name: "PairSafeMedia", dependencies: ["CConfinement", "CFuse", "CLinux", "PairSafe", "PairSafeSystem"]),
+        .systemLibrary(name: "CChafa", pkgConfig: "chafa"),
+        .target(
+            name: "CDecoders",
+            linkerSettings: ["exif", "gif", "spng", "turbojpeg", "webp", "webpdemux"].map { .linkedLibrary($0) }),
+        .target(
+            name: "PairSafeMedia",
+            dependencies: ["CChafa", "CConfinement", "CDecoders", "CFuse", "CLinux", "PairSafe", "PairSafeSystem"]),
     ],
     swiftLanguageModes: [.v6]
 )

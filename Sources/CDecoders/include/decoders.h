@@ -1,0 +1,20 @@
+// The picture libraries. The small ones are linked; libheif brings four video codecs, so it is loaded on first use.
+#pragma once
+#include <gif_lib.h>
+#include <libexif/exif-data.h>
+#include <libheif/heif.h>
+#include <spng.h>
+#include <turbojpeg.h>
+#include <webp/demux.h>
+
+#define HEIF_CALLS(CALL) \
+    CALL(context_alloc) CALL(context_free) CALL(context_read_from_memory_without_copy) \
+    CALL(context_get_primary_image_handle) CALL(image_handle_release) \
+    CALL(image_handle_get_width) CALL(image_handle_get_height) CALL(decode_image) \
+    CALL(image_get_width) CALL(image_get_height) CALL(image_get_plane_readonly) CALL(image_release)
+
+#define HEIF_FIELD(name) __typeof__(heif_##name) *name;
+typedef struct { HEIF_CALLS(HEIF_FIELD) } HeifCalls;
+
+/// Returns 1 and fills in every call, or 0 if the library is not installed.
+int load_heif_calls(HeifCalls *calls);

@@ -1,0 +1,131 @@
+import Glibc
+import PairSafe
+import PairSafeSystem
+
+/// Runs decoders in confined children, which get content through one pipe and answer through another. Calls block.
+package final class ConfinedDecoder: Sendable {
+    package enum Priority: Sendable { case normal, low }
+
+    private struct State {
+        var children: [ConfinedProcess] = []
+        var isCancelled: Bool = false
+    }
+
+    package static let largestFile: Int = 256 << 20
+    private static let seconds: Int = 20
+    private static let confinement: Confinement = Confinement(.decoder, time: .seconds(seconds), memory: 1 << 30)
+    private static let partSize: Int = 256 << 10
+
+    private let priority: Priority
+    private let state: Monitor<State> = Monitor(State(), on: SystemScheduler())
+
+    package init(priority: Priority = .normal) { self.priority = priority }
+
+    package var isCancelled: Bool { state.withLock { $0.isCancelled } }
+
+    /// Kills what is running, and makes every later call throw. Never blocks.
+    package func cancel() {
+        state.withLock { state in
+            state.isCancelled = true
+            for child in state.children { child.stop() }
+        }
+    }
+
+    package func picture(in content: any Content, within box: Extent) throws -> Picture {
+        switch try pictures(in: [content], within: box)[0] {
+        case .success(let picture): return picture
+        case .failure(.malformed): throw PairSafeError.undecodable
+        case .failure(.needsLibheif): throw PairSafeError.missing("libheif with its codecs", package: "libheif1")
+        case .failure(.tooManyPixels):
+            let (jpeg, other) = (Decoders.mostJPEGPixels / 1_000_000, Decoders.mostPixels / 1_000_000)
+            throw PairSafeError(
+                .failed, "too-large", "It has too many pixels: the limit is \(other) million, or \(jpeg) for a JPEG.")
+        }
+    }
+
+    /// One result for each file, all from one child.
+    func pictures(in files: [any Content], within box: Extent) throws -> [Result<Picture, DecodingFailure>] {
+        let answers = try run(
+            .decoder(), ["\(box.width)", "\(box.height)"], on: files, withLengths: true,
+            limit: files.count * (DecoderAnswer.headerSize + box.area * 3))
+        return answers.withBytes { bytes in
+            var rest = bytes
+            return files.map { _ in DecoderAnswer.take(from: &rest, within: box) }
+        }
+    }
+
+    /// Returns the program's standard output. A program that writes more than `limit` bytes has failed.
+    func run(
+        _ program: Program, _ arguments: [String], on files: [any Content], withLengths: Bool = false, limit: Int
+    ) throws -> ContentInMemory {
+        guard files.allSatisfy({ $0.size <= Self.largestFile }) else {
+            throw PairSafeError(.failed, "too-large", "It is larger than the limit of \(Self.largestFile >> 20) MiB.")
+        }
+        let readingFailure = Monitor<(any Error)?>(nil, on: SystemScheduler())
+        let (child, output) = try start(program, arguments) { input in
+            do {
+                for file in files { try Self.send(file, withLength: withLengths, to: BorrowedStream(input.descriptor)) }
+            } catch {
+                // A child may stop reading whenever it likes.
+                if !(error is SystemError) { readingFailure.withLock { $0 = error } }
+            }
+        }
+        defer { state.withLock { $0.children.removeAll { $0 === child } } }
+        let answer = withExtendedLifetime(output) {
+            ContentInMemory(capacity: limit + 1) { fill($0, from: output.descriptor) }
+        }
+        if answer.size > limit { child.stop() }
+        let ending = child.wait()
+        if let failure = readingFailure.withLock({ $0 }) { throw failure }
+        if isCancelled { throw PairSafeError(.cancelled, "cancelled", "Decoding was stopped.") }
+        if ending == .outOfTime {
+            throw PairSafeError(.failed, "too-slow", "Decoding was stopped at the limit of \(Self.seconds) seconds.")
+        }
+        guard ending == .exited(0), answer.size <= limit else { throw PairSafeError.undecodable }
+        return answer
+    }
+
+    /// The child's ends of the pipes are closed here on return, and its input once `feed` has returned.
+    private func start(
+        _ program: Program, _ arguments: [String], feed: @escaping @Sendable (File) -> Void
+    ) throws -> (ConfinedProcess, output: File) {
+        let (input, output) = (try makePipe(), try makePipe())
+        let ends = Monitor<[File]>([input.reading, output.writing], on: SystemScheduler())
+        defer { ends.withLock { $0 = [] } }
+        let child = try atPriority {
+            try ConfinedProcess(
+                program, arguments: arguments, confinement: Self.confinement, descriptors: ends.withLock { $0 })
+        }
+        state.withLock { state in
+            state.children.append(child)
+            if state.isCancelled { child.stop() }
+        }
+        SystemScheduler().spawn("feeding") { [writing = input.writing] in feed(writing) }
+        return (child, output.reading)
+    }
+
+    /// A child inherits the niceness of the thread that starts it. A thread that reads the safe must keep its own,
+    /// since it takes locks that the heartbeat needs.
+    private func atPriority(_ launch: @escaping @Sendable () throws -> ConfinedProcess) throws -> ConfinedProcess {
+        guard priority == .low else { return try launch() }
+        let result = Monitor<Result<ConfinedProcess, any Error>?>(nil, on: SystemScheduler())
+        SystemScheduler().spawn("launching") {
+            _ = nice(19)
+            let launched = Result(catching: launch)
+            result.update { $0 = launched }
+        }
+        return try result.wait { $0 }.get()
+    }
+
+    private static func send(_ file: any Content, withLength: Bool, to child: BorrowedStream) throws {
+        if withLength { try withUnsafeBytes(of: file.size) { try child.write($0) } }
+        for offset in stride(from: 0, to: file.size, by: partSize) {
+            try file.withBytes(at: offset, count: min(partSize, file.size - offset)) { try child.write($0) }
+        }
+    }
+}
+
+extension PairSafeError {
+    static let undecodable: PairSafeError = PairSafeError(
+        .failed, "undecodable", "It is cut short, malformed or protected, or needs over 1 GiB of memory to decode.")
+}

@@ -1,0 +1,69 @@
+/// What an item holds, going by its first bytes and never by its name.
+package enum ContentKind: Hashable, Sendable {
+    case picture(PictureFormat)
+    case pdf, video, sound, text, unknown
+
+    /// How many bytes are looked at.
+    package static let sampleSize: Int = 4_096
+
+    private static let heifBrands: [String] = ["heic", "heix", "heim", "heis", "hevc", "mif1", "msf1", "avif", "avis"]
+
+    package init(of sample: UnsafeRawBufferPointer) {
+        let sample = UnsafeRawBufferPointer(rebasing: sample.prefix(Self.sampleSize))
+        func has(_ bytes: [UInt8], at offset: Int = 0) -> Bool { sample.dropFirst(offset).starts(with: bytes) }
+        func says(_ words: [String], at offset: Int = 0) -> Bool { words.contains { has(Array($0.utf8), at: offset) } }
+
+        if says(["%PDF-"]) {
+            self = .pdf
+        } else if Self.isText(sample) {
+            self = .text
+        } else if has([0xff, 0xd8, 0xff]) {
+            self = .picture(.jpeg)
+        } else if has([0x89, 0x50, 0x4e, 0x47]) {
+            self = .picture(.png)
+        } else if says(["GIF87a", "GIF89a"]) {
+            self = .picture(.gif)
+        } else if says(["RIFF"]) {
+            let form: ContentKind = says(["WAVE"], at: 8) ? .sound : says(["AVI "], at: 8) ? .video : .unknown
+            self = says(["WEBP"], at: 8) ? .picture(.webp) : form
+        } else if says(["ftyp"], at: 4) {
+            self = says(Self.heifBrands, at: 8) ? .picture(.heif) : says(["M4A ", "M4B "], at: 8) ? .sound : .video
+        } else if says(["OggS"]) {
+            self = says(["theora"], at: 29) || says(["fishead"], at: 28) ? .video : .sound
+        } else if says(["ID3", "fLaC", "caff", "#!AMR"]) || says(["AIFF", "AIFC"], at: 8) || Self.isMPEGSound(sample) {
+            self = .sound
+        } else {
+            // Matroska, an MPEG program stream, ASF and FLV; then old QuickTime, and an MPEG transport stream.
+            let starts: [[UInt8]] = [
+                [0x1a, 0x45, 0xdf, 0xa3], [0, 0, 1, 0xba], [0x30, 0x26, 0xb2], [70, 76, 86, 1],
+            ]
+            let isStream = [(0, 188), (4, 192)].contains { first, step in
+                (0..<3).allSatisfy { has([0x47], at: first + $0 * step) }
+            }
+            let isVideo = starts.contains { has($0) } || says(["moov", "mdat", "wide"], at: 4) || isStream
+            self = isVideo ? .video : .unknown
+        }
+    }
+
+    /// Some control codes, and some bytes that are not UTF-8, are allowed: they are shown as escapes.
+    private static func isText(_ sample: UnsafeRawBufferPointer) -> Bool {
+        guard !sample.contains(0) else { return false }
+        let odd = String(decoding: sample, as: UTF8.self).unicodeScalars.count {
+            $0 == "\u{fffd}" || ($0.value < 0x20 && !(0x07...0x0d).contains($0.value) && $0 != "\u{1b}")
+        }
+        return odd * 4 <= sample.count
+    }
+
+    /// The frame header of MP3 or AAC. UTF-16 text starts with ff fe, which would pass for one.
+    private static func isMPEGSound(_ sample: UnsafeRawBufferPointer) -> Bool {
+        sample.count >= 2 && sample[0] == 0xff && (0xe2...0xfd).contains(sample[1])
+    }
+}
+
+package enum PictureFormat: String, Sendable {
+    case jpeg = "JPEG"
+    case png = "PNG"
+    case webp = "WebP"
+    case gif = "GIF"
+    case heif = "HEIC"
+}

@@ -1,0 +1,130 @@
+import CChafa
+import Glibc
+
+/// Turns pixels into what a terminal draws, with libchafa. It only ever sees pixels, never an item's own bytes.
+package struct Painter: Hashable, Sendable {
+    package enum Method: Hashable, Sendable {
+        case kitty, sixel, iTerm2
+        case blocks(Colours)
+    }
+
+    package enum Colours: Hashable, Sendable { case none, sixteen, indexed, direct }
+
+    /// No picture is decoded larger than this, however large the window.
+    package static let largestPicture: Extent = Extent(4_096, 4_096)
+
+    package var method: Method
+    /// A cell's size in pixels.
+    package var cell: Extent
+    /// The largest sixel picture that the terminal takes.
+    package var sixelLimit: Extent = largestPicture
+
+    package init(method: Method, cell: Extent) {
+        self.method = method
+        self.cell = cell
+    }
+
+    /// The pixels that are worth decoding for a box of cells.
+    package func resolution(for box: Extent) -> Extent {
+        let full = pixels(in: box)
+        guard case .blocks = method else { return full }
+        // A block character shows two colours and one edge, so four pixels across are plenty.
+        return full.shrunk(to: Extent(box.width * 4, full.height))
+    }
+
+    /// Draws the bitmap as large as the box of cells allows.
+    package func paint(_ bitmap: Bitmap, in box: Extent) -> Painting {
+        let shown = bitmap.size.scaled(to: pixels(in: box))
+        let cells = Extent(
+            min(box.width, max(1, (shown.width + cell.width / 2) / cell.width)),
+            min(box.height, max(1, (shown.height + cell.height / 2) / cell.height)))
+        let configuration = configuration(for: cells)
+        let canvas = chafa_canvas_new(configuration)
+        let sequences = chafa_term_db_get_fallback_info(chafa_term_db_get_default())
+        defer {
+            chafa_term_info_unref(sequences)
+            chafa_canvas_unref(canvas)
+            chafa_canvas_config_unref(configuration)
+        }
+        let (width, height) = (Int32(bitmap.size.width), Int32(bitmap.size.height))
+        bitmap.withPixels { chafa_canvas_draw_all_pixels(canvas, CHAFA_PIXEL_RGB8, $0, width, height, width * 3) }
+        return Painting(cells: cells, text: chafa_canvas_print(canvas, sequences))
+    }
+
+    private func pixels(in box: Extent) -> Extent {
+        let limit = method == .sixel ? sixelLimit : Self.largestPicture
+        func side(_ cells: Int, _ length: Int, _ limit: Int) -> Int { max(1, min(cells, limit / length)) * length }
+        return Extent(side(box.width, cell.width, limit.width), side(box.height, cell.height, limit.height))
+    }
+
+    private func configuration(for cells: Extent) -> OpaquePointer? {
+        _ = Self.setUp
+        let configuration = chafa_canvas_config_new()
+        chafa_canvas_config_set_geometry(configuration, Int32(cells.width), Int32(cells.height))
+        chafa_canvas_config_set_cell_geometry(configuration, Int32(cell.width), Int32(cell.height))
+        chafa_canvas_config_set_optimizations(configuration, CHAFA_OPTIMIZATION_REUSE_ATTRIBUTES)
+        switch method {
+        case .kitty: chafa_canvas_config_set_pixel_mode(configuration, CHAFA_PIXEL_MODE_KITTY)
+        case .sixel: chafa_canvas_config_set_pixel_mode(configuration, CHAFA_PIXEL_MODE_SIXELS)
+        case .iTerm2: chafa_canvas_config_set_pixel_mode(configuration, CHAFA_PIXEL_MODE_ITERM2)
+        case .blocks(let colours):
+            chafa_canvas_config_set_canvas_mode(configuration, colours.mode)
+            let symbols = chafa_symbol_map_new()
+            defer { chafa_symbol_map_unref(symbols) }
+            // Unicode's "Block Elements" less the three shades: nearly every font has them.
+            for range: ClosedRange<UInt32> in [0x20...0x20, 0x2580...0x2590, 0x2594...0x259f] {
+                chafa_symbol_map_add_by_range(symbols, range.lowerBound, range.upperBound)
+            }
+            chafa_canvas_config_set_symbol_map(configuration, symbols)
+        }
+        return configuration
+    }
+
+    /// libchafa makes its tables on first use, which two threads must not do at once.
+    private static let setUp: Void = {
+        chafa_canvas_unref(chafa_canvas_new(nil))
+        _ = chafa_term_db_get_default()
+    }()
+}
+
+extension Painter.Colours {
+    fileprivate var mode: ChafaCanvasMode {
+        switch self {
+        case .none: CHAFA_CANVAS_MODE_FGBG
+        case .sixteen: CHAFA_CANVAS_MODE_INDEXED_16
+        case .indexed: CHAFA_CANVAS_MODE_INDEXED_240
+        case .direct: CHAFA_CANVAS_MODE_TRUECOLOR
+        }
+    }
+}
+
+/// A picture as bytes for a terminal, wiped on release.
+package final class Painting: Equatable, @unchecked Sendable {
+    package let cells: Extent
+    private let text: UnsafeMutablePointer<GString>?
+
+    fileprivate init(cells: Extent, text: UnsafeMutablePointer<GString>?) {
+        self.cells = cells
+        self.text = text
+    }
+
+    deinit {
+        guard let text else { return }
+        explicit_bzero(text.pointee.str, Int(text.pointee.len))
+        g_string_free(text, 1)
+    }
+
+    package static func == (one: Painting, other: Painting) -> Bool { one === other }
+
+    /// Each part is written with the cursor at the start of its row. Only blocks have more than one.
+    package func forEachRow(_ body: (_ row: Int, _ bytes: UnsafeRawBufferPointer) -> Void) {
+        defer { withExtendedLifetime(self) {} }
+        var rest = UnsafeRawBufferPointer(start: text?.pointee.str, count: Int(text?.pointee.len ?? 0))
+        var row = 0
+        while let start = rest.baseAddress, !rest.isEmpty {
+            let length = memchr(start, 0x0a, rest.count).map { UnsafeRawPointer($0) - start } ?? rest.count
+            body(row, UnsafeRawBufferPointer(start: start, count: length))
+            (rest, row) = (UnsafeRawBufferPointer(rebasing: rest.dropFirst(length + 1)), row + 1)
+        }
+    }
+}

@@ -1,0 +1,8 @@
+/// A decoded picture, the right way up and no larger than was asked for.
+package struct Picture: Sendable {
+    package let bitmap: Bitmap
+    /// Its size before it was shrunk.
+    package let fullSize: Extent
+    /// True if the decoder met damage and went on.
+    package var isPartial: Bool = false
+}
