@@ -1,5 +1,6 @@
 import Glibc
 import PairSafe
+import PairSafeMedia
 import PairSafeSystem
 
 /// The `pairsafe` program. Its first thread does nothing but take signals.
@@ -19,6 +20,7 @@ struct Program: Sendable {
     static func main() {
         do {
             try ThisProcess.harden()
+            DecoderProcess.runIfAsked()
             let signals = Signals()
             Terminal.assumeUTF8()
             try Program().run(taking: signals)

@@ -100,7 +100,7 @@ enum Command: String, CommandTable {
 
 /// The commands at an open safe's prompt.
 enum PromptCommand: String, CommandTable {
-    case add, ls, export, rm, sync, status, verify, rekey, policy, help, wait, lock
+    case add, ls, view, browse, export, rm, sync, status, verify, rekey, policy, help, wait, lock
 
     static let prefix: String = ""
 
@@ -117,6 +117,12 @@ enum PromptCommand: String, CommandTable {
             Usage(
                 "List items", operands: "[NAME...]", count: 0...Int.max, options: [.long, .recursive],
                 example: "ls Rome/*.jpg")
+        case .view:
+            Usage(
+                "Show a picture, PDF or text, or play a video", operands: "NAME...", count: 1...Int.max,
+                example: "view IMG_0412.jpg")
+        case .browse:
+            Usage("Look through a gallery", operands: "[NAME...]", count: 0...Int.max, example: "browse Rome")
         case .export:
             Usage(
                 "Copy items out, if your partner agrees", operands: "NAME... DEST", count: 2...Int.max,

@@ -44,7 +44,7 @@ struct Completion: Equatable, Sendable {
         switch command {
         case .add:
             return paths(for: word)
-        case .ls, .rm:
+        case .ls, .view, .browse, .rm:
             return names(for: word, in: ItemTree(items()))
         case .export:
             let names = names(for: word, in: ItemTree(items()))

@@ -24,6 +24,8 @@ struct PromptActions: Sendable {
         case .verify: return try await verify(repair: arguments.has(.repair))
         case .wait: return try await wait()
         case .ls: try await list(arguments)
+        case .view: try await view(arguments.operands)
+        case .browse: try await browse(arguments.operands)
         case .rm: try await remove(arguments.operands, isConfirmed: arguments.has(.yes))
         case .sync: try await sync()
         case .status: try showStatus()

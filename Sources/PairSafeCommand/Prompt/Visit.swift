@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeMedia
 import PairSafeSystem
 
 /// The time that a safe is open: takes commands in order until it locks.
@@ -31,6 +32,7 @@ final class Visit: Sendable {
         await frontEnd.enter(prompt)
         greet()
         attendant.noteSafeIsShown()
+        if frontEnd.isInteractive { ThumbnailMaker.start(for: safe) }
         let settled = Task { noteLock(await safe.waitUntilLocked()) }
         Task { await watchForLock() }
 

@@ -9,12 +9,12 @@ struct RawScreen {
         case redraw
     }
 
-    private static let sequences: [String: Key] = [
+    static let sequences: [String: Key] = [
         "A": .up, "B": .down, "C": .right, "D": .left, "H": .home, "F": .end,
         "1~": .home, "4~": .end, "5~": .pageUp, "6~": .pageDown,
     ]
 
-    private let screen: Screen
+    let screen: Screen
 
     init(screen: Screen) { self.screen = screen }
 

@@ -19,6 +19,9 @@ final class TerminalFrontEnd: FrontEnd {
         }
     }
 
+    /// Wakes the screen's thread.
+    var bell: WakeUpPipe { desk.bell }
+
     func noteResize() { desk.bell.ring() }
 
     func show(_ messages: [Message]) {

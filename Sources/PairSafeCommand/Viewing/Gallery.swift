@@ -1,0 +1,135 @@
+import PairSafe
+import PairSafeMedia
+import PairSafeSystem
+
+/// Where a gallery's tiles and preview go. Each tile has its name below it.
+struct GalleryLayout {
+    let tile: Extent
+    let columns: Int
+    let rows: Int
+    let preview: Box?
+
+    private static let gap: Int = 2
+
+    init(in area: Extent) {
+        let usual = area.width >= 140 && area.height >= 32 ? Extent(20, 7) : Extent(14, 5)
+        tile = Extent(min(usual.width, area.width), max(1, min(usual.height, area.height - 1)))
+        let hasPreview = area.width >= 60
+        columns = max(1, ((hasPreview ? area.width * 2 / 3 : area.width) + Self.gap) / (tile.width + Self.gap))
+        rows = max(1, area.height / (tile.height + 1))
+        let left = columns * (tile.width + Self.gap)
+        preview = hasPreview ? Box(left: left, top: 0, width: area.width - left, height: area.height) : nil
+    }
+
+    func boxes(ofTile number: Int) -> (picture: Box, name: Box) {
+        let (left, top) = (number % columns * (tile.width + Self.gap), number / columns * (tile.height + 1))
+        return (
+            Box(left: left, top: top, width: tile.width, height: tile.height),
+            Box(left: left, top: top + tile.height, width: tile.width, height: 1)
+        )
+    }
+}
+
+/// Thumbnails in rows, beside a preview of the chosen item. Enter opens a viewer on it.
+final class Gallery: Scene {
+    private let safe: OpenSafe
+    private let bell: WakeUpPipe
+    private let tiles: TileLoader
+    private let previews: ExhibitLoader
+    private var selection: Selection
+    private var viewer: Viewer?
+    private var topRow: Int = 0
+    private var layout: GalleryLayout = GalleryLayout(in: Extent(80, 23))
+    private var isPreviewPlayable: Bool = false
+
+    init(_ selection: Selection, safe: OpenSafe, bell: WakeUpPipe) {
+        self.selection = selection
+        self.safe = safe
+        self.bell = bell
+        tiles = TileLoader(safe: safe, bell: bell)
+        previews = ExhibitLoader(safe: safe, bell: bell, delay: .milliseconds(40))
+    }
+
+    func follow(_ items: [Item]) {
+        selection.follow(items)
+        viewer?.follow(items)
+        if items.isEmpty { viewer = nil }
+    }
+
+    func frame(in area: Box, painter: Painter) -> Frame {
+        if var frame = viewer?.frame(in: area, painter: painter) {
+            frame.request = nil
+            return frame
+        }
+        guard let chosen = selection.item else {
+            return Frame(panels: [area: .note("Nothing is here yet.", in: area)], keys: "q: back")
+        }
+        layout = GalleryLayout(in: area.size)
+        var (panels, details) = (tilePanels(painter: painter), [byteCount(chosen.size), selection.position])
+        if let box = layout.preview {
+            let exhibit = previews.exhibit(for: Exhibit.Request(item: chosen, cells: box.size, painter: painter))
+            panels[box] = exhibit?.panel(in: box) ?? .rows([])
+            if let summary = exhibit?.summary, !summary.isEmpty { details.insert(summary, at: 0) }
+            if case .playable = exhibit?.form { isPreviewPlayable = true } else { isPreviewPlayable = false }
+        }
+        return Frame(
+            panels: panels, name: readable(chosen.name), details: details.joined(separator: "  "),
+            keys: "Enter: view  q: back")
+    }
+
+    func handle(_ key: RawScreen.Key) -> SceneRequest? {
+        if let viewer {
+            let request = viewer.handle(key)
+            guard case .leave = request else { return request }
+            (selection, self.viewer) = (viewer.selection, nil)
+            return nil
+        }
+        defer { isPreviewPlayable = false }
+        let (index, page) = (selection.index, layout.columns * layout.rows)
+        switch key {
+        case .character("q"), .character("Q"), .escape: return .leave
+        case .character("\r"), .character("\n"):
+            guard let item = selection.item else { return nil }
+            if isPreviewPlayable { return .play(item) }
+            viewer = Viewer(selection, loader: ExhibitLoader(safe: safe, bell: bell))
+        case .right, .character("l"): selection.move(to: index + 1)
+        case .left, .character("h"): selection.move(to: index - 1)
+        case .down, .character("j"): selection.move(to: index + layout.columns)
+        case .up, .character("k"): if index >= layout.columns { selection.move(to: index - layout.columns) }
+        case .pageDown, .character(" "), .character("f"): turnPage(rows: layout.rows, to: index + page)
+        case .pageUp, .character("b"): turnPage(rows: -layout.rows, to: index - page)
+        case .home, .character("g"): selection.move(to: 0)
+        case .end, .character("G"): selection.move(to: selection.items.count)
+        case .character, .redraw: break
+        }
+        return nil
+    }
+
+    private func turnPage(rows: Int, to index: Int) {
+        topRow += rows
+        selection.move(to: index)
+    }
+
+    private func tilePanels(painter: Painter) -> [Box: Panel] {
+        let (chosenRow, lastRow) = (selection.index / layout.columns, (selection.items.count - 1) / layout.columns)
+        topRow = max(0, chosenRow - layout.rows + 1, min(topRow, chosenRow, lastRow - layout.rows + 1))
+        let (first, count) = (topRow * layout.columns, layout.columns * layout.rows)
+        let items = Array(selection.items.dropFirst(first).prefix(count))
+        let ready = tiles.tiles(for: items, cells: layout.tile, painter: painter)
+        var panels: [Box: Panel] = [:]
+        for number in 0..<count {
+            let boxes = layout.boxes(ofTile: number)
+            (panels[boxes.picture], panels[boxes.name]) = (.rows([]), .rows([]))
+            guard number < items.count else { continue }
+            switch ready[number] {
+            case .picture(let painting): panels[boxes.picture] = .picture(painting)
+            case .label(let label): panels[boxes.picture] = .note("[\(label)]", in: boxes.picture)
+            case nil: panels[boxes.picture] = .note("...", in: boxes.picture)
+            }
+            let name = shortened(readable(Array(ItemTree.baseName(of: items[number].name))), to: layout.tile.width)
+            let style: Panel.Style = first + number == selection.index ? .inverse : .plain
+            panels[boxes.name] = .rows([centred(name, in: layout.tile.width)], style)
+        }
+        return panels
+    }
+}

@@ -1,0 +1,51 @@
+import PairSafe
+import PairSafeMedia
+import PairSafeSystem
+
+extension PromptActions {
+    func view(_ words: [Word]) async throws {
+        try await present(words, command: .view) { selection, bell in
+            Viewer(selection, loader: ExhibitLoader(safe: safe, bell: bell))
+        }
+    }
+
+    func browse(_ words: [Word]) async throws {
+        try await present(words, command: .browse) { Gallery($0, safe: safe, bell: $1) }
+    }
+
+    private func present(
+        _ words: [Word], command: PromptCommand, scene: (Selection, WakeUpPipe) -> any Scene
+    ) async throws {
+        guard let terminal = frontEnd as? TerminalFrontEnd else {
+            throw PairSafeError(
+                .failed, "needs-terminal",
+                "\"\(command.rawValue)\" draws on a terminal, so it cannot run in a script or with --json. "
+                    + "\"export\" hands out items, if your partner agrees.")
+        }
+        let revision = safe.revision
+        var tree = ItemTree(try safe.items())
+        let items = words.isEmpty ? tree.items : try tree.select(words)
+        let watcher = SafeWatcher(safe: safe, revision: revision, bell: terminal.bell) { items in
+            guard !words.isEmpty else { return items }
+            var tree = ItemTree(items)
+            let nodes = words.flatMap { (try? tree.nodes(named: $0)) ?? [] }
+            return tree.items(in: nodes)
+        }
+        let show = Show(
+            safe: safe, scene: scene(Selection(items), terminal.bell), watcher: watcher, bell: terminal.bell)
+        while true {
+            let ending = Reply<Show.Ending>()
+            await withTaskCancellationHandler {
+                await terminal.takeOver { ending.give(show.run(on: $0)) }
+            } onCancel: {
+                show.cancel()
+            }
+            switch await ending.value() {
+            case .questioned: continue
+            case .requested(.play): continue
+            case .requested(.fail(let error)): throw error
+            case .requested(.leave), nil: return
+            }
+        }
+    }
+}

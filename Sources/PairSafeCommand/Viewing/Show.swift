@@ -1,0 +1,117 @@
+import PairSafe
+import PairSafeMedia
+import PairSafeSystem
+
+/// Runs a scene on the lent screen: takes keys, follows focus and size, and draws the status line. It gives the screen
+/// back for a partner's question, and can then be run again. Only the screen's thread uses it, but for `cancel`.
+final class Show: @unchecked Sendable {
+    enum Ending: Sendable {
+        case requested(SceneRequest)
+        case questioned
+    }
+
+    private static let answerPatience: Duration = .milliseconds(250)
+
+    private let safe: OpenSafe
+    private let scene: any Scene
+    private let watcher: SafeWatcher
+    private let bell: WakeUpPipe
+    private let isCancelled: Monitor<Bool> = Monitor(false, on: SystemScheduler())
+    private var graphics: Graphics?
+    private var hasFocus: Bool = true
+    /// The message that the person has seen and pressed a key over.
+    private var oldNews: String?
+
+    init(safe: OpenSafe, scene: any Scene, watcher: SafeWatcher, bell: WakeUpPipe) {
+        self.safe = safe
+        self.scene = scene
+        self.watcher = watcher
+        self.bell = bell
+    }
+
+    func cancel() {
+        isCancelled.withLock { $0 = true }
+        bell.ring()
+    }
+
+    func run(on lent: RawScreen) -> Ending {
+        // Focus is not reported while the screen is given back. Someone who has just pressed a key is there.
+        if graphics != nil { hasFocus = !lent.screen.keyboard.isResting }
+        let graphics = graphics ?? askAboutGraphics(on: lent.screen)
+        self.graphics = graphics
+        let method = graphics.painter(measuredCell: nil).method
+        let stage = Stage(terminal: lent.screen.terminal, method: method) { [safe] in safe.lockReason != nil }
+        return lent.watchingFocus {
+            defer { stage.clear() }
+            while !lent.isLocking, !isCancelled.withLock({ $0 }) {
+                if lent.isQuestionWaiting { return .questioned }
+                if let ending = takeInput(on: lent) { return ending }
+                if let items = watcher.takeChangedItems() { scene.follow(items) }
+                if let ending = draw(on: stage, lent, with: graphics) { return ending }
+                if !lent.isLocking { lent.wait() }
+            }
+            return .requested(.leave)
+        }
+    }
+
+    private func draw(on stage: Stage, _ lent: RawScreen, with graphics: Graphics) -> Ending? {
+        let (size, painter) = (lent.size, graphics.painter(measuredCell: lent.screen.terminal.cell))
+        let area = Box(left: 0, top: 0, width: size.columns, height: size.rows - 1)
+        let frame = hasFocus ? scene.frame(in: area, painter: painter) : cover(area)
+        if let request = frame.request { return .requested(request) }
+        let news = hasFocus && lent.news != oldNews ? lent.news : nil
+        // Writing in the very last cell would scroll some terminals.
+        let line = Box(left: 0, top: size.rows - 1, width: size.columns - 1, height: 1)
+        let status = Self.statusLine(for: frame, news: news, presence: watcher.presence, width: line.size.width)
+        stage.show(frame.panels.merging([line: .rows([status], .inverse)]) { $1 })
+        return nil
+    }
+
+    /// Keys that are typed meanwhile keep their turn.
+    private func askAboutGraphics(on screen: Screen) -> Graphics {
+        var graphics = Graphics { ThisProcess.environment($0).map { String(decoding: $0, as: UTF8.self) } }
+        screen.terminal.write(graphics.questions)
+        let (keyboard, deadline) = (screen.keyboard, SystemScheduler().now + Self.answerPatience)
+        var keys: [Unicode.Scalar] = []
+        while !graphics.hasAnswered, SystemScheduler().now < deadline {
+            let before = keyboard.typed
+            switch ViewerInput.take(from: &keyboard.typed, isRestExpected: true) {
+            case .report(let report): graphics.note(report)
+            case .key, .focus: keys += before.dropLast(keyboard.typed.count)
+            case nil: keyboard.wait(milliseconds: 10)
+            }
+        }
+        keyboard.typed = keys + keyboard.typed
+        return graphics
+    }
+
+    private func takeInput(on lent: RawScreen) -> Ending? {
+        while let input = lent.takeInput() {
+            switch input {
+            case .key(.character(Keyboard.controlC)):
+                return .requested(.leave)
+            case .key(let key):
+                (hasFocus, oldNews) = (true, lent.news)
+                if let request = scene.handle(key) { return .requested(request) }
+            case .focus(let isGained):
+                hasFocus = isGained
+            case .report:
+                break
+            }
+        }
+        return nil
+    }
+
+    private func cover(_ area: Box) -> Frame {
+        Frame(panels: [area: .note("Covered until this terminal has the focus, or a key is pressed.", in: area)])
+    }
+
+    /// Where room is short the keys go first, then the start of the name. The partner's presence stays.
+    static func statusLine(for frame: Frame, news: String?, presence: String, width: Int) -> String {
+        let room = max(1, width - displayWidth(presence) - 4)
+        var left = shortened(frame.name, to: max(12, room - displayWidth(frame.details) - 2)) + "  " + frame.details
+        let spare = room - displayWidth(left) - displayWidth(frame.keys)
+        if spare >= 2 { left += String(repeating: " ", count: spare) + frame.keys }
+        return " " + padded(wrapped(news ?? left, to: room)[0], to: room) + "  " + presence
+    }
+}
