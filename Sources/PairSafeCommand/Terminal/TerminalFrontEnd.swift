@@ -85,6 +85,7 @@ final class TerminalFrontEnd: FrontEnd {
     func enter(_ prompt: SafePrompt) async {
         await flush()
         desk.leave { work in
+            if work.hasLeftSafe { return }  // It locked while it was opening.
             work.prompt = prompt
             work.messages = work.newsOfOpening + work.messages
         }
