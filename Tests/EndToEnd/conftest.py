@@ -1,0 +1,89 @@
+"""Fixtures. Every unlock costs an Argon2id run, so homes are prepared once and copied for each test."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from harness.couple import SAFE, pair, quoted, visit
+from harness.files import STOCK, write_tree
+from harness.hosts import Lan, hosts_are_possible
+from harness.machine import World
+
+
+def pytest_addoption(parser):
+    parser.addoption("--program", type=Path, required=True, help="the pairsafe binary to test")
+
+
+@pytest.fixture(scope="session")
+def program(request):
+    return request.config.getoption("--program").resolve()
+
+
+@pytest.fixture(scope="session")
+def prepared_strangers(program, tmp_path_factory):
+    with World(program, tmp_path_factory.mktemp("strangers")) as world:
+        return world.person("ana"), world.person("ben")
+
+
+@pytest.fixture(scope="session")
+def prepared_partners(program, tmp_path_factory, prepared_strangers):
+    with World(program, tmp_path_factory.mktemp("partners")) as world:
+        ana, ben = map(world.copy, prepared_strangers)
+        pair(ana, ben)
+        return ana, ben
+
+
+@pytest.fixture(scope="session")
+def prepared_couple(program, tmp_path_factory, prepared_partners):
+    with World(program, tmp_path_factory.mktemp("couple")) as world:
+        ana, ben = map(world.copy, prepared_partners)
+        stock = write_tree(world.folder / "stock", STOCK)
+        with visit(ana, ben, f"create {SAFE}") as (anas, _):
+            anas.do(f"add {quoted(stock)}/*")
+        return ana, ben
+
+
+@pytest.fixture(scope="session")
+def shared_lan(tmp_path_factory):
+    """Three hosts, of which c runs an Avahi daemon; None where test hosts cannot be made."""
+    if not hosts_are_possible():
+        yield None
+        return
+    with Lan(tmp_path_factory.mktemp("lan"), daemons="c") as lan:
+        yield lan
+
+
+@pytest.fixture
+def lan():
+    """None means loopback. A file overrides this to put its machines on test hosts."""
+    return None
+
+
+@pytest.fixture
+def world(program, tmp_path, lan):
+    with World(program, tmp_path, lan) as world:
+        yield world
+    # pytest would keep the folders of its last three runs, gigabytes included.
+    shutil.rmtree(tmp_path)
+
+
+def copies(world, machines):
+    return [world.copy(machine, host=host) for machine, host in zip(machines, "ab", strict=True)]
+
+
+@pytest.fixture
+def strangers(world, prepared_strangers):
+    """Ana and Ben, set up but not paired."""
+    return copies(world, prepared_strangers)
+
+
+@pytest.fixture
+def partners(world, prepared_partners):
+    """Ana and Ben, paired, with no safe."""
+    return copies(world, prepared_partners)
+
+
+@pytest.fixture
+def couple(world, prepared_couple):
+    """Ana and Ben, with one safe that holds STOCK."""
+    return copies(world, prepared_couple)
