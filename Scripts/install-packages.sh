@@ -14,14 +14,14 @@ for purpose; do
     case $purpose in
     build)
         wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
-            libedit-dev libqrencode-dev)
+            libedit-dev libqrencode-dev libseccomp-dev)
         wanted+=(libchafa-dev libglib2.0-dev libturbojpeg0-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
         ;;
     demo) wanted+=(mate-backgrounds) ;;
     lint) wanted+=(shellcheck python3-venv ca-certificates) ;;
     test)
         wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
-        wanted+=(python3-pil libheif-examples poppler-utils strace)
+        wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
         if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon); fi
         ;;

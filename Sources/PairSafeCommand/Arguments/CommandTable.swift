@@ -100,7 +100,8 @@ enum Command: String, CommandTable {
 
 /// The commands at an open safe's prompt.
 enum PromptCommand: String, CommandTable {
-    case add, ls, view, browse, export, rm, sync, status, verify, rekey, policy, help, wait, lock
+    case add, ls, view, browse, note, capture, export, mount, unmount, rm, sync, status, verify, rekey, policy, help,
+        wait, lock
 
     static let prefix: String = ""
 
@@ -112,7 +113,9 @@ enum PromptCommand: String, CommandTable {
     var usage: Usage {
         switch self {
         case .add:
-            Usage("Put files and folders in the safe", operands: "PATH...", count: 1...Int.max, example: "add ~/Rome")
+            Usage(
+                "Put files and folders in the safe", operands: "PATH...", count: 1...Int.max, options: [.name],
+                example: "add ~/Rome")
         case .ls:
             Usage(
                 "List items", operands: "[NAME...]", count: 0...Int.max, options: [.long, .recursive],
@@ -123,9 +126,21 @@ enum PromptCommand: String, CommandTable {
                 example: "view IMG_0412.jpg")
         case .browse:
             Usage("Look through a gallery", operands: "[NAME...]", count: 0...Int.max, example: "browse Rome")
+        case .note:
+            Usage("Type a short text, or change one", operands: "NAME [TEXT]", count: 1...2, example: "note wifi.txt")
+        case .capture:
+            Usage(
+                "Take a photo or a video with the camera", operands: "photo|video [SECONDS]", count: 1...2,
+                options: [.input, .name], example: "capture video 20")
+        case .mount:
+            Usage(
+                "Let any program read, if your partner agrees", operands: "DIR", count: 1...1, example: "mount ~/Safe")
+        case .unmount:
+            Usage("End the mount", example: "unmount")
         case .export:
             Usage(
-                "Copy items out, if your partner agrees", operands: "NAME... DEST", count: 2...Int.max,
+                "Copy items out, if your partner agrees", operands: "NAME... DEST", count: 1...Int.max,
+                options: [.toCommand],
                 example: "export Rome ~/Prints")
         case .rm:
             Usage(

@@ -5,6 +5,8 @@ enum Option: String, CaseIterable, Sendable {
     case pinFile = "pin-file"
     case secretFile = "secret-file"
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
+    case input
+    case toCommand = "to-command"
     case noExport = "no-export"
     case alwaysWords = "always-words"
 
@@ -58,7 +60,7 @@ enum Option: String, CaseIterable, Sendable {
         case .json: (.none, "One JSON object a line on standard output")
         case .help: (.none, "Show help")
         case .version: (.none, "Show the version")
-        case .name: (.required("NAME"), "Your name, as partners see it (your login name)")
+        case .name: (.required("NAME"), "Your name (your login); at a prompt, the new item's")
         case .reattach: (.none, "Let safes that you already share follow this pairing")
         case .with: (.required("PARTNER"), "Which partner, if you have several")
         case .noExport: (.none, "Make a safe that refuses every export")
@@ -73,6 +75,8 @@ enum Option: String, CaseIterable, Sendable {
         case .cancel: (.none, "Give up an interrupted move")
         case .long: (.none, "Also show IDs, dates and who added each item")
         case .recursive: (.none, "List every depth")
+        case .input: (.required("DEVICE"), "The camera (/dev/video0), or lavfi:SOURCE")
+        case .toCommand: (.required("CMD"), "Pipe one item to a shell command, in place of DEST")
         case .repair: (.none, "Mend damaged items from the partner's copy")
         }
     }

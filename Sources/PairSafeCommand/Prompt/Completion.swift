@@ -46,6 +46,12 @@ struct Completion: Equatable, Sendable {
             return paths(for: word)
         case .ls, .view, .browse, .rm:
             return names(for: word, in: ItemTree(items()))
+        case .note:
+            return position == 0 ? names(for: word, in: ItemTree(items())) : []
+        case .capture:
+            return position == 0 ? among(["photo", "video"]) : options
+        case .mount:
+            return paths(for: word).filter { $0.last == .slash }
         case .export:
             let names = names(for: word, in: ItemTree(items()))
             let folders = position == 0 ? [] : paths(for: word).filter { $0.last == .slash }
@@ -54,7 +60,7 @@ struct Completion: Equatable, Sendable {
             return among(position == 0 ? ["export"] : position == 1 ? ["off", "on"] : [])
         case .help:
             return position == 0 ? among(commands) : []
-        case .verify, .sync, .status, .rekey, .wait, .lock:
+        case .unmount, .verify, .sync, .status, .rekey, .wait, .lock:
             return options
         }
     }

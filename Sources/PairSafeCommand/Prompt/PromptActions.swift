@@ -4,6 +4,7 @@ import PairSafe
 struct PromptActions: Sendable {
     let safe: OpenSafe
     let frontEnd: any FrontEnd
+    let outlets: Outlets
     let locked: Reply<LockReason>
     let lock: @Sendable () -> Void
 
@@ -19,8 +20,18 @@ struct PromptActions: Sendable {
         try arguments.check(against: command, alsoAllowing: [])
         if command != .wait { safe.noteActivity() }
         switch command {
-        case .add: return try await add(arguments.operands)
-        case .export: return try await export(arguments.operands)
+        case .add:
+            guard let name = arguments.value(of: .name) else { return try await add(arguments.operands) }
+            try await add(named: name, from: arguments.operands)
+        case .export:
+            guard let shellCommand = arguments.value(of: .toCommand) else {
+                return try await export(arguments.operands)
+            }
+            try await export(arguments.operands, toCommand: shellCommand)
+        case .note: try await note(arguments.operands)
+        case .capture: try await capture(arguments)
+        case .mount: try await outlets.mount(on: arguments.operands[0])
+        case .unmount: try await outlets.unmount()
         case .verify: return try await verify(repair: arguments.has(.repair))
         case .wait: return try await wait()
         case .ls: try await list(arguments)
@@ -54,8 +65,8 @@ struct PromptActions: Sendable {
     }
 
     private func export(_ words: [Word]) async throws -> Bool {
-        guard let destination = words.last?.expandingTilde.bytes, !destination.isEmpty else {
-            throw PairSafeError.usage("\"export\" needs a folder to write to.")
+        guard words.count > 1, let destination = words.last?.expandingTilde.bytes, !destination.isEmpty else {
+            throw PairSafeError.usage("\"export\" needs NAME... DEST: items, and a folder to write to.")
         }
         var tree = ItemTree(try safe.items())
         let items = try tree.select(words.dropLast())

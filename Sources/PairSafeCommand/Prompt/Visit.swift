@@ -10,6 +10,7 @@ final class Visit: Sendable {
     private let safe: OpenSafe
     private let frontEnd: any FrontEnd
     private let attendant: Attendant
+    private let outlets: Outlets
     private let locked: Reply<LockReason> = Reply()
     private let running: Monitor<Task<Bool, Never>?> = Monitor(nil, on: SystemScheduler())
 
@@ -17,6 +18,7 @@ final class Visit: Sendable {
         self.attendant = attendant
         self.safe = safe
         self.frontEnd = frontEnd
+        outlets = Outlets(safe: safe, frontEnd: frontEnd)
     }
 
     func run(takingOver interruptions: Interruptions) async -> ExitStatus {
@@ -35,6 +37,7 @@ final class Visit: Sendable {
         if frontEnd.isInteractive { ThumbnailMaker.start(for: safe) }
         let settled = Task { noteLock(await safe.waitUntilLocked()) }
         Task { await watchForLock() }
+        await outlets.clearDeadMounts()
 
         var allSucceeded = true
         while safe.lockReason == nil, let line = await frontEnd.nextCommand() {
@@ -51,6 +54,7 @@ final class Visit: Sendable {
         let reason = await locked.value() ?? .you
         if !reportUnrunCommands(after: reason) { allSucceeded = false }
         frontEnd.show(farewell(for: reason))
+        await outlets.close()
         await settled.value
         return reason.isCutOff ? .cutOff : allSucceeded || frontEnd.isInteractive ? .done : .failed
     }
@@ -78,7 +82,7 @@ final class Visit: Sendable {
         guard let name = split.words.first?.text else { return true }
         var succeeded = false
         do {
-            let commands = PromptActions(safe: safe, frontEnd: frontEnd, locked: locked, lock: lock)
+            let commands = PromptActions(safe: safe, frontEnd: frontEnd, outlets: outlets, locked: locked, lock: lock)
             succeeded = try await commands.perform(try split.checkedWords())
         } catch {
             frontEnd.show(.error(.describing(error)))

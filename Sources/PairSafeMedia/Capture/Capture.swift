@@ -9,6 +9,8 @@ package struct Capture: Sendable {
         case video(seconds: Double)
     }
 
+    package static let shortestVideo: Double = 0.1
+    package static let usualVideo: Double = 10
     package static let longestVideo: Double = 60
     package static let usualInput: String = "/dev/video0"
 

@@ -65,8 +65,8 @@ package final class Mount: Sendable {
             _ = consume server
             if isThere { plan.mounter.detach(folder) }
             if isMade { rmdir(folder.terminated) }
-            let unasked: Ending = safe.lockReason != nil ? .locked : isThere ? .exportTurnedOff : .unmountedElsewhere
-            whenGone(state.withLock { $0.isAsked } ? .asked : unasked)
+            let unasked: Ending = isThere ? .exportTurnedOff : .unmountedElsewhere
+            whenGone(safe.lockReason != nil ? .locked : state.withLock { $0.isAsked } ? .asked : unasked)
             state.update { $0.isGone = true }
         }
     }

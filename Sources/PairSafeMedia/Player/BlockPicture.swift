@@ -35,10 +35,10 @@ struct BlockPicture {
         }
     }
 
-    /// Bytes for the terminal that bring it up to date.
-    mutating func takeChanges() -> [UInt8] {
+    /// The rows that have changed, each as bytes for the terminal.
+    mutating func takeChanges() -> [[UInt8]] {
         defer { changedRows = [:] }
-        return changedRows.sorted { $0.key < $1.key }.flatMap(\.value)
+        return changedRows.sorted { $0.key < $1.key }.map(\.value)
     }
 
     private mutating func addCell() {

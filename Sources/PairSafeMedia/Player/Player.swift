@@ -61,12 +61,12 @@ package final class Player: Sendable {
     private let control: File
     private let state: Monitor<State>
 
-    /// `terminal` is the room for blocks; with neither that nor a display, only the sound is played. Blocks.
-    package init(_ item: Item, of safe: OpenSafe, terminal: (columns: Int, rows: Int)?) throws {
+    /// `terminal` is the room for blocks. Waits until mpv has started.
+    package init(_ item: Item, of safe: OpenSafe, terminal: (columns: Int, rows: Int)) throws {
         let program = try Program("mpv", package: "mpv")
         let (blocks, sockets) = (try makePipe(), try makeSocketPair())
         control = sockets.ours
-        state = Monitor(State(picture: BlockPicture(size: terminal ?? (0, 0))), on: SystemScheduler())
+        state = Monitor(State(picture: BlockPicture(size: terminal)), on: SystemScheduler())
         process = try ConfinedProcess(
             program, arguments: Self.options + Self.outputOptions(terminal: terminal) + ["--", "fd://3"],
             confinement: Confinement(.player, time: nil, memory: Self.memory),
@@ -86,8 +86,8 @@ package final class Player: Sendable {
     package var playback: Playback { state.withLock { $0.playback } }
     package var hasEnded: Bool { process.ending != nil }
 
-    /// What has changed in the picture, as bytes that are safe for a terminal.
-    package func takeDrawing() -> [UInt8] { state.withLock { $0.picture.takeChanges() } }
+    /// The rows of the picture that have changed, as bytes that are safe for a terminal.
+    package func takeDrawing() -> [[UInt8]] { state.withLock { $0.picture.takeChanges() } }
 
     package func perform(_ action: Action) { control.send(action.rawValue) }
 
@@ -128,9 +128,8 @@ package final class Player: Sendable {
         }
     }
 
-    private static func outputOptions(terminal: (columns: Int, rows: Int)?) -> [String] {
+    private static func outputOptions(terminal: (columns: Int, rows: Int)) -> [String] {
         let windows = Desktop().hasDisplay ? "gpu,wlshm,x11," : ""
-        guard let terminal else { return ["--vo=\(windows)null"] }
         let hasTrueColour = ["truecolor", "24bit"].contains { ThisProcess.environment("COLORTERM") == Array($0.utf8) }
         return [
             "--vo=\(windows)tct", "--vo-tct-width=\(terminal.columns)", "--vo-tct-height=\(terminal.rows)",

@@ -1,0 +1,104 @@
+import PairSafe
+import PairSafeMedia
+import PairSafeSystem
+
+/// The commands for content that is never a file.
+extension PromptActions {
+    func add(named name: [UInt8], from words: [Word]) async throws {
+        guard words.count == 1 else { throw PairSafeError.usage("--name takes one pipe or file: add --name NAME FIFO") }
+        show(try await safe.add(named: name, readingFrom: words[0].expandingTilde.bytes))
+    }
+
+    func export(_ words: [Word], toCommand command: [UInt8]) async throws {
+        var tree = ItemTree(try safe.items())
+        let items = try tree.select(words)
+        guard words.count == 1, items.count == 1 else {
+            throw PairSafeError.usage("--to-command takes one item and no folder: export NAME --to-command 'CMD'")
+        }
+        let outcome = try await outlets.commands.export(items[0], to: command)
+        if !outcome.output.isEmpty {
+            let text = readable(outcome.output)
+            let lines = text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).map(String.init)
+            let event = JSONEvent("output", ["text": text, "cut": outcome.isOutputCut])
+            let cut = outcome.isOutputCut ? [Message.hint("The rest of the output is not shown.")] : []
+            await frontEnd.page([Message(event, lines.last == "" ? lines.dropLast() : lines)] + cut)
+        }
+        guard outcome.status == 0 else {
+            throw PairSafeError(.failed, "command-failed", "The command ended with status \(outcome.status).")
+        }
+        let event = JSONEvent("exported", ["items": 1, "bytes": items[0].size, "skipped": 0, "damaged": 0])
+        frontEnd.show(Message(event, ["Exported 1 item (\(byteCount(items[0].size))) to the command."]))
+    }
+
+    func capture(_ arguments: Arguments) async throws {
+        let kind = try Self.kindOfCapture(arguments.operands.map(\.text))
+        let capture = try Capture(kind, from: arguments.value(of: .input).map(readable) ?? Capture.usualInput)
+        let name = arguments.value(of: .name) ?? capture.usualName
+        if case .video = kind, frontEnd.isInteractive { frontEnd.show(.hint("Recording. Ctrl-C discards it.")) }
+        show(try await capture.record(into: safe, named: name), as: name)
+    }
+
+    func note(_ words: [Word]) async throws {
+        let name = words[0].bytes
+        let old = try safe.items().first { $0.name == name }
+        let start = try await onOwnThread { try text(of: old) }
+        guard let start else {
+            throw PairSafeError(.failed, "not-a-note", "\(readable(name)) is not a short text, so it was not replaced.")
+        }
+        let bytes =
+            if words.count > 1 { try Self.checked(words[1].bytes) } else {
+                try await typedText(from: start, of: readable(name))
+            }
+        let rest = Monitor(bytes[...], on: SystemScheduler())
+        let report = try await safe.add(named: name, replacing: old) { buffer, _ in
+            rest.withLock { rest in
+                let part = rest.prefix(buffer.count)
+                buffer.copyBytes(from: part)
+                rest = rest.dropFirst(part.count)
+                return part.count
+            }
+        }
+        show(report, as: name)
+    }
+
+    private static func kindOfCapture(_ words: [String]) throws -> Capture.Kind {
+        if words == ["photo"] { return .photo }
+        guard words.first == "video" else { throw PairSafeError.usage("Usage: \(PromptCommand.capture.synopsis)") }
+        guard let seconds = words.count == 1 ? Capture.usualVideo : Double(words[1]),
+            (Capture.shortestVideo...Capture.longestVideo).contains(seconds)
+        else {
+            throw PairSafeError.usage("A video lasts \(Capture.shortestVideo) to \(Int(Capture.longestVideo)) seconds.")
+        }
+        return .video(seconds: seconds)
+    }
+
+    private static func checked(_ text: [UInt8]) throws -> [UInt8] {
+        if NoteText(text) != nil { return text }
+        throw PairSafeError(.failed, "limit", "A note is UTF-8 text of at most 64 KiB. Nothing was saved.")
+    }
+
+    private func text(of item: Item?) throws -> NoteText? {
+        guard let item else { return NoteText([]) }
+        guard item.size <= NoteText.mostBytes else { return nil }
+        var bytes = [UInt8](repeating: 0, count: item.size)
+        _ = try bytes.withUnsafeMutableBytes { try safe.reader(of: item).read(into: $0, at: 0) }
+        return NoteText(bytes)
+    }
+
+    private func typedText(from start: NoteText, of name: String) async throws -> [UInt8] {
+        guard let terminal = frontEnd as? TerminalFrontEnd else {
+            throw PairSafeError.usage("In a script the text follows the name: note NAME $'one line\\nanother\\n'")
+        }
+        guard let bytes = await NoteEditor(safe: safe, name: name, text: start).edit(on: terminal) else {
+            throw PairSafeError(.cancelled, "cancelled", "The note was not saved.")
+        }
+        return bytes
+    }
+
+    private func show(_ report: AddReport, as name: [UInt8]? = nil) {
+        let event = JSONEvent(
+            "added", ["items": report.added, "bytes": report.bytes, "duplicates": report.duplicates, "skipped": 0])
+        let what = name.map { "Saved \(readable($0))" } ?? "Added 1 item"
+        frontEnd.show(Message(event, report.added == 0 ? [] : ["\(what) (\(byteCount(report.bytes)))."]))
+    }
+}
