@@ -35,7 +35,7 @@ struct FrameReader {
     }
 
     private mutating func makeRoom(for frameSize: Int) {
-        if buffer.count < 2 * frameSize { buffer += repeatElement(0, count: 2 * frameSize - buffer.count) }
+        if buffer.count < 2 * frameSize { buffer += [UInt8](repeating: 0, count: 2 * frameSize - buffer.count) }
         guard unread.isEmpty || unread.lowerBound + frameSize > buffer.count else { return }
         buffer.withUnsafeMutableBytes { [unread] in $0.copyMemory(from: .init(rebasing: $0[unread])) }
         unread = 0..<unread.count

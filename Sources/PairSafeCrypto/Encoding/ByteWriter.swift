@@ -46,6 +46,6 @@ package struct ByteWriter {
     }
 
     package mutating func pad(toMultipleOf step: Int) {
-        output += repeatElement(0, count: (step - output.count % step) % step)
+        output += [UInt8](repeating: 0, count: (step - output.count % step) % step)
     }
 }

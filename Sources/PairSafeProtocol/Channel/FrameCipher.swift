@@ -13,12 +13,12 @@ package struct FrameCipher {
     /// Appends the frame's length, ciphertext and tag to `output`.
     package mutating func seal(_ frame: Frame, onto output: inout [UInt8]) {
         let start = output.count + Self.headerSize
-        output += repeatElement(0, count: Self.headerSize)
+        output += [UInt8](repeating: 0, count: Self.headerSize)
         frame.write(to: &output)
         let count = output.count - start
         let header = ByteWriter.build { $0.integer(UInt32(count)) }
         output.replaceSubrange((start - Self.headerSize)..<start, with: header)
-        output += repeatElement(0, count: Cipher.tagSize)
+        output += [UInt8](repeating: 0, count: Cipher.tagSize)
         let nonce = takeNonce()
         output.withUnsafeMutableBytes {
             let plaintext = UnsafeRawBufferPointer(rebasing: $0[start..<(start + count)])

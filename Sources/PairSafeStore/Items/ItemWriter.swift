@@ -108,7 +108,7 @@ package final class ItemWriter {
             let chunk = block.dropFirst(index * ItemFormat.chunkSize).prefix(ItemFormat.chunkSize)
             let nonce = ItemFormat.nonce(chunk: firstChunk + index, isLast: isFinal && index == chunks - 1)
             let start = output.count
-            output += repeatElement(0, count: chunk.count + Cipher.tagSize)
+            output += [UInt8](repeating: 0, count: chunk.count + Cipher.tagSize)
             output.withUnsafeMutableBytes {
                 cipher.seal(.init(rebasing: chunk), nonce: nonce, header: header, into: .init(rebasing: $0[start...]))
             }

@@ -46,7 +46,7 @@ private func attempt(_ couple: Couple, _ body: @escaping (Run) throws -> Void) -
             finish(attempt(couple) { _ = try $0.machine().pair(reattach: false, call: $0.call) })
             let partners = try couple.both { try $0.machine().pair(reattach: false, call: $0.call).name }
             try require(partners == ["ben", "ana"], "paired with \(partners)")
-            try couple.visit(by: { try $0.create() }) { _ in }
+            try couple.visit(creating: SafeOptions()) { _ in }
         }
     }
 
@@ -54,7 +54,7 @@ private func attempt(_ couple: Couple, _ body: @escaping (Run) throws -> Void) -
         try atEveryStep(mishap, items: nil) { couple, arm, finish in
             arm([couple.ana, couple.ben])
             finish(attempt(couple) { _ = try $0.create() })
-            try couple.visit(by: { try $0.create() }) { try $0.add("b-700") }
+            try couple.visit(creating: SafeOptions()) { try $0.add("b-700") }
             try require(try couple.names() == ["b-700"], "the item is gone")
             let counts = try couple.both { try $0.machine().store.state.safes.count }
             try require(counts == [1, 1], "there are \(counts) safes")
@@ -81,8 +81,7 @@ private func attempt(_ couple: Couple, _ body: @escaping (Run) throws -> Void) -
 
     @Test(arguments: Mishap.allCases) func openingAgainAlwaysRelinksAndShutsOutTheOldCopy(_ mishap: Mishap) throws {
         try atEveryStep(mishap) { couple, arm, finish in
-            let thief = Host("ana", on: couple.lan)
-            thief.drive = couple.ana.drive.copy()
+            let thief = couple.ana.copy()
             couple.ana = try couple.move(couple.ana)
             arm([couple.ana, couple.ben])
             finish(attempt(couple) { _ = try $0.open() })

@@ -15,7 +15,7 @@ final class Couple {
         (ana, ben) = (Host("ana", on: lan), Host("ben", on: lan))
         try both { try $0.machine().pair(reattach: false, call: $0.call) }
         guard let items else { return }
-        try visit(by: { try $0.create(options: options) }) { visit in for name in items { try visit.add(name) } }
+        try visit(creating: options) { visit in for name in items { try visit.add(name) } }
     }
 
     @discardableResult
@@ -24,9 +24,8 @@ final class Couple {
     }
 
     /// Both open; ana does `body`, syncs and locks, while ben waits.
-    func visit(by open: @escaping (Run) throws -> Visit = { try $0.open() }, _ body: @escaping (Visit) throws -> Void)
-        throws
-    {
+    func visit(creating options: SafeOptions? = nil, _ body: @escaping (Visit) throws -> Void) throws {
+        let open = { (run: Run) in try options.map { try run.create(options: $0) } ?? run.open() }
         let waiting = ben.start { try open($0).waitUntilLocked() }
         defer { waiting.result() }
         try ana.run { run in
@@ -82,9 +81,9 @@ func content(of name: String) -> [UInt8] {
 extension Visit {
     func sync() throws { try sync(cancellation: Cancellation()) }
 
-    func add(_ name: String) throws {
+    func add(_ name: String, as otherName: String? = nil) throws {
         var rest = content(of: name)[...]
-        _ = try add(named: Array(name.utf8), replacing: nil, cancellation: Cancellation()) { buffer in
+        _ = try add(named: Array((otherName ?? name).utf8), replacing: nil, cancellation: Cancellation()) { buffer in
             let part = rest.prefix(buffer.count)
             part.withUnsafeBytes { buffer.copyMemory(from: $0) }
             rest = rest.dropFirst(part.count)
@@ -109,5 +108,38 @@ extension Visit {
             return readable(item.name)
         }
         return Set(names)
+    }
+}
+
+/// Runs a test on a couple who share "holiday" with these items; with nil, on a couple who have only paired.
+func withCouple(
+    items: [String]? = ["a-100", "b-5000"], options: SafeOptions = SafeOptions(), seed: Int = 1,
+    _ body: @escaping (Couple) throws -> Void
+) throws {
+    try World.run(seed: seed) { try body(Couple(Lan($0), items: items, options: options)) }
+}
+
+extension Couple {
+    func failures<Value>(_ body: @escaping (Run) throws -> Value) -> [String?] {
+        [ana.start(body), ben.start(body)].map(\.failure?.code)
+    }
+
+    func syncClosed() throws { try both { try $0.machine().sync(with: nil, call: $0.call) } }
+
+    func forgetEvents() { (ana.events, ben.events) = ([], []) }
+}
+
+extension Host {
+    func safes() throws -> [SafeInfo] { try run { Machine(try $0.machine()).safes } }
+    func partners() throws -> [PartnerInfo] { try run { Machine(try $0.machine()).partners } }
+
+    func files(in folder: String) -> [(path: String, node: Drive.Node)] {
+        drive.files().filter { $0.path.contains(folder) }
+    }
+
+    func copy() -> Host {
+        let copy = Host(name, on: lan)
+        copy.drive = drive.copy()
+        return copy
     }
 }

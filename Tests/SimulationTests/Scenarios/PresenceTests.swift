@@ -1,0 +1,100 @@
+import PairSafe
+import Testing
+
+@Suite struct PresenceTests {
+    @Test(arguments: 1...20) func aCutLinkLocksBothWithinTwoSeconds(seed: Int) throws {
+        try withCouple(seed: seed) { couple throws in
+            let runs = [couple.ana, couple.ben].map { host in
+                host.start { run in
+                    let visit = try run.open()
+                    let reason = visit.waitUntilLocked()
+                    #expect(throws: PairSafeError.self) { try visit.items() }
+                    return (reason, couple.world.now)
+                }
+            }
+            couple.world.pass(.milliseconds(3000 + seed * 37))
+            let cut = couple.world.now
+            couple.lan.cutAt = cut
+            for (reason, time) in try runs.map({ try $0.result().get() }) {
+                #expect(reason == .partnerSilent || reason == .connectionLost)
+                #expect(time > cut + .seconds(1) && time <= cut + .seconds(2))
+            }
+        }
+    }
+
+    @Test(arguments: [(32_000, 1), (32_000, 100), (8_000, 50), (5_000_000, 100), (1_000_000, 400)])
+    func aTransferBothWaysNeverStarvesTheHeartbeat(bytesASecond: Int, delay: Int) throws {
+        try withCouple(items: []) { couple throws in
+            (couple.lan.rate, couple.lan.delay) = (bytesASecond, .milliseconds(delay))
+            (couple.ana.timeout, couple.ben.timeout) = (.seconds(60), .seconds(60))
+            let size = min(bytesASecond * 30, 12_000_000)
+            let counts = try couple.both { run in
+                let visit = try run.open()
+                try visit.add("\(run.life.host.name)-\(size)")
+                try visit.sync()
+                return try run.heldItems().count
+            }
+            #expect(counts == [2, 2])
+        }
+    }
+
+    @Test func aSlowFlushAndAnOpenQuestionLockNothing() throws {
+        try withCouple { couple throws in
+            for host in [couple.ana, couple.ben] { (host.drive.flushTime, host.timeout) = (.seconds(5), .seconds(120)) }
+            couple.ben.answer = { _ in nil }
+            try couple.visit { visit in
+                try visit.add("c-70000")
+                #expect(code { try visit.requestMount(cancellation: Cancellation()) } == "no-answer")
+            }
+        }
+    }
+
+    @Test func idlenessLocksAfterAWarningAndActivityPutsItOff() throws {
+        try withCouple { couple throws in
+            let waiting = couple.ben.start { try $0.open().waitUntilLocked() }
+            try couple.ana.run { run in
+                let visit = try run.open(idleLimit: .seconds(60))
+                couple.world.pass(.seconds(50))
+                #expect(couple.ana.notices.contains("idle"))
+                visit.noteActivity()
+                let lastActivity = couple.world.now
+                #expect(visit.waitUntilLocked() == .idle)
+                #expect((60..<61).contains((couple.world.now - lastActivity).components.seconds))
+            }
+            #expect(try waiting.result().get() == .partnerLeft)
+        }
+    }
+
+    @Test(arguments: 0..<8) func oneBlockedDirectionStillConnects(seed: Int) throws {
+        try withCouple(seed: seed) { couple throws in
+            couple.ana.refusesCallers = true
+            #expect(try couple.names().count == 2)
+            couple.ben.refusesCallers = true
+            #expect(couple.failures { try $0.open() } == ["not-found", "not-found"])
+        }
+    }
+
+    @Test func threeCouplesFindTheirOwnPartners() throws {
+        try withCouple(items: ["first-1"]) { first in
+            let couples = try [first] + ["second-1", "third-1"].map { try Couple(first.lan, items: [$0]) }
+            let runs = couples.flatMap { [$0.ana, $0.ben] }.map { host in
+                host.start { run in
+                    let names = try run.open().checkedNames()
+                    first.world.pass(.seconds(1))
+                    return names
+                }
+            }
+            #expect(
+                try runs.map { try $0.result().get() } == ["first-1", "second-1", "third-1"].flatMap { [[$0], [$0]] })
+        }
+    }
+}
+
+func code(of body: () throws -> Void) -> String? {
+    do {
+        try explained(body)
+        return nil
+    } catch {
+        return error.code
+    }
+}
