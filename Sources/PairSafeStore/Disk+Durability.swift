@@ -38,8 +38,7 @@ extension Disk {
     func shred(_ name: String, in folder: String) throws {
         let path = "\(folder)/\(name)"
         guard try openIfPresent(path) != nil else { return }
-        // A full copy-on-write file system cannot overwrite, and that must not keep the file alive.
-        do { try open(path, .update).overwrite() } catch let error as SystemError where error.isDiskFull {}
+        try open(path, .update).overwrite()
         try remove(path)
         try flush([folder])
     }
@@ -57,9 +56,12 @@ extension Disk {
 }
 
 extension DiskFile {
+    /// A full copy-on-write file system cannot overwrite, and that must not keep the file from being unlinked.
     func overwrite() throws {
-        try write([UInt8](repeating: 0, count: min(try size(), 1 << 16)), at: 0)
-        try flush()
+        do {
+            try write([UInt8](repeating: 0, count: min(try size(), 1 << 16)), at: 0)
+            try flush()
+        } catch let error as SystemError where error.isDiskFull {}
     }
 }
 

@@ -49,8 +49,8 @@ final class Search: Sendable {
     }
 
     /// Nothing is advertised, dialled or accepted between two calls.
-    func next(among partners: Partners? = nil) throws -> Found {
-        let deadline = call.deadline
+    func next(among partners: Partners? = nil, until deadline: Duration? = nil) throws -> Found {
+        let deadline = deadline ?? call.deadline
         state.update { state in
             state.round += 1
             (state.isLooking, state.partners) = (true, partners)

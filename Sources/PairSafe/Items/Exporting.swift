@@ -7,7 +7,7 @@ extension Visit {
     /// The only way that plaintext reaches a disk.
     package func export(_ items: [Item], to destination: [UInt8], cancellation: Cancellation) throws -> ExportReport {
         try perform(cancellation) { call in
-            try checkExportAllowed()
+            let bans = try checkExportAllowed()
             guard !items.isEmpty else { return ExportReport() }
             if let status = try? Folder.current.status(of: destination, followingLink: true), status.kind != .folder {
                 throw PairSafeError(
@@ -16,7 +16,7 @@ extension Visit {
             let bytes = try requestExport(of: items, during: call)
             do {
                 var exporting = try Exporting(
-                    visit: self, call: call, destination: destination, count: items.count, bytes: bytes)
+                    visit: self, call: call, bans: bans, destination: destination, count: items.count, bytes: bytes)
                 return try exporting.run(items)
             } catch let error as SystemError {
                 throw PairSafeError(
@@ -32,14 +32,14 @@ extension Visit {
         write: (UnsafeRawBufferPointer) throws -> Void
     ) throws {
         try perform(cancellation) { call in
-            try checkExportAllowed()
+            let bans = try checkExportAllowed()
             var tally = Tally(.exporting, on: meter, items: 1, total: try requestExport(of: [item], during: call))
             defer { tally.finish() }
             let reader = try contents.reader(of: item)
             try begin()
             try reader.stream { part, _ in
                 try call.cancellation.check()
-                try checkExportAllowed()
+                try checkExportAllowed(since: bans)
                 try write(part)
                 tally.advance(by: part.count)
             }
@@ -60,14 +60,16 @@ private struct Exporting {
 
     private let visit: Visit
     private let call: Call
+    private let bans: Int
     private let root: Folder
     private let flushesEach: Bool
     private var tally: Tally
     private var report: ExportReport = ExportReport()
 
-    init(visit: Visit, call: Call, destination: [UInt8], count: Int, bytes: Int) throws {
+    init(visit: Visit, call: Call, bans: Int, destination: [UInt8], count: Int, bytes: Int) throws {
         self.visit = visit
         self.call = call
+        self.bans = bans
         root = try Folder.current.makeFolders(destination)
         flushesEach = count <= Self.mostSeparateFlushes || !root.canFlushFileSystem
         tally = Tally(.exporting, on: visit.meter, items: count, total: bytes)
@@ -134,7 +136,7 @@ private struct Exporting {
 
     private func checkAllowed() throws {
         try call.cancellation.check()
-        try visit.checkExportAllowed()
+        try visit.checkExportAllowed(since: bans)
     }
 
     private func writing<Value>(_ step: () throws -> Value) throws -> Value {

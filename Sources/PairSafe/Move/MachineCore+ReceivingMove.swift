@@ -81,8 +81,15 @@ extension MachineCore {
         }
         try store.update { $0.adopt(safe) }
 
-        let replicator = try Replicator(
-            items: store.items(of: safe.id), conversation: conversation, mode: .receivingMove, meter: meter)
+        let items = try store.items(of: safe.id)
+        // What an earlier move left here may have rotted, and the old machine's copy is about to be erased.
+        for id in items.look({ $0.ids(.held) }) {
+            let isWhole = try survivesReading {
+                try items.checkChecksum(of: id) { _ in try conversation.call.cancellation.check() }
+            }
+            if !isWhole { items.treatAsMissing(id) }
+        }
+        let replicator = try Replicator(items: items, conversation: conversation, mode: .receivingMove, meter: meter)
         try replicator.runToEnd(in: conversation)
         if let failure = replicator.fetcher.failureSummary(in: safe.name) {
             let advice = " On the old machine: cancel the move, repair or remove that item, and move again."
@@ -95,9 +102,9 @@ extension MachineCore {
         let attendant = conversation.call.attendant
         attendant.notice("safe-moved", "\(safe.name) has arrived.")
         if replicator.fetcher.damagedKept > 0 {
-            let items = counted(replicator.fetcher.damagedKept, "item")
+            let count = counted(replicator.fetcher.damagedKept, "item")
             attendant.notice(
-                "damaged", "\(items) of \(safe.name) came damaged. Open the safe and run \"verify --repair\".")
+                "damaged", "\(count) of \(safe.name) came damaged. Open the safe and run \"verify --repair\".")
         }
     }
 }

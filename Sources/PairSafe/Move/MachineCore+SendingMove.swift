@@ -26,7 +26,11 @@ extension MachineCore {
     package func cancelMove() throws -> Bool {
         try occupied(evenWhileMoving: true) {
             guard store.state.movingTo != nil else { return false }
-            try store.update { $0.movingTo = nil }
+            try store.update { state in
+                state.movingTo = nil
+                // The other machine may keep a copy of any half.
+                for index in state.safes.indices { state.safes[index].advisesRekey = true }
+            }
             return true
         }
     }
@@ -108,8 +112,9 @@ extension MachineCore {
 extension Search {
     /// Looks until someone has had their one guess at `code`. Nil if it was wrong.
     func prove(_ code: MoveCode) throws -> Conversation? {
+        let deadline = call.deadline
         while true {
-            let conversation = try next().conversation
+            let conversation = try next(until: deadline).conversation
             var exchange = try CodeExchange(session: conversation.session, code: code)
             do {
                 try conversation.run(&exchange, until: call.scheduler.now + Timing.handshake)

@@ -14,6 +14,8 @@ extension Meeting {
         case .unshared(let id) where own.destroyed.contains(id):
             return PairSafeError(
                 .refused, "closed", "\(partner.name) asked for a safe whose half you destroyed, and has been told.")
+        case .unshared(let id) where theirs.destroyed.contains(id):
+            return .closed(store.state.safe(id)?.name ?? "The safe", by: partner.name)
         case .unshared(let id):
             guard let safe = store.state.safe(id), safe.partner == partner.id else {
                 return PairSafeError(
@@ -39,7 +41,9 @@ extension Meeting {
         case .open(nil): "open"
         case .open(let id?):
             "open " + (store.state.safes(with: partner.id).first { $0.id == id }?.name ?? "(a safe unknown here)")
-        case .create(let name, let rules, _): "create " + describe(name, rules)
+        case .create(let name, let rules, _):
+            "create" + (rules.allowsExport ? "" : " --no-export") + (rules.alwaysComparesWords ? " --always-words" : "")
+                + " " + name
         }
     }
 }

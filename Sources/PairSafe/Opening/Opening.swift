@@ -39,16 +39,8 @@ struct Opening {
     }
 
     private func open(_ id: SafeID) throws -> (SafeRecord, Epoch, SafeKey) {
-        guard let safe = store.state.safe(id), let theirs = meeting.theirs.safe(id) else {
-            throw ProtocolError.outOfTurn
-        }
-        let shared = safe.epochs.filter { theirs.epochs.contains($0.tag) }
-        guard let epoch = shared.max(by: { ($0.number, $0.tag) < ($1.number, $1.tag) }) else {
-            throw PairSafeError(
-                .damaged, "old-half",
-                "The two halves of \(safe.name) no longer belong together: one machine's files are a copy from "
-                    + "before a rekey. Nothing was changed. Use that machine's current files.")
-        }
+        guard let safe = store.state.safe(id) else { throw ProtocolError.outOfTurn }
+        guard let epoch = meeting.sharedEpoch(of: safe) else { throw PairSafeError.oldHalf(of: safe.name) }
         try compareWordsIfRuled(by: safe.rules)
         let half = try store.half(of: safe, epoch: epoch, shareKey: meeting.machine.shareKey())
         try conversation.connection.requirePresence()
@@ -61,7 +53,8 @@ struct Opening {
     private func create(_ name: String, rules: SafeRules, isAgreed: Bool) throws -> (SafeRecord, Epoch, SafeKey) {
         if !isAgreed {
             let text =
-                "\(meeting.partner.name) wants to create the safe \(describe(name, rules)). "
+                "\(meeting.partner.name) wants to create a safe that \(rules.allowsExport ? "allows" : "refuses") export and "
+                + "\(rules.alwaysComparesWords ? "always needs" : "needs no") words, named \"\(name)\". "
                 + "Losing either machine or either passphrase loses it. Create it?"
             let question = meeting.own.purpose == .open(nil) ? Question(.create, text, isPartnersRequest: true) : nil
             guard try conversation.bothAgree(question) else {
@@ -77,7 +70,10 @@ struct Opening {
             id: id, name: name, partner: meeting.partner.id, rules: rules, side: conversation.session.role, epoch: epoch
         )
         for old in store.state.safes(with: safe.partner) where old.name == name && old.standing == .pending {
-            if meeting.theirs.safe(old.id) == nil { try store.discardUnfinished(old.id) }
+            guard meeting.theirs.safe(old.id) == nil, try store.items(of: old.id).look(\.records.isEmpty) else {
+                continue
+            }
+            try store.discardUnfinished(old.id)
         }
         try store.store(half, of: safe, epoch: epoch)
         return (safe, epoch, joined.key)
@@ -118,6 +114,11 @@ extension MachineStore {
     }
 }
 
-func describe(_ name: String, _ rules: SafeRules) -> String {
-    name + (rules.allowsExport ? "" : " --no-export") + (rules.alwaysComparesWords ? " --always-words" : "")
+extension PairSafeError {
+    static func oldHalf(of safe: String) -> PairSafeError {
+        PairSafeError(
+            .damaged, "old-half",
+            "The two halves of \(safe) no longer belong together: one machine's files are a copy from "
+                + "before a rekey. Nothing was changed. Use that machine's current files.")
+    }
 }

@@ -24,7 +24,7 @@ struct Meeting {
         let state = machine.store.state
         guard let partner = state.partner(id) else { throw ProtocolError.unknownPartner }
         own = Agenda(
-            purpose: purpose, safes: state.safes(with: id).map(\.summary),
+            purpose: purpose, safes: state.safes(with: id).map { $0.summary(in: conversation.session) },
             destroyed: state.tombstones.filter { $0.partner == id }.map(\.safe), isLeaving: partner.standing == .leaving
         )
         conversation.connection.send(.agenda(own))
@@ -34,11 +34,26 @@ struct Meeting {
         self.partner = partner
         self.theirs = theirs
         self.hasComparedWords = hasComparedWords
-        let destroyed = Set(theirs.destroyed)
+        // Without words this could be a copy of their files, and its news must not lead anyone to delete a half.
+        let doubted = state.safes(with: id).filter { $0.rules.alwaysComparesWords && !hasComparedWords }
+        let destroyed = Set(theirs.destroyed).subtracting(doubted.map(\.id))
         newlyClosed = state.safes(with: id).filter { $0.standing != .closed && destroyed.contains($0.id) }
+        for safe in doubted where theirs.destroyed.contains(safe.id) {
+            attendant.notice(
+                "closed",
+                "\(partner.name)'s machine says that \(safe.name) is closed. No words were compared, so ask them "
+                    + "before you run \"pairsafe destroy\".")
+        }
         try recordNews(destroyed: destroyed)
         try conversation.exchange(.stored)
         try forgetPartnerIfDone()
+    }
+
+    /// The newest halves that both machines hold. Nil if the other's files are from before a rekey, or ours are.
+    func sharedEpoch(of safe: SafeRecord) -> Epoch? {
+        let (session, marks) = (conversation.session, theirs.safe(safe.id)?.epochs ?? [])
+        return safe.epochs.filter { marks.contains(session.mark(of: $0, by: session.role.other)) }
+            .max { ($0.number, $0.tag) < ($1.number, $1.tag) }
     }
 
     /// Tells both people if either machine has gone back to an old copy of its files.
@@ -52,7 +67,8 @@ struct Meeting {
     /// A message alone never erases a half: the person decides.
     func offerCleanUp(of safes: [SafeRecord], until deadline: Duration? = nil) throws {
         for safe in safes {
-            let text = "Delete your half and the stored items of \(safe.name), which can no longer be opened?"
+            let text =
+                "Delete your half and the stored items of \(safe.name) for good? If in doubt, ask \(partner.name) first."
             if try conversation.call.ask(Question(.cleanup, text), until: deadline) == .yes {
                 try store.destroy([safe.id])
                 attendant.notice("cleaned-up", "Deleted what was left of \(safe.name).")
@@ -99,9 +115,10 @@ struct Meeting {
 }
 
 extension SafeRecord {
-    fileprivate var summary: Agenda.Safe {
+    fileprivate func summary(in session: Session) -> Agenda.Safe {
         Agenda.Safe(
-            id: id, epochs: epochs.map(\.tag), openings: openings, confirmedOpenings: confirmedOpenings,
+            id: id, epochs: epochs.map { session.mark(of: $0, by: session.role) }, openings: openings,
+            confirmedOpenings: confirmedOpenings,
             allowsExport: rules.allowsExport)
     }
 }

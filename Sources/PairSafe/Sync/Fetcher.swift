@@ -30,9 +30,9 @@ struct Fetcher {
 
     /// Wanted, and neither committed nor given up.
     private(set) var pending: Set<ItemID> = []
-    private(set) var failed: [Entry] = []
+    private var failed: [ItemID: Entry] = [:]
     /// Why items failed, for the caller to take and report.
-    var failures: [(id: ItemID, error: any Error)] = []
+    var failures: [ItemID: any Error] = [:]
     /// Items that were kept although their checksum fails.
     private(set) var damagedKept: Int = 0
 
@@ -55,9 +55,11 @@ struct Fetcher {
     }
 
     mutating func retryFailed() {
-        let again = items.look { index in failed.filter { [.noted, .missing].contains(index.standing(of: $0.id)) } }
-        failed = []
-        want(again)
+        let again = items.look { index in
+            failed.values.filter { [.noted, .missing].contains(index.standing(of: $0.id)) }
+        }
+        failed = [:]
+        want(again.sorted { $0.id < $1.id })
     }
 
     mutating func receive(_ bytes: ArraySlice<UInt8>, of id: ItemID) throws {
@@ -95,8 +97,8 @@ struct Fetcher {
         for entry in entries {
             pending.remove(entry.id)
             guard let failure, items.look({ $0.standing(of: entry.id) }) != .removed else { continue }
-            failed.append(entry)
-            failures.append((entry.id, failure))
+            failed[entry.id] = entry
+            failures[entry.id] = failure
             resumable.insert(entry.id)
         }
         if pending.isEmpty { tally.finish() }

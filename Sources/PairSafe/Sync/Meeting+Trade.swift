@@ -14,6 +14,10 @@ extension Meeting {
                         "needs-words", "\(safe.name) always needs words, so it syncs only while it is open.")
                     continue
                 }
+                guard sharedEpoch(of: safe) != nil else {
+                    failure = failure ?? .oldHalf(of: safe.name)
+                    continue
+                }
                 noticeOldCopy(of: safe)
                 let items = try store.items(of: safe.id)
                 attendant.noticeDamage(in: items, of: safe.name)
@@ -44,9 +48,9 @@ extension Meeting {
 
 extension Fetcher {
     func failureSummary(in safe: String) -> PairSafeError? {
-        guard let first = failures.first else { return nil }
-        let cause = PairSafeError(explaining: first.error)
-        let which = failures.count == 1 ? "Item \(first.id.hex)" : counted(failures.count, "item")
+        guard let first = failures.min(by: { $0.key < $1.key }) else { return nil }
+        let cause = PairSafeError(explaining: first.value)
+        let which = failures.count == 1 ? "Item \(first.key.hex)" : counted(failures.count, "item")
         return PairSafeError(cause.kind, cause.code, "\(which) of \(safe) did not arrive. \(cause.message)")
     }
 }

@@ -80,13 +80,13 @@ final class Listener {
                 "received", "Received \(counted(arrived - reported.received, "item")) from \(visit.partner).")
             reported.received = arrived
         }
-        replicator.fetcher.failures.removeAll {
-            repairs.wanted.contains($0.id) || !reported.failures.insert($0.id).inserted
+        replicator.fetcher.failures = replicator.fetcher.failures.filter { id, _ in
+            !repairs.wanted.contains(id) && reported.failures.insert(id).inserted
         }
         if let failure = replicator.fetcher.failureSummary(in: visit.name) {
             visit.attendant.notice(failure.code, failure.message)
         }
-        replicator.fetcher.failures = []
+        replicator.fetcher.failures = [:]
         answerSettlements()
         let actions = whenIdle
         whenIdle = []

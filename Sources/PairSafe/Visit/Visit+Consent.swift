@@ -37,18 +37,22 @@ extension Visit {
 
     package func requestMount(cancellation: Cancellation) throws {
         try perform(cancellation) { call in
-            try checkExportAllowed()
+            let bans = try checkExportAllowed()
             try request(.mount, during: call)
-            try checkExportAllowed()
+            try checkExportAllowed(since: bans)
         }
     }
 
-    func checkExportAllowed() throws {
-        guard state.withLock({ $0.consent.allowsExport }) else {
+    /// A yes that was given before export was last turned off no longer counts. Returns what to pass as `since` later.
+    @discardableResult
+    func checkExportAllowed(since bans: Int? = nil) throws -> Int {
+        let (isOn, current) = state.withLock { ($0.consent.allowsExport, $0.consent.exportBans) }
+        guard isOn, current == bans ?? current else {
             throw PairSafeError(
                 .refused, "no-export",
                 "This safe does not allow export or mount. \"policy export on\" changes that, if you both agree.")
         }
+        return current
     }
 
     /// Returns only if the partner said yes.

@@ -76,6 +76,7 @@ package final class Visit: Sendable {
         }
         guard isFirst else { return }
         connection.leave()
+        connection.session.wipeKeys()
         lifetime.cancel()
         contents.catalog.wipe()
     }

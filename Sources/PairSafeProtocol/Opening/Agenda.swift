@@ -96,3 +96,11 @@ extension Agenda {
         writer.flag(isLeaving)
     }
 }
+
+extension Session {
+    /// Stands for an epoch in an agenda. It takes the check value, which never crosses the wire, so a copy of a
+    /// machine from before a rekey can neither make it nor send ours back.
+    package func mark(of epoch: Epoch, by role: Role) -> EpochTag {
+        EpochTag(prefixOf: sha256(epoch.check + transcript + [role.rawValue] + Label.epoch.bytes))
+    }
+}

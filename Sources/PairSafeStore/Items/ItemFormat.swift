@@ -6,7 +6,7 @@ package enum ItemFormat {
     package static let sealedChunkSize: Int = chunkSize + Cipher.tagSize
     private static let smallestContent: Int = 256
 
-    /// Padmé: the size keeps only its leading bits, which costs at most 12 % and hides the exact length.
+    /// Padmé: the size keeps only its leading bits, which costs at most 6.25 % and hides the exact length.
     package static func paddedSize(of size: Int) -> Int {
         guard size > smallestContent else { return smallestContent }
         let exponent = Int.bitWidth - 1 - size.leadingZeroBitCount

@@ -27,7 +27,7 @@ package final class ItemStore: Sendable {
         var ledger = try disk.openIfPresent(path).map { file in
             try Ledger(file: lock == nil ? file : disk.open(path, .update), key: key) { index.apply($0) }
         }
-        wasLedgerDamaged = ledger?.isDamaged ?? false
+        wasLedgerDamaged = try ledger?.isDamaged ?? !disk.namesIfPresent(in: "\(folder)/items").isEmpty
         if lock != nil && (ledger == nil || wasLedgerDamaged) {
             try disk.install(Ledger.file(of: index.lines, key: key), as: Self.ledgerName, in: folder, replacing: true)
             ledger = try Ledger(file: disk.open(path, .update), key: key) { _ in }
@@ -41,11 +41,14 @@ package final class ItemStore: Sendable {
 
     package func open(_ id: ItemID) throws -> any DiskFile {
         guard let file = try disk.openIfPresent(path(of: id)) else {
-            index.withLock { $0.markMissing(id) }
+            treatAsMissing(id)
             throw StoreError.damaged(.item)
         }
         return file
     }
+
+    /// Makes the next comparison ask for the item again. Its file, if any, stays until the new copy has come.
+    package func treatAsMissing(_ id: ItemID) { index.withLock { $0.markMissing(id) } }
 
     /// How many bytes of items the disk still has room for.
     package func spareBytes() throws -> Int { try room.spare() }

@@ -22,6 +22,7 @@ package struct Ledger {
     private static let marker: [UInt8] = Array("PSAFEBLK".utf8)
     private static let linesPerBlock: Int = 1024
     private static let largestBlock: Int = linesPerBlock * 33 + LedgerKey.envelopeOverhead
+    private static let sectorSize: Int = 512
     private static let mostBadBlocks: Int = 10_000
 
     /// True if something unreadable lies before a good block. At the very end it is only an interrupted write.
@@ -33,7 +34,7 @@ package struct Ledger {
     package init(file: any DiskFile, key: LedgerKey, each take: (Line) -> Void) throws {
         self.file = file
         self.key = key
-        let prefix = try file.read(StoredFile.prefixSize, at: 0)
+        let prefix = try Self.read(file, StoredFile.prefixSize, at: 0)
         isDamaged = prefix != StoredFile.ledger.prefix
         var (offset, badBlocks) = (end, 0)
         while badBlocks < Self.mostBadBlocks, let start = try nextMarker(from: offset) {
@@ -82,10 +83,23 @@ package struct Ledger {
         }
     }
 
+    /// A bad sector reads as zeros, so that it costs only the blocks that touch it.
+    private static func read(_ file: any DiskFile, _ count: Int, at offset: Int) throws -> [UInt8] {
+        do {
+            return try file.read(count, at: offset)
+        } catch let error as SystemError where error.isUnreadable {
+            let end = min(offset + count, try file.size())
+            return stride(from: offset, to: end, by: sectorSize).flatMap { start in
+                let count = min(sectorSize, end - start)
+                return (try? file.read(count, at: start)) ?? [UInt8](repeating: 0, count: count)
+            }
+        }
+    }
+
     private func nextMarker(from start: Int) throws -> Int? {
         var (offset, span) = (start, Self.marker.count)
         while true {
-            let bytes = try file.read(span, at: offset)
+            let bytes = try Self.read(file, span, at: offset)
             guard bytes.count >= Self.marker.count else { return nil }
             let places = 0...(bytes.count - Self.marker.count)
             if let index = places.first(where: { bytes[$0...].starts(with: Self.marker) }) { return offset + index }
@@ -94,9 +108,9 @@ package struct Ledger {
     }
 
     private func block(at start: Int) throws -> (lines: [Line], size: Int)? {
-        let length = try file.read(2, at: start + Self.marker.count).reduce(0) { $0 << 8 | Int($1) }
+        let length = try Self.read(file, 2, at: start + Self.marker.count).reduce(0) { $0 << 8 | Int($1) }
         guard length <= Self.largestBlock else { return nil }
-        let sealed = try file.read(length, at: start + Self.marker.count + 2)
+        let sealed = try Self.read(file, length, at: start + Self.marker.count + 2)
         guard sealed.count == length else { return nil }
         let lines = try? ByteReader.parse(key.open(sealed[...], header: StoredFile.ledger.prefix)[...]) { reader in
             var lines: [Line] = []

@@ -9,7 +9,7 @@ extension MachineState {
         _ link: PartnerLink, name: String, replacing: [PartnerID] = [], keeping: [PartnerLink] = []
     ) -> PartnerID {
         let same = partners.filter { replacing.contains($0.id) || $0.links.contains(where: link.isSameLink) }
-        var partner = same.first { replacing.contains($0.id) } ?? same.first ?? PartnerRecord(name: name, link: link)
+        var partner = same.first ?? PartnerRecord(name: name, link: link)
         let others = (replacing.isEmpty ? same.flatMap(\.links) : keeping).filter { !$0.isSameLink(as: link) }
         let retired = others.map { PartnerLink(identity: $0.identity, handover: $0.handover, needsWords: true) }
         partner.links = Array(([link] + retired).prefix(Limits.linksPerPartner))
@@ -90,6 +90,8 @@ extension MachineState {
         let extra = incoming.epochs.filter { epoch in !known.epochs.contains { $0.tag == epoch.tag } }
         changeSafe(known.id) {
             $0.epochs = (known.epochs + extra).sorted { $0.number < $1.number }.suffix(Limits.epochsPerSafe)
+            if known.standing == .pending && incoming.standing != .pending { $0.standing = .arriving }
+            $0.advisesRekey = true
             $0.openings = max(known.openings, incoming.openings)
             $0.confirmedOpenings = max(known.confirmedOpenings, incoming.confirmedOpenings)
             $0.rules.allowsExport = known.rules.allowsExport && incoming.rules.allowsExport

@@ -18,6 +18,18 @@ import Testing
         }
     }
 
+    @Test func newsWithoutWordsOffersNoCleanUpOfAnAlwaysWordsSafe() throws {
+        try withCouple(options: SafeOptions(alwaysComparesWords: true)) { couple throws in
+            let real = couple.ana
+            couple.ana = real.copy()
+            try couple.ana.run { try $0.machine().destroyAll() }
+            try couple.syncClosed()
+            #expect(couple.ben.notices.contains("closed"))
+            couple.ana = real
+            #expect(try couple.names().count == 2)
+        }
+    }
+
     @Test func aSafeThatThePartnerDoesNotKnowIsNotClosed() throws {
         try withCouple(items: nil) { couple throws in
             let before = couple.ana.copy()

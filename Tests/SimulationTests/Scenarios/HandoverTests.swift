@@ -72,6 +72,15 @@ import Testing
         }
     }
 
+    @Test func aSecondMoveReplacesWhatTheFirstLeftRotten() throws {
+        try withCouple { couple throws in
+            let new = try couple.move(couple.ana.copy())
+            new.files(in: "/items/")[0].node.bytes[300] ^= 1
+            _ = try couple.move(couple.ana, to: new)
+            #expect(try new.run { try $0.heldItems() }.count == 2)
+        }
+    }
+
     @Test(arguments: [false, true]) func reattachingRescuesALostLink(isAgreed: Bool) throws {
         try withCouple { couple throws in
             let copy = couple.ana.copy()
@@ -99,6 +108,12 @@ import Testing
             try couple.visit { try $0.rekey(cancellation: Cancellation()) }
             couple.ana = copy
             #expect(couple.failures { try $0.open() } == ["old-half", "old-half"])
+            try copy.run { run in
+                let machine = try run.machine()
+                _ = try machine.remove(ids: Array(run.heldItems()), from: Machine(machine).safes[0])
+            }
+            #expect(couple.failures { try $0.machine().sync(with: nil, call: $0.call) } == ["old-half", "old-half"])
+            #expect(try couple.ben.run { try $0.heldItems() }.count == 2)
         }
     }
 }

@@ -27,7 +27,7 @@ import Testing
         try withCouple(items: []) { couple throws in
             (couple.lan.rate, couple.lan.delay) = (bytesASecond, .milliseconds(delay))
             (couple.ana.timeout, couple.ben.timeout) = (.seconds(60), .seconds(60))
-            let size = min(bytesASecond * 30, 12_000_000)
+            let size = min(bytesASecond * 30, 4_000_000)
             let counts = try couple.both { run in
                 let visit = try run.open()
                 try visit.add("\(run.life.host.name)-\(size)")

@@ -88,6 +88,7 @@ import Testing
                 let visit = try run.open()
                 try visit.add("same-\(run.life.host === couple.ana ? 1 : 2)", as: "IMG_1.jpg")
                 try visit.sync()
+                defer { couple.world.pass(.seconds(3)) }
                 return try visit.items().map { "\(readable($0.name)) \($0.id)" }
             }
             #expect(lists[0] == lists[1] && lists[0].count == 2 && lists[0][1].hasPrefix("IMG_1.jpg (2) "))

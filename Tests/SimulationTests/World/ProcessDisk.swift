@@ -124,6 +124,7 @@ final class DriveFile: DiskFile, @unchecked Sendable {
     }
 
     private func resize(to size: Int) {
-        node.bytes = Array(node.bytes.prefix(size)) + [UInt8](repeating: 0, count: max(size - node.bytes.count, 0))
+        node.bytes.removeLast(max(node.bytes.count - size, 0))
+        node.bytes += [UInt8](repeating: 0, count: size - node.bytes.count)
     }
 }
