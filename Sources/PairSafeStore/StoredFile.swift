@@ -7,6 +7,7 @@ package enum StoredFile: String, CaseIterable, Sendable {
     case half = "PSAFEHLF"
     case ledger = "PSAFELDG"
     case item = "PSAFEITM"
+    case index = "PSAFEIDX"
     case record = "PSAFEREC"
 
     package static let version: UInt16 = 1

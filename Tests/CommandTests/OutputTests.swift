@@ -1,4 +1,5 @@
 import Foundation
+import PairSafe
 import Testing
 
 @testable import PairSafe

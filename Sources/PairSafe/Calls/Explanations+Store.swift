@@ -29,7 +29,7 @@ extension PairSafeError {
         case .noRoom(let missing):
             self.init(
                 .failed, "disk-full",
-                "The disk needs \(sized(missing)) more room; 64 MiB are always kept free. Nothing was lost.")
+                "The disk needs \(byteCount(missing)) more room; 64 MiB are always kept free. Nothing was lost.")
         case .sourceChanged:
             self.init(.failed, "changed", "The file changed while it was being read.")
         case .limit(let limit):

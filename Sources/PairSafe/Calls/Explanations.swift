@@ -29,7 +29,7 @@ extension PairSafeError {
         case let error as SystemError where error.isDiskFull:
             self.init(
                 .failed, "disk-full",
-                "The disk is full. Nothing was lost. Free at least \(sized(Limits.diskMargin)) and try again.")
+                "The disk is full. Nothing was lost. Free at least 64 MiB and try again.")
         case let error as SystemError:
             self.init(
                 .failed, "system", "This machine's files could not be used (\(error.call): \(error)). Nothing was lost."

@@ -10,13 +10,17 @@ package func readable(_ name: [UInt8]) -> String {
     return text
 }
 
-func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }
+/// "1 item", "2 items".
+package func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }
 
-/// Rounded up, so that it can say how much room is needed.
-func sized(_ bytes: Int) -> String {
-    guard let unit = (1...4).last(where: { bytes >= 1 << (10 * $0) }) else { return counted(bytes, "byte") }
-    let tenths = Int((Double(bytes) * 10 / Double(1 << (10 * unit))).rounded(.up))
-    return "\(tenths / 10).\(tenths % 10) \(["KiB", "MiB", "GiB", "TiB"][unit - 1])"
+/// "512 B", "4.2 MB", "98 MB".
+package func byteCount(_ bytes: Int) -> String {
+    if bytes < 1_000 { return "\(bytes) B" }
+    var (amount, unit) = (Double(bytes) / 1_000, 0)
+    while amount >= 999.5 { (amount, unit) = (amount / 1_000, unit + 1) }
+    let tenths = Int((amount * 10).rounded())
+    let number = tenths < 100 ? "\(tenths / 10).\(tenths % 10)" : "\(Int(amount.rounded()))"
+    return "\(number) \(["kB", "MB", "GB", "TB", "PB", "EB"][unit])"
 }
 
 /// Some of `count` things by name, and the rest by number.

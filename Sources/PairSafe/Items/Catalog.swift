@@ -65,6 +65,17 @@ final class Catalog: Sendable {
         }
     }
 
+    func reserve(_ count: Int) {
+        state.withLock { state in
+            state.listings.reserveCapacity(count)
+            state.families.reserveCapacity(count)
+        }
+    }
+
+    func listings(of ids: [ItemID]) -> [(id: ItemID, listing: Listing)] {
+        state.withLock { state in ids.compactMap { id in state.listings[id].map { (id, $0) } } }
+    }
+
     func remove(_ ids: [ItemID]) { state.withLock { state in for id in ids { state.remove(id) } } }
 
     func wipe() { state.withLock { $0 = State(isWiped: true, revision: $0.revision + 1) } }
@@ -90,16 +101,25 @@ final class Catalog: Sendable {
     }
 
     func items() -> [Item] {
-        let state = state.withLock { $0 }
-        let whole = state.families.values.flatMap(state.shown).map { id, name, listing in
-            Item(
-                id: id.hex, name: name, size: listing.size, modified: listing.modifiedSeconds, added: listing.added,
-                isMine: listing.adder == side, isDamaged: false)
+        var items = state.withLock { state in
+            var items = state.damaged.map {
+                Item(
+                    id: $0.hex, name: Self.damagedName($0), size: 0, modified: 0, added: 0, isMine: false,
+                    isDamaged: true)
+            }
+            items.reserveCapacity(items.count + state.listings.count)
+            for family in state.families.values {
+                for (id, name, listing) in state.shown(family) {
+                    items.append(
+                        Item(
+                            id: id.hex, name: name, size: listing.size, modified: listing.modifiedSeconds,
+                            added: listing.added, isMine: listing.adder == side, isDamaged: false))
+                }
+            }
+            return items
         }
-        let damaged = state.damaged.map {
-            Item(id: $0.hex, name: Self.damagedName($0), size: 0, modified: 0, added: 0, isMine: false, isDamaged: true)
-        }
-        return (whole + damaged).sorted { $0.name.lexicographicallyPrecedes($1.name) }
+        items.sort { $0.name.precedes($1.name) }
+        return items
     }
 
     private static func damagedName(_ id: ItemID) -> [UInt8] { Array("damaged/\(id.hex)".utf8) }

@@ -7,9 +7,11 @@ import PairSafeSystem
 final class Contents: Sendable {
     let items: ItemStore
     let catalog: Catalog
-    private let keys: OpenKeys
+    let keys: OpenKeys
     private let connection: Connection
-    private let changing: Monitor<Void>
+    let changing: Monitor<Void>
+    /// How many items have come since the index was written.
+    let unindexed: Monitor<Int>
     private let unacknowledged: Monitor<Set<ItemID>>
 
     init(items: ItemStore, keys: OpenKeys, side: Role, conversation: Conversation) throws {
@@ -19,9 +21,10 @@ final class Contents: Sendable {
         connection = conversation.connection
         catalog = Catalog(side: side, on: scheduler)
         changing = Monitor((), on: scheduler)
+        unindexed = Monitor(0, on: scheduler)
         unacknowledged = Monitor([], on: scheduler)
         do {
-            for id in items.look({ $0.ids(.held) }) { try list(id) }
+            try load()
         } catch  where connection.end != nil {
             // The safe did open, and has locked already. The visit reports that.
         }
@@ -46,6 +49,7 @@ final class Contents: Sendable {
             let entries = try items.commitFlushed(added.map(\.entry))
             for (entry, listing) in added { catalog.insert(entry.id, listing) }
             unacknowledged.withLock { $0.formUnion(entries.map(\.id)) }
+            unindexed.withLock { $0 += entries.count }
             announce(entries)
         }
     }
@@ -56,6 +60,7 @@ final class Contents: Sendable {
         return try changing.withLock { _ in
             let entries = try items.commitFlushed(staged)
             for entry in entries where (try? list(entry.id)) == nil { catalog.insert(entry.id, nil) }
+            unindexed.withLock { $0 += entries.count }
             announce(entries)
             return entries
         }
@@ -77,7 +82,7 @@ final class Contents: Sendable {
         changing.withLock { _ in body(items.look(\.fingerprint)) }
     }
 
-    private func list(_ id: ItemID) throws {
+    func list(_ id: ItemID) throws {
         var listing: Listing?
         _ = try survivesReading { listing = try reader(of: id).listing }
         catalog.insert(id, listing)

@@ -21,7 +21,7 @@ extension Visit {
             } catch let error as SystemError {
                 throw PairSafeError(
                     .failed, error.isDiskFull ? "disk-full" : "bad-destination",
-                    "Cannot write \(sized(bytes)) to \(readable(destination)): \(error). No partial file was left.")
+                    "Cannot write \(byteCount(bytes)) to \(readable(destination)): \(error). No partial file was left.")
             }
         }
     }

@@ -6,6 +6,11 @@ enum ItemName {
 
     /// Makes a name that the partner chose safe to join to a folder: relative, without `.`, `..` or NUL.
     static func tamed(_ name: [UInt8]) -> [UInt8] {
+        // Nearly every name is tame already, and this runs for each item at every opening.
+        let startsWell = zip([separator] + name, name + [separator]).allSatisfy { before, byte in
+            byte != 0 && (before != separator || (byte != separator && byte != 0x2e))
+        }
+        if startsWell { return name }
         let underscore: UInt8 = 0x5f
         let parts = name.split(separator: separator).map { part -> [UInt8] in
             isDots(part) ? [underscore] + part : part.map { $0 == 0 ? underscore : $0 }

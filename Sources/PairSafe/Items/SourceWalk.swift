@@ -51,7 +51,7 @@ struct SourceWalk {
         } catch {
             skip(path, error.description)
         }
-        for child in children.sorted(by: { $0.lexicographicallyPrecedes($1) }) {
+        for child in children.sorted(by: { $0.precedes($1) }) {
             try visit(Self.join(path, child), name: Self.join(name, child), level: level + 1)
         }
     }

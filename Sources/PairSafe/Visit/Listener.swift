@@ -91,6 +91,7 @@ final class Listener {
         let actions = whenIdle
         whenIdle = []
         for action in actions { action() }
+        if visit.contents.unacknowledgedCount == 0 { visit.contents.refreshIndex() }
     }
 
     private static func remove(_ ids: [ItemID], from visit: Visit) throws {

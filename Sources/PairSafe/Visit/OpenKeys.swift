@@ -39,6 +39,8 @@ final class OpenKeys: ItemKeys {
 
     func contentKey(of id: ItemID, epoch: UInt32) throws -> ContentKey { try keys(of: epoch).key.contentKey(of: id) }
 
+    func indexKey() throws -> IndexKey { try keys(of: epoch).lists.indexKey }
+
     /// Takes the next epoch's key, for reading only: the partner may start to write with it before we do.
     func prepare(_ key: SafeKey, own: HalfPublicKeys, partner: HalfPublicKeys) throws -> Epoch {
         try whileOpen { state in

@@ -129,7 +129,8 @@ extension Visit {
         case .export(let count, let bytes, let first):
             let names = listed(contents.catalog.names(of: first).map(readable), of: count)
             return Question(
-                .export, "\(partner) wants to export \(names) (\(sized(bytes))). Allow it?", isPartnersRequest: true)
+                .export, "\(partner) wants to export \(names) (\(byteCount(bytes))). Allow it?", isPartnersRequest: true
+            )
         case .mount:
             let text =
                 "\(partner) wants to mount the safe, so that any program there can read and copy every item. Allow it?"

@@ -39,6 +39,11 @@ extension String: JSONValue {
     /// Escapes more than JSON demands, because JSON is often read on a terminal.
     func appendJSON(to output: inout [UInt8]) {
         output.append(UInt8(ascii: "\""))
+        defer { output.append(UInt8(ascii: "\"")) }
+        if utf8.allSatisfy({ $0 >= 0x20 && $0 < 0x7f && $0 != 0x22 && $0 != 0x5c }) {
+            output += utf8
+            return
+        }
         for scalar in unicodeScalars {
             if scalar.isHiddenOrControl {
                 for unit in scalar.utf16 { output += ("\\u" + hexadecimal(unit, digits: 4)).utf8 }
@@ -49,7 +54,6 @@ extension String: JSONValue {
                 output += scalar.utf8
             }
         }
-        output.append(UInt8(ascii: "\""))
     }
 }
 

@@ -1,21 +1,8 @@
 import Glibc
 
-/// "1 item", "2 items".
-func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }
-
 /// "2 skipped, 1 damaged", leaving out what did not happen.
 func tally(_ counts: [(count: Int, label: String)]) -> String {
     counts.filter { $0.count > 0 }.map { "\($0.count) \($0.label)" }.joined(separator: ", ")
-}
-
-/// "512 B", "4.2 MB", "98 MB".
-func byteCount(_ bytes: Int) -> String {
-    if bytes < 1_000 { return "\(bytes) B" }
-    var (amount, units) = (Double(bytes) / 1_000, ["kB", "MB", "GB", "TB", "PB", "EB"][...])
-    while amount >= 999.5 { (amount, units) = (amount / 1_000, units.dropFirst()) }
-    let tenths = Int((amount * 10).rounded())
-    let number = tenths < 100 ? "\(tenths / 10).\(tenths % 10)" : "\(Int(amount.rounded()))"
-    return "\(number) \(units[units.startIndex])"
 }
 
 /// "3 s", "12 min", "2 h 5 min".

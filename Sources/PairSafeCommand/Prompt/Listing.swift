@@ -6,8 +6,9 @@ struct Listing {
     let partner: String
     let isLong: Bool
 
-    mutating func everyDepth(of words: [Word]) throws -> [Message] {
-        (words.isEmpty ? tree.items : try tree.select(words)).map(row(for:))
+    /// Each row is made when it is read, so that a long list can be written out in parts.
+    mutating func everyDepth(of words: [Word]) throws -> LazyMapSequence<[Item], Message> {
+        (words.isEmpty ? tree.items : try tree.select(words)).lazy.map(row(for:))
     }
 
     /// A folder is one row, unless it is all that a word names.

@@ -85,10 +85,17 @@ struct PromptActions: Sendable {
 
     private func list(_ arguments: Arguments) async throws {
         var listing = Listing(tree: ItemTree(try safe.items()), partner: safe.partner, isLong: arguments.has(.long))
-        let isShallow = frontEnd.isInteractive && !arguments.has(.recursive)
-        let rows = try isShallow ? listing.oneLevel(of: arguments.operands) : listing.everyDepth(of: arguments.operands)
-        if rows.isEmpty { return frontEnd.show(.hint("The safe is empty. \"add PATH\" puts files in.")) }
-        await frontEnd.page(rows)
+        if listing.tree.items.isEmpty, arguments.operands.isEmpty {
+            return frontEnd.show(.hint("The safe is empty. \"add PATH\" puts files in."))
+        }
+        if frontEnd.isInteractive, !arguments.has(.recursive) {
+            return await frontEnd.page(try listing.oneLevel(of: arguments.operands))
+        }
+        let rows = try listing.everyDepth(of: arguments.operands)
+        let step = frontEnd.isInteractive ? max(rows.count, 1) : 1024
+        for start in stride(from: 0, to: rows.count, by: step) {
+            await frontEnd.page(Array(rows.dropFirst(start).prefix(step)))
+        }
     }
 
     private func remove(_ words: [Word], isConfirmed: Bool) async throws {

@@ -2,7 +2,7 @@
 package struct ByteWriter {
     package private(set) var output: [UInt8] = []
 
-    package init() {}
+    package init() { output.reserveCapacity(96) }
 
     package static func build(_ body: (inout ByteWriter) -> Void) -> [UInt8] {
         var writer = ByteWriter()

@@ -16,13 +16,13 @@ package struct Identifier<Kind>: Hashable, Comparable, Sendable {
 
     /// Takes exactly 32 lower-case hexadecimal digits.
     package init?(hex: String) {
-        guard let bytes = [UInt8](hex: hex), bytes.count == 16 else { return nil }
+        guard hex.utf8.count == 32, let bytes = [UInt8](hex: hex) else { return nil }
         self.init(prefixOf: bytes)
     }
 
     package static func random() -> Identifier { Identifier(prefixOf: randomBytes(16)) }
 
-    package var bytes: [UInt8] { ByteWriter.build { $0.identifier(self) } }
+    package var bytes: [UInt8] { withUnsafeBytes(of: (high.bigEndian, low.bigEndian)) { Array($0) } }
     package var hex: String { bytes.hex }
 
     package static func < (left: Identifier, right: Identifier) -> Bool {

@@ -12,6 +12,7 @@ package enum KeyUse {
     package enum Safe {}
     package enum Lists {}
     package enum List {}
+    package enum Index {}
     package enum Content {}
     package enum Record {}
 }
@@ -31,6 +32,7 @@ package typealias SafeKey = Key<KeyUse.Safe>
 /// Gives the key of every list section of one epoch.
 package typealias ListsKey = Key<KeyUse.Lists>
 package typealias ListKey = Key<KeyUse.List>
+package typealias IndexKey = Key<KeyUse.Index>
 package typealias ContentKey = Key<KeyUse.Content>
 package typealias RecordKey = Key<KeyUse.Record>
 

@@ -38,6 +38,7 @@ extension SafeKey {
 }
 
 extension ListsKey {
+    package var indexKey: IndexKey { IndexKey(deriving: secret, .index) }
     package func listKey(of item: ItemID) -> ListKey { ListKey(deriving: secret, salt: item.bytes, .list) }
 }
 

@@ -28,7 +28,9 @@ package struct ItemIndex: Sendable {
 
     package func storedBytes(of ids: [ItemID]) -> Int { ids.reduce(0) { $0 + (records[$1]?.size ?? 0) } }
     package func standing(of id: ItemID) -> Standing? { records[id]?.standing }
-    package func ids(_ standing: Standing) -> [ItemID] { records.filter { $1.standing == standing }.keys.sorted() }
+    package func ids(_ standing: Standing) -> [ItemID] {
+        records.compactMap { $1.standing == standing ? $0 : nil }.sorted()
+    }
 
     /// Removal wins, for good, and a note never undoes a holding.
     mutating func apply(_ line: Ledger.Line) {

@@ -111,6 +111,7 @@ package final class ItemStore: Sendable {
                 )
             }
             guard count <= Limits.ledgerEntries else { throw StoreError.limit(.items) }
+            try deleteShards(naming: removals.map(\.id).filter { id in look { $0.standing(of: id) != nil } })
             try record(removals, as: .removed, in: &ledger)
             for removal in removals {
                 try disk.removeIfPresent(thumbnailPath(of: removal.id))
@@ -130,6 +131,7 @@ package final class ItemStore: Sendable {
 
     func stagingPath(of id: ItemID) -> String { "\(folder)/incoming/\(id.hex)" }
     func thumbnailPath(of id: ItemID) -> String { "\(folder)/thumbnails/\(id.hex)" }
+    func path(ofShard shard: UInt8) -> String { "\(folder)/index/\([shard].hex)" }
     private func path(of id: ItemID) -> String { "\(folder)/items/\(id.hex)" }
 
     private func change<Result>(_ body: (inout Ledger) throws -> Result) throws -> Result {
@@ -154,7 +156,7 @@ package final class ItemStore: Sendable {
         index.withLock { index in for id in absent { index.markMissing(id) } }
         guard lock != nil else { return }
 
-        for name in ["items", "incoming", "thumbnails"] { try disk.makeFolder("\(folder)/\(name)") }
+        for name in ["items", "incoming", "thumbnails", "index"] { try disk.makeFolder("\(folder)/\(name)") }
         try disk.flush([folder, "\(folder)/items", "\(folder)/\(Self.ledgerName)"])
         var unrecorded: [Entry] = []
         for id in look({ index in present.filter { index.standing(of: $0) != .held } }).sorted() {

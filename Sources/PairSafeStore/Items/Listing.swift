@@ -26,28 +26,35 @@ package struct Listing: Equatable, Sendable {
 
     package init(parsing plaintext: [UInt8]) throws {
         self = try ByteReader.parse(plaintext[...]) { reader in
-            guard try reader.integer(UInt8.self) == Self.fileType else { throw EncodingFault() }
-            let listing = Listing(
-                name: try reader.field(atMost: Limits.pathBytes), size: try reader.size(),
-                modifiedSeconds: try reader.integer(), modifiedNanoseconds: try reader.integer(),
-                added: try reader.integer(), adder: try reader.code())
-            guard listing.size <= Limits.itemBytes, listing.modifiedNanoseconds < 1_000_000_000,
-                reader.rest().allSatisfy({ $0 == 0 })
-            else { throw EncodingFault() }
+            let listing = try Listing(from: &reader)
+            guard reader.rest().allSatisfy({ $0 == 0 }) else { throw EncodingFault() }
             return listing
         }
     }
 
+    init(from reader: inout ByteReader) throws {
+        guard try reader.integer(UInt8.self) == Self.fileType else { throw EncodingFault() }
+        self.init(
+            name: try reader.field(atMost: Limits.pathBytes), size: try reader.size(),
+            modifiedSeconds: try reader.integer(), modifiedNanoseconds: try reader.integer(),
+            added: try reader.integer(), adder: try reader.code())
+        guard size <= Limits.itemBytes, modifiedNanoseconds < 1_000_000_000 else { throw EncodingFault() }
+    }
+
     package var plaintext: [UInt8] {
         ByteWriter.build {
-            $0.integer(Self.fileType)
-            $0.field(name)
-            $0.size(size)
-            $0.integer(modifiedSeconds)
-            $0.integer(modifiedNanoseconds)
-            $0.integer(added)
-            $0.code(adder)
+            write(to: &$0)
             $0.pad(toMultipleOf: Self.paddingStep)
         }
+    }
+
+    func write(to writer: inout ByteWriter) {
+        writer.integer(Self.fileType)
+        writer.field(name)
+        writer.size(size)
+        writer.integer(modifiedSeconds)
+        writer.integer(modifiedNanoseconds)
+        writer.integer(added)
+        writer.code(adder)
     }
 }
