@@ -111,8 +111,8 @@ package final class MachineStore: Sendable {
 
     /// A folder that the state does not know is left alone: the state may be an old copy.
     private func recover() throws {
-        // A killed command may have renamed the state into place without flushing, and we are about to rely on it.
-        try disk.flush([folder])
+        // A killed command may have renamed the key file or the state into place without flushing.
+        try disk.flush([".", folder])
         let present = Set(try disk.namesIfPresent(in: "\(folder)/\(Self.safesFolder)"))
         for tombstone in state.tombstones where present.contains(tombstone.safe.hex) {
             try shredHalves(of: tombstone.safe, keeping: [])
