@@ -32,3 +32,13 @@ int linux_terminal_size(int descriptor, int *columns, int *rows) {
 }
 
 int linux_character_width(unsigned character) { return wcwidth((wchar_t)character); }
+
+static char **arguments;
+
+// glibc hands constructors the same arguments as main.
+__attribute__((constructor)) static void note_arguments(int count, char **values) {
+    (void)count;
+    arguments = values;
+}
+
+char *const *linux_arguments(void) { return arguments; }

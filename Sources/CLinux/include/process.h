@@ -13,3 +13,6 @@ int linux_terminal_size(int descriptor, int *columns, int *rows);
 
 /// The columns that a character takes in the current locale.
 int linux_character_width(unsigned character);
+
+/// The program's name and arguments, then NULL. Swift's own list is empty where /proc cannot be read, as in a decoder.
+char *const *linux_arguments(void);

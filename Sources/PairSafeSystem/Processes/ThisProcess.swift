@@ -18,7 +18,12 @@ package enum ThisProcess {
 
     /// The arguments after the program's name, as they were given.
     package static var arguments: [[UInt8]] {
-        (0..<Int(CommandLine.argc)).dropFirst().compactMap { CommandLine.unsafeArgv[$0].map { bytes(of: $0) } }
+        var (all, next) = ([[UInt8]](), linux_arguments())
+        while let argument = next?.pointee {
+            all.append(bytes(of: argument))
+            next = next?.successor()
+        }
+        return Array(all.dropFirst())
     }
 
     /// Nil if the variable is unset or empty.
