@@ -46,9 +46,28 @@ package struct Painter: Hashable, Sendable {
             chafa_canvas_unref(canvas)
             chafa_canvas_config_unref(configuration)
         }
-        let (width, height) = (Int32(bitmap.size.width), Int32(bitmap.size.height))
-        bitmap.withPixels { chafa_canvas_draw_all_pixels(canvas, CHAFA_PIXEL_RGB8, $0, width, height, width * 3) }
+        draw(bitmap, on: canvas)
         return Painting(cells: cells, text: chafa_canvas_print(canvas, sequences))
+    }
+
+    /// libchafa 1.12 skews a picture unless each row starts at a multiple of four bytes.
+    private func draw(_ bitmap: Bitmap, on canvas: OpaquePointer?) {
+        let (size, length) = (bitmap.size, bitmap.size.width * 3)
+        let stride = (length + 3) / 4 * 4
+        let rows = ContentInMemory(capacity: stride * size.height) { rows in
+            bitmap.withPixels { pixels in
+                for row in 0..<size.height {
+                    rows.baseAddress?.advanced(by: row * stride).copyMemory(
+                        from: pixels + row * length, byteCount: length)
+                }
+            }
+            return rows.count
+        }
+        rows.withBytes {
+            chafa_canvas_draw_all_pixels(
+                canvas, CHAFA_PIXEL_RGB8, $0.assumingMemoryBound(to: UInt8.self).baseAddress, Int32(size.width),
+                Int32(size.height), Int32(stride))
+        }
     }
 
     private func pixels(in box: Extent) -> Extent {
