@@ -42,7 +42,10 @@ extension PromptActions {
             }
             switch await ending.value() {
             case .questioned: continue
-            case .requested(.play): continue
+            case .requested(.play(let item)):
+                let player = PlayerView(safe: safe, item: item)
+                if command == .view, items.count == 1 { return try await player.show(on: frontEnd) }
+                do { try await player.show(on: frontEnd) } catch { show.report(.describing(error)) }
             case .requested(.fail(let error)): throw error
             case .requested(.leave), nil: return
             }

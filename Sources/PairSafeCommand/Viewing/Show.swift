@@ -3,7 +3,7 @@ import PairSafeMedia
 import PairSafeSystem
 
 /// Runs a scene on the lent screen: takes keys, follows focus and size, and draws the status line. It gives the screen
-/// back for a partner's question, and can then be run again. Only the screen's thread uses it, but for `cancel`.
+/// back for a partner's question, and can then be run again. Only `cancel` may be called while it runs.
 final class Show: @unchecked Sendable {
     enum Ending: Sendable {
         case requested(SceneRequest)
@@ -21,6 +21,7 @@ final class Show: @unchecked Sendable {
     private var hasFocus: Bool = true
     /// The message that the person has seen and pressed a key over.
     private var oldNews: String?
+    private var failure: String?
 
     init(safe: OpenSafe, scene: any Scene, watcher: SafeWatcher, bell: WakeUpPipe) {
         self.safe = safe
@@ -33,6 +34,9 @@ final class Show: @unchecked Sendable {
         isCancelled.withLock { $0 = true }
         bell.ring()
     }
+
+    /// Puts a failure in the status line until a key is pressed.
+    func report(_ error: PairSafeError) { failure = error.message }
 
     func run(on lent: RawScreen) -> Ending {
         // Focus is not reported while the screen is given back. Someone who has just pressed a key is there.
@@ -59,7 +63,7 @@ final class Show: @unchecked Sendable {
         let area = Box(left: 0, top: 0, width: size.columns, height: size.rows - 1)
         let frame = hasFocus ? scene.frame(in: area, painter: painter) : cover(area)
         if let request = frame.request { return .requested(request) }
-        let news = hasFocus && lent.news != oldNews ? lent.news : nil
+        let news = hasFocus ? (lent.news != oldNews ? lent.news : failure) : nil
         // Writing in the very last cell would scroll some terminals.
         let line = Box(left: 0, top: size.rows - 1, width: size.columns - 1, height: 1)
         let status = Self.statusLine(for: frame, news: news, presence: watcher.presence, width: line.size.width)
@@ -91,7 +95,7 @@ final class Show: @unchecked Sendable {
             case .key(.character(Keyboard.controlC)):
                 return .requested(.leave)
             case .key(let key):
-                (hasFocus, oldNews) = (true, lent.news)
+                (hasFocus, oldNews, failure) = (true, lent.news, nil)
                 if let request = scene.handle(key) { return .requested(request) }
             case .focus(let isGained):
                 hasFocus = isGained

@@ -38,12 +38,19 @@ final class Viewer: Scene {
         let position = selection.items.count > 1 ? selection.position : ""
         frame.details = [exhibit.summary, byteCount(item.size), position].filter { !$0.isEmpty }.joined(separator: "  ")
         frame.keys = keys(for: exhibit)
-        if !hasShownAnything, selection.items.count == 1, case .failure(let error) = exhibit.form {
-            let message = "\(readable(item.name)) cannot be shown. \(error.message)"
-            frame.request = .fail(PairSafeError(error.kind, error.code, message))
-        }
+        if !hasShownAnything, selection.items.count == 1 { frame.request = Self.request(atFirstSightOf: exhibit, item) }
         hasShownAnything = true
         return frame
+    }
+
+    /// An item that is viewed alone plays at once, and if it cannot be shown the prompt says why.
+    private static func request(atFirstSightOf exhibit: Exhibit, _ item: Item) -> SceneRequest? {
+        switch exhibit.form {
+        case .picture, .text: nil
+        case .playable: .play(item)
+        case .failure(let error):
+            .fail(PairSafeError(error.kind, error.code, "\(readable(item.name)) cannot be shown. \(error.message)"))
+        }
     }
 
     func handle(_ key: RawScreen.Key) -> SceneRequest? {
