@@ -22,8 +22,9 @@ for purpose; do
     test)
         wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
         wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
+        wanted+=(python3-nacl python3-cryptography)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
-        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon); fi
+        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon tcpdump); fi
         ;;
     *) die "'$purpose' is not one of build, demo, lint and test" ;;
     esac

@@ -67,6 +67,15 @@ def world(program, tmp_path, lan):
     shutil.rmtree(tmp_path)
 
 
+@pytest.fixture
+def bare_hosts(program, tmp_path, tmp_path_factory):
+    """A world on test hosts of its own, none with a daemon."""
+    if not hosts_are_possible():
+        pytest.skip("test hosts need root and network namespaces")
+    with Lan(tmp_path_factory.mktemp("lan"), daemons="") as lan, World(program, tmp_path, lan) as world:
+        yield world
+
+
 def copies(world, machines):
     return [world.copy(machine, host=host) for machine, host in zip(machines, "ab", strict=True)]
 
