@@ -1,7 +1,7 @@
 import CDecoders
 
 extension Decoders {
-    static func heif(_ file: UnsafeBufferPointer<UInt8>) throws(DecodingFailure) -> Bitmap {
+    static func heif(_ file: UnsafeBufferPointer<UInt8>, within box: Extent) throws(DecodingFailure) -> Picture {
         var heif = HeifCalls()
         guard load_heif_calls(&heif) != 0 else { throw .needsLibheif }
         guard let context = heif.context_alloc() else { throw .malformed }
@@ -19,7 +19,34 @@ extension Decoders {
         let size = try checkedSize(heif.image_get_width(image, channel), heif.image_get_height(image, channel))
         var stride: Int32 = 0
         guard let rgba = heif.image_get_plane_readonly(image, channel, &stride) else { throw .malformed }
-        return .flattening(rgba, size: size, stride: Int(stride))
+        // libheif applies the container's turns. Phones repeat those in EXIF, and following both would turn twice.
+        let orientation = containerTurns(file) ? .upright : orientation(of: handle, with: heif)
+        return finished(.flattening(rgba, size: size, stride: Int(stride)), orientation, within: box)
+    }
+
+    /// libheif before 1.16 does not say, so the two properties' names are looked for in the box that would hold them.
+    private static func containerTurns(_ file: UnsafeBufferPointer<UInt8>) -> Bool {
+        var rest = file[...]
+        while rest.count >= 8 {
+            let box = rest.prefix(max(8, rest.prefix(4).reduce(0) { $0 << 8 | Int($1) }))
+            if box.dropFirst(4).starts(with: "meta".utf8) {
+                return box.indices.contains {
+                    box[$0...].starts(with: "irot".utf8) || box[$0...].starts(with: "imir".utf8)
+                }
+            }
+            rest = rest.dropFirst(box.count)
+        }
+        return true
+    }
+
+    private static func orientation(of handle: OpaquePointer?, with heif: HeifCalls) -> Orientation {
+        var block: heif_item_id = 0
+        guard heif.image_handle_get_list_of_metadata_block_IDs(handle, "Exif", &block, 1) == 1 else { return .upright }
+        var exif = [UInt8](repeating: 0, count: heif.image_handle_get_metadata_size(handle, block))
+        guard heif.image_handle_get_metadata(handle, block, &exif).code == heif_error_Ok else { return .upright }
+        // The first four bytes say how many more come before the data.
+        let offset = 4 + exif.prefix(4).reduce(0) { $0 << 8 | Int($1) }
+        return exif.dropFirst(offset).withUnsafeBytes(orientation(inChunk:))
     }
 
     private static func check(_ result: heif_error) throws(DecodingFailure) {

@@ -20,8 +20,7 @@ package enum Decoders {
         case .png: try png(file, within: box)
         case .webp: try webp(file, within: box)
         case .gif: finished(try gif(file), .upright, within: box)
-        // libheif applies the file's own turns. Its EXIF only repeats them, and following it would turn twice.
-        case .heif: finished(try heif(file), .upright, within: box)
+        case .heif: try heif(file, within: box)
         }
     }
 
