@@ -39,14 +39,17 @@ final class Show: @unchecked Sendable {
     func report(_ error: PairSafeError) { failure = error.message }
 
     func run(on lent: RawScreen) -> Ending {
+        let isFirstRun = graphics == nil
         // Focus is not reported while the screen is given back. Someone who has just pressed a key is there.
-        if graphics != nil { hasFocus = !lent.screen.keyboard.isResting }
+        if !isFirstRun { hasFocus = !lent.screen.keyboard.isResting }
         let graphics = graphics ?? askAboutGraphics(on: lent.screen)
         self.graphics = graphics
         let method = graphics.painter(measuredCell: nil).method
         let stage = Stage(terminal: lent.screen.terminal, method: method) { [safe] in safe.lockReason != nil }
         return lent.watchingFocus {
             defer { stage.clear() }
+            // What a key does depends on the layout, so one that was typed ahead waits for the first frame.
+            if isFirstRun, let ending = draw(on: stage, lent, with: graphics) { return ending }
             while !lent.isLocking, !isCancelled.withLock({ $0 }) {
                 if lent.isQuestionWaiting { return .questioned }
                 if let ending = takeInput(on: lent) { return ending }
