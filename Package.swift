@@ -25,6 +25,11 @@ let package = Package(
         .target(name: "PairSafeCrypto", dependencies: ["CSodium", "CLibcrypto", "CXXHash", "CUTF8Proc"]),
         .target(name: "PairSafeProtocol", dependencies: ["PairSafeCrypto", "PairSafeWordlist"]),
         .target(name: "PairSafeStore", dependencies: ["PairSafeCrypto", "PairSafeSystem"]),
+        .target(name: "TestSupport", dependencies: ["PairSafeCrypto"], path: "Tests/TestSupport"),
+        .testTarget(name: "CryptoTests", dependencies: ["PairSafeCrypto", "TestSupport"]),
+        .testTarget(name: "ProtocolTests", dependencies: ["PairSafeCrypto", "PairSafeProtocol", "TestSupport"]),
+        .testTarget(
+            name: "StoreTests", dependencies: ["PairSafeCrypto", "PairSafeStore", "PairSafeSystem", "TestSupport"]),
         .target(
             name: "PairSafe",
             dependencies: [

@@ -1,0 +1,131 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import TestSupport
+import Testing
+
+struct MessageTests {
+    private func messagesOfTheVectors() throws -> [String: Message] {
+        let (keys, partners) = try (Vector.own("keys"), Vector.own("partners"))
+        let (opening, move) = try (Vector.own("opening"), Vector.own("move"))
+        let (halves, session) = try (Halves.fromVectors(), Sessions.fromVectors().ana)
+        let (safe, item) = (halves.safe, try keys.id("item_id") as ItemID)
+        let (entry, identity) = (Entry(id: item, size: 448), (try keys.key("ana_root") as RootSecret).identityKey)
+        let fingerprint = Fingerprint(of: [entry])
+        func agenda(_ purpose: Agenda.Purpose) -> Message {
+            let held = Agenda.Safe(
+                id: safe, epochs: [halves.anasEpoch.tag], openings: 7, confirmedOpenings: 6, allowsExport: true)
+            return .agenda(Agenda(purpose: purpose, safes: [held], destroyed: [safe], isLeaving: false))
+        }
+        let rules = SafeRules(allowsExport: true, alwaysComparesWords: false)
+        let proof = try partners["initiator_proof"] + partners["initiator_token"]
+        let offer = MoveOffer(
+            safes: [MoveOffer.Safe(id: safe, side: .initiator)],
+            partners: [[PublicKey(try keys["ben_identity_public"])]])
+        return try [
+            "abort": .abort(.diskFull), "verdict": .verdict(true), "stored": .stored, "ready": .ready,
+            "proofs": .proofs([proof]),
+            "greeting": .greeting(needsWords: false),
+            "wordsCommit": .wordsCommit(partners["words_commit"]),
+            "wordsNonce": .wordsNonce(partners["initiator_nonce"]),
+            "introduction": IdentityExchange(session: session, identity: identity, name: "ana", wantsReattach: true)
+                .opening[0],
+            "identityProof": .identityProof(partners["initiator_proof"]),
+            "claims": .claims([Claim(session: session, safe: safe, epoch: halves.anasEpoch, half: halves.ana)]),
+            "agenda, sync": agenda(.sync),
+            "agenda, open": agenda(.open(safe)),
+            "agenda, create": agenda(.create(name: "holiday", rules: rules, unfinished: nil)),
+            "choice": .choice(safe),
+            "newKeys": .newKeys(halves.anasEpoch.own),
+            "holding": .holding(signature: opening["initiator_holding"]),
+            "half": .half(wrapped: opening["initiator_half"]),
+            "compare": .compare(.everything, fingerprint),
+            "difference, entries": .difference(.entries([entry])),
+            "difference, branches": .difference(.branches([fingerprint] + repeatElement(Fingerprint(), count: 15))),
+            "entries": .entries([Entry(removing: item)]),
+            "want": .want([Want(id: item, range: 100..<448)]),
+            "piece": .piece(item, [1, 2, 3]),
+            "lacking": .lacking(item), "settle": .settle(fingerprint), "settled": .settled(fingerprint),
+            "finished": .finished,
+            "request, export": .request(1, .export(count: 2, bytes: 300, first: [item])),
+            "request, allow export": .request(2, .allowExport),
+            "request, rekey": .request(3, .rekey),
+            "reply": .reply(1, isGranted: true), "withdraw": .withdraw(2), "exportAllowed": .exportAllowed(false),
+            "adding": .adding(items: 2, done: 100, total: 300),
+            "moveShare": .moveShare(move["initiator_share"]),
+            "moveProof": .moveProof(move["initiator_proof"]),
+            "moveOffer": .moveOffer(offer),
+            "movePartners": .movePartners(records: [0, 0, 0, 0]),
+            "moveSafe": .moveSafe(record: move["safe_record"], halves: [move["sealed_half"]]),
+        ]
+    }
+
+    @Test func everyMessageMatchesTheVectors() throws {
+        let (vector, messages) = try (Vector.own("messages"), messagesOfTheVectors())
+        #expect(messages.keys.sorted() == vector.names)
+        for (name, message) in messages {
+            #expect(try message.encoded == vector[name], "\(name)")
+            #expect(try Message(parsing: vector[name].dropFirst(4)) == message, "\(name)")
+        }
+    }
+
+    @Test func aTypeWithoutAVectorIsRefused() throws {
+        let known = try Message.oneOfEach().map(\.bytes)
+        for type in Set(0...UInt8.max).subtracting(known.map { $0[0] }) {
+            #expect(known.allSatisfy { (try? Message(parsing: [type] + $0.dropFirst())) == nil }, "\(type)")
+        }
+    }
+
+    @Test(arguments: 0..<50) func everyMessageSurvivesARoundTrip(seed: Int) throws {
+        var random = SeededRandom(seed: seed)
+        let messages = try random.messages()
+        #expect(try Set(messages.map { $0.bytes[0] }) == Set(Message.oneOfEach().map { $0.bytes[0] }))
+        for message in messages { #expect(try Message(parsing: message.bytes[...]) == message) }
+    }
+
+    @Test(arguments: 0..<3) func aCutOrExtendedMessageIsRefused(seed: Int) throws {
+        var random = SeededRandom(seed: seed)
+        for message in try random.messages() {
+            // Some messages end in bytes of any length, which only the length in front delimits.
+            let tail: Int? =
+                switch message {
+                case .piece(_, let bytes): bytes.count
+                case .movePartners(let bytes), .moveSafe(let bytes, _): bytes.count
+                default: nil
+                }
+            let bytes = message.bytes
+            for count in 0..<(bytes.count - (tail ?? 0)) {
+                #expect(throws: ProtocolError.malformed) { try Message(parsing: bytes[..<count]) }
+            }
+            if tail == nil { #expect(throws: ProtocolError.malformed) { try Message(parsing: bytes[...] + [0]) } }
+        }
+    }
+
+    @Test func anAlteredMessageIsRefusedOrMeansExactlyWhatItSays() throws {
+        for bytes in try Message.oneOfEach().map(\.bytes) {
+            for index in bytes.indices {
+                var saturated = bytes
+                saturated[index] = 0xff
+                for altered in [bytes.flipped(at: index), saturated] {
+                    if let message = try? Message(parsing: altered[...]) { #expect(message.bytes == altered) }
+                }
+            }
+        }
+    }
+
+    @Test func valuesPastTheirLimitsAreRefused() throws {
+        let (item, session) = (ItemID.random(), try Sessions().ana)
+        let messages: [Message] = [
+            .entries(Array(repeating: Entry(removing: item), count: 2049)),
+            .entries([Entry(id: item, size: 1 << 41 + 1)]),
+            .want([Want(id: item, range: 5..<5)]),
+            .proofs(Array(repeating: randomBytes(64), count: 49)),
+            .request(1, .export(count: 1, bytes: 1, first: [item, item])),
+        ]
+        let introductions = ["", String(repeating: "a", count: 101)].flatMap {
+            IdentityExchange(session: session, identity: AgreementKey(), name: $0).opening
+        }
+        for message in messages + introductions {
+            #expect(throws: ProtocolError.malformed) { try Message(parsing: message.bytes[...]) }
+        }
+    }
+}
