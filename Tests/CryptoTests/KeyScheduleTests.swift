@@ -39,6 +39,7 @@ struct KeyScheduleTests {
         #expect(try halves.anasEpoch.tag.bytes == keys["epoch_tag"])
         #expect(try halves.bensEpoch.tag.bytes == keys["epoch_tag"])
         #expect(try lists.exposed == keys["lists_key"])
+        #expect(try lists.indexKey.exposed == keys["index_key"])
         #expect(try lists.listKey(of: item).exposed == keys["list_key"])
         #expect(try halves.key.contentKey(of: item).exposed == keys["content_key"])
     }

@@ -30,6 +30,19 @@ struct HalfExchangeTests {
         }
     }
 
+    @Test func epochMarksMatchTheVectors() throws {
+        let vector = try Vector.own("opening")
+        for role in [Role.initiator, .responder] {
+            #expect(try sessions.ben.mark(of: halves.bensEpoch, by: role).bytes == vector["\(role)_epoch_mark"])
+        }
+    }
+
+    @Test func aRecordedHalfStaysShutOnceAnyCopyOfTheSessionIsWiped() throws {
+        let recorded = try converse(ana, ben).ben.sent
+        sessions.ana.wipeKeys()
+        #expect(try tell(ana, recorded).failedFinally(with: .wrongHalf))
+    }
+
     @Test func freshHalvesGiveBothTheSameKey() throws {
         let sides = try converse(fresh(sessions.ana, halves.ana), fresh(sessions.ben, halves.ben))
         for side in [sides.ana, sides.ben] { #expect(side.outcome?.key.exposed == halves.key.exposed) }

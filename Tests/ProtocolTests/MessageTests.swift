@@ -13,7 +13,8 @@ struct MessageTests {
         let fingerprint = Fingerprint(of: [entry])
         func agenda(_ purpose: Agenda.Purpose) -> Message {
             let held = Agenda.Safe(
-                id: safe, epochs: [halves.anasEpoch.tag], openings: 7, confirmedOpenings: 6, allowsExport: true)
+                id: safe, epochs: [session.mark(of: halves.anasEpoch, by: .initiator)], openings: 7,
+                confirmedOpenings: 6, allowsExport: true)
             return .agenda(Agenda(purpose: purpose, safes: [held], destroyed: [safe], isLeaving: false))
         }
         let rules = SafeRules(allowsExport: true, alwaysComparesWords: false)
@@ -49,6 +50,7 @@ struct MessageTests {
             "request, export": .request(1, .export(count: 2, bytes: 300, first: [item])),
             "request, allow export": .request(2, .allowExport),
             "request, rekey": .request(3, .rekey),
+            "request, mount": .request(4, .mount),
             "reply": .reply(1, isGranted: true), "withdraw": .withdraw(2), "exportAllowed": .exportAllowed(false),
             "adding": .adding(items: 2, done: 100, total: 300),
             "moveShare": .moveShare(move["initiator_share"]),

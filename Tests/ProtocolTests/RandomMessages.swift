@@ -25,6 +25,7 @@ extension SeededRandom {
             .piece(id(), bytes(number(0...99))[...]), .lacking(id()),
             .settle(fingerprint()), .settled(fingerprint()), .finished,
             .request(counter(), export), .request(counter(), .allowExport), .request(counter(), .rekey),
+            .request(counter(), .mount),
             .reply(counter(), isGranted: flag()), .withdraw(counter()), .exportAllowed(flag()),
             .adding(items: size(), done: size(), total: size()),
             .moveShare(bytes(32)), .moveProof(bytes(32)), .moveOffer(offer),

@@ -64,5 +64,8 @@ struct FormatVectorTests {
         )
         #expect(try reader.listing == listing(size: content.count))
         #expect(try reader.allContent() == content)
+        #expect(try items.thumbnail(of: reader) == storage["thumbnail"])
+        let cached = try items.listings(inShard: ItemStore.shard(of: id), key: keys.key("index_key"))
+        #expect(cached.map(\.id) == [id] && cached.map(\.listing) == [reader.listing])
     }
 }

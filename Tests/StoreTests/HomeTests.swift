@@ -118,10 +118,10 @@ struct HomeTests {
     @Test func erasingTakesOnlyWhatIsOurs() throws {
         let foreign = "\(SafeID.random().hex)/photo.jpg"
         try home.write([1], to: foreign)
+        try home.write(home.read("key"), to: "key.new")
         try home.folder.erase(holding: machine.store.requireLock())
         #expect(try !home.folder.isSetUp())
-        #expect(
-            [foreign, machine.root.folderName, "key", "key.erased"].map(home.exists) == [true, false, false, false])
+        #expect([foreign, machine.root.folderName, "key", "key.new", "key.erased"].filter(home.exists) == [foreign])
     }
 
     @Test func noFileShowsContentANameOrAKey() throws {

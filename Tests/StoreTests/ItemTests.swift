@@ -45,10 +45,11 @@ struct ItemTests {
         try items.checkChecksum(of: entry.id) { _ in }
     }
 
-    @Test func edgeSizesComeBackExactly() throws {
+    @Test(arguments: [false, true]) func edgeSizesComeBackExactly(isStream: Bool) throws {
         let writer = ItemWriter(store: items, keys: keys)
         for size in Self.edgeSizes.reversed() {
-            let entry = try items.commit([writer.stage(content(size))])[0]
+            let staged = try isStream ? writer.stage(streaming: content(size)) : writer.stage(content(size))
+            let entry = try items.commit([staged])[0]
             let reader = try reader(entry)
             let isSame = try reader.allContent() == content(size)
             #expect(isSame, "\(size) bytes")
@@ -133,6 +134,37 @@ struct ItemTests {
                 if isSealed { #expect(throws: StoreError.self) { try reader(entry).authenticate { _ in } } }
             }
         }
+    }
+
+    @Test func aThumbnailOpensOnlyWholeAndGoesWithItsItem() throws {
+        let (entry, other) = try (machine.add([1], to: items), machine.add([2], to: items))
+        let (path, item) = (machine.path(of: entry, in: "thumbnails"), try reader(entry))
+        try items.storeThumbnail(content(50), of: item)
+        #expect(try items.thumbnail(of: item) == content(50))
+        let file = try machine.home.read(path)
+        try machine.home.write(file, to: machine.path(of: other, in: "thumbnails"))
+        #expect(try items.thumbnail(of: reader(other)) == nil)
+        for damaged in file.indices.flatMap({ [file.flipped(at: $0), Array(file[..<$0])] }) {
+            try machine.home.write(damaged, to: path)
+            #expect(try items.thumbnail(of: item) == nil)
+        }
+        try items.remove([entry.id])
+        #expect(!machine.home.exists(path))
+    }
+
+    @Test func anIndexShardOpensOnlyWholeAndGoesWithAnyOfItsItems() throws {
+        let (entry, key) = (try machine.add([1], to: items), IndexKey.random())
+        let shard = ItemStore.shard(of: entry.id)
+        let path = "\(machine.safePath)/index/\([shard].hex)"
+        try items.store([(entry.id, Listing(size: 1))], inShard: shard, key: key)
+        #expect(items.listings(inShard: shard, key: key).map(\.listing) == [Listing(size: 1)])
+        let file = try machine.home.read(path)
+        for index in file.indices {
+            try machine.home.write(file.flipped(at: index), to: path)
+            #expect(items.listings(inShard: shard, key: key).isEmpty)
+        }
+        try items.remove([entry.id])
+        #expect(!machine.home.exists(path))
     }
 
     @Test func aNewerItemIsNotGuessedAt() throws {

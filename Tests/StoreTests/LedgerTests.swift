@@ -45,11 +45,18 @@ struct LedgerTests {
 
     @Test func aFlippedByteCostsOnlyItsBlockAndIsReported() throws {
         let file = try threeBlocks()
-        for index in Array(0..<8) + Array(StoredFile.prefixSize..<(file.count - Self.blockSize)) {
+        for index in 0..<(file.count - Self.blockSize) {
             let lost = index < StoredFile.prefixSize ? nil : ids[(index - StoredFile.prefixSize) / Self.blockSize]
             let items = try load(file.flipped(at: index))
             #expect(items.wasLedgerDamaged)
             #expect(items.look { $0.ids(.removed) } == ids.prefix(3).filter { $0 != lost })
+        }
+    }
+
+    @Test func rotInTheLastBlockCountsAsATornWrite() throws {
+        let file = try threeBlocks()
+        for index in file.indices.suffix(Self.blockSize) {
+            #expect(try load(file.flipped(at: index)).look { $0.ids(.removed) } == [ids[0], ids[1]])
         }
     }
 
@@ -75,7 +82,9 @@ struct LedgerTests {
     @Test func aLostLedgerIsRebuiltFromTheFiles() throws {
         let entry = try machine.add([1], to: machine.items())
         try machine.home.remove(machine.ledgerPath)
-        #expect(try machine.items().look { $0.entries } == [entry])
+        let items = try machine.items()
+        #expect(items.wasLedgerDamaged)
+        #expect(items.look { $0.entries } == [entry])
     }
 
     @Test func aMissingFileIsDamageAndNeverARemoval() throws {

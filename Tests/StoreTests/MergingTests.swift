@@ -70,6 +70,7 @@ struct MergingTests {
         state.reattach([holiday.id], to: again, named: "ben")
         #expect(state.partners.map(\.name) == ["ben", "ben (2)"])
         #expect(state.safes.map(\.partner) == [ben, again])
+        #expect(state.safes.map(\.advisesRekey) == [false, true])
         state.reattach([papers.id], to: again, named: "ben")
         #expect(state.partners.map(\.id) == [again] && state.partners[0].name == "ben")
         #expect(state.tombstones.map(\.partner) == [again])
@@ -122,7 +123,14 @@ struct MergingTests {
         (moved.openings, moved.confirmedOpenings, moved.rules.allowsExport) = (9, 8, false)
         state.adopt(moved)
         state.adopt(holiday)
-        moved.epochs = holiday.epochs + moved.epochs
+        (moved.epochs, moved.advisesRekey) = (holiday.epochs + moved.epochs, true)
         #expect(state.safes == [moved])
+    }
+
+    @Test mutating func aSafeThatWasFinishedOnTheOldMachineIsNoLongerPending() {
+        var moved = holiday
+        moved.standing = .ready
+        state.adopt(moved)
+        #expect(state.safes.map(\.standing) == [.arriving])
     }
 }

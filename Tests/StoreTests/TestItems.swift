@@ -34,8 +34,17 @@ extension Listing {
 
 extension ItemWriter {
     func stage(_ content: [UInt8], as listing: Listing? = nil) throws -> Entry {
+        try stage(listing ?? Listing(size: content.count), fill: Self.source(of: content))
+    }
+
+    func stage(streaming content: [UInt8]) throws -> Entry {
+        var listing = Listing(size: 0)
+        return try stage(stream: &listing, fill: Self.source(of: content))
+    }
+
+    private static func source(of content: [UInt8]) -> Fill {
         var rest = content[...]
-        return try stage(listing ?? Listing(size: content.count)) { buffer in
+        return { buffer in
             let part = rest.prefix(buffer.count)
             part.withUnsafeBytes { buffer.copyMemory(from: $0) }
             rest = rest.dropFirst(part.count)
