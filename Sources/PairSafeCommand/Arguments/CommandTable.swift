@@ -39,7 +39,7 @@ enum Command: String, CommandTable {
     case moveSend = "move send"
     case passphrase
     case setUp = "init"
-    case help
+    case doctor, help
 
     static let prefix: String = "pairsafe "
 
@@ -92,6 +92,8 @@ enum Command: String, CommandTable {
             Usage("Change this machine's passphrase", example: "passphrase")
         case .setUp:
             Usage("Set this machine up (pair does so when needed)", options: [.name], example: "init --name ana")
+        case .doctor:
+            Usage("Check this machine, and say why the other is not found", example: "doctor --timeout 20")
         case .help:
             Usage("Explain a command", operands: "[COMMAND]", count: 0...2, example: "help create")
         }

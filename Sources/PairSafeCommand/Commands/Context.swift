@@ -16,6 +16,7 @@ struct Context: Sendable {
         case .create: return try await create()
         case .open: return try await open()
         case .verify: return try await verify()
+        case .doctor: return try await doctor()
         case .setUp: try await setUp()
         case .pair: try await pair()
         case .list: try await list()
