@@ -14,7 +14,7 @@ TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test lint unit-test end-to-end-test install uninstall clean
+.PHONY: build demo test lint unit-test end-to-end-test slow-test reach install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
@@ -55,6 +55,17 @@ unit-test:
 end-to-end-test: $(PROGRAM)
 	@Scripts/install-packages.sh test
 	$(PYTHON) -m pytest Tests/EndToEnd --program $(PROGRAM) -k "$${ONLY:-}"
+
+# What "make test" does in small, at full size.
+slow-test: $(PROGRAM)
+	@Scripts/install-packages.sh test
+	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) --kills 200 --files 200000 -m '' \
+		-k 'slow or lost_to_a_kill or many_files'
+
+# REACH='--only cut' passes options on.
+reach: $(PROGRAM)
+	@Scripts/install-packages.sh reach
+	$(PYTHON) Scripts/reach.py $(PROGRAM) $(REACH)
 
 $(TOOLS)/installed: Scripts/requirements.txt
 	@Scripts/install-packages.sh lint

@@ -2,7 +2,7 @@
 # Installs the Debian packages that are missing for some purposes, and says so first.
 # When none is missing it does nothing, and needs no root.
 #
-#   install-packages.sh build|demo|lint|test...
+#   install-packages.sh build|demo|lint|reach|test...
 set -euo pipefail
 
 die() { echo "install-packages.sh: $*" >&2; exit 1; }
@@ -19,14 +19,15 @@ for purpose; do
         ;;
     demo) wanted+=(mate-backgrounds) ;;
     lint) wanted+=(shellcheck python3-venv ca-certificates) ;;
+    reach) wanted+=(python3 iproute2 vde-switch vde-wirefilter) ;;
     test)
         wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
         wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
-        wanted+=(python3-nacl python3-cryptography)
+        wanted+=(python3-nacl python3-cryptography libfaketime)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
-        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon tcpdump); fi
+        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon tcpdump nftables); fi
         ;;
-    *) die "'$purpose' is not one of build, demo, lint and test" ;;
+    *) die "'$purpose' is not one of build, demo, lint, reach and test" ;;
     esac
 done
 
