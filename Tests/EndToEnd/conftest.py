@@ -12,6 +12,8 @@ from harness.machine import World
 
 def pytest_addoption(parser):
     parser.addoption("--program", type=Path, required=True, help="the pairsafe binary to test")
+    parser.addoption("--kills", type=int, default=18, help="how many times to kill -9 a side at a random moment")
+    parser.addoption("--files", type=int, default=20_000, help="how many files the test of many files adds")
 
 
 @pytest.fixture(scope="session")

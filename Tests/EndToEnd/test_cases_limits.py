@@ -1,0 +1,77 @@
+"""Past a limit the refusal names it, and comes without reading what is too large."""
+
+import os
+
+import pytest
+from harness.couple import agree_on_words, meet, pair, quoted, visit
+from harness.faults import keep_in_memory
+from harness.files import STOCK, write_tree
+from harness.run import Status, select
+
+
+def refusal(run, what):
+    events = run.do(f"add {what}", ok=False)
+    return " ".join(event["message"] for event in select(events, "notice") + select(events, "error"))
+
+
+def nest(folder, names):
+    """Puts a file below folders that may be deeper than a path can say."""
+    place = os.open(folder, os.O_RDONLY)
+    for name in names:
+        os.mkdir(name, dir_fd=place)
+        place, outer = os.open(name, os.O_RDONLY, dir_fd=place), place
+        os.close(outer)
+    os.close(os.open("file", os.O_CREAT, dir_fd=place))
+    os.close(place)
+
+
+def test_size_path_and_depth(world, couple):
+    ana, _ = couple
+    huge = write_tree(world.folder, {"huge": b""}) / "huge"
+    os.truncate(huge, (1 << 40) + 1)
+    nest(ana.user_folder, ["long", *["n" * 200] * 21])
+    nest(ana.user_folder, ["deep", *["d"] * 256])
+    nest(ana.user_folder, ["fits", *["d"] * 255])
+    with visit(*couple) as (anas, _):
+        assert "1 TiB" in refusal(anas, quoted(huge))
+        assert "4,096 bytes" in refusal(anas, "long")
+        assert "256 folder levels" in refusal(anas, "deep")
+        assert set(anas.items()) == set(STOCK)
+        anas.do("add fits")
+
+
+def test_passphrase(world):
+    ana = world.machine("ana")
+    ana.passphrase_file.write_text("é" * 512 + "x")
+    assert "1,024 bytes" in ana.start("init").failure(Status.USAGE)
+    assert "1,024 bytes" in ana.text("init", "--name", "ana", "--passphrase-file", "/dev/zero").stderr
+    ana.passphrase_file.write_text("é" * 512 + "\n")
+    ana.run("init")
+
+
+@pytest.mark.slow
+def test_items(world, prepared_couple):
+    keep_in_memory(world)
+    couple = map(world.copy, prepared_couple)
+    folder = world.folder / "million"
+    for number in range(1_000_001 - len(STOCK)):
+        # Links cost no inode, but a file can have only so many.
+        if number % 50_000 == 0:
+            first = write_tree(folder / str(number), {"first": b""}) / "first"
+        else:
+            os.link(first, f"{first}{number}")
+    with visit(*couple) as (anas, _):
+        assert "1,000,000 items" in refusal(anas, quoted(folder))
+        assert set(anas.items()) == set(STOCK)
+
+
+@pytest.mark.slow
+def test_partners(world, strangers):
+    ana, ben = strangers
+    for number in range(16):
+        pair(ana, world.machine(f"friend-{number}"))
+    anas, bens = runs = meet(ana, "pair", ben)
+    agree_on_words(runs, "pairing")
+    assert "16 partners" in anas.failure(Status.FAILED)
+    assert bens.finish() == Status.FAILED
+    assert len(ana.run("list").seen("partner")) == 16
