@@ -6,6 +6,11 @@ TOOLS := .build/tools
 # Debian's own interpreter, which sees the python3-* packages; another on PATH would not.
 PYTHON := /usr/bin/python3
 RELEASE := --configuration release --static-swift-stdlib
+# One build serves the fuzzers, which need its coverage counters, and "make sanitize".
+SANITIZED := --scratch-path .build/sanitized --sanitize address \
+	-Xswiftc -sanitize-coverage=edge,trace-cmp,inline-8bit-counters,pc-table
+FUZZ := .build/fuzz
+FUZZ_SECONDS ?= 600
 
 SWIFT_PATHS := Package.swift Sources Tests Wordlist
 # Folders are listed too, so that deleting a file rebuilds the program.
@@ -14,7 +19,7 @@ TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test lint unit-test end-to-end-test slow-test reach install uninstall clean
+.PHONY: build demo test lint unit-test end-to-end-test slow-test reach fuzz sanitize soak install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
@@ -36,6 +41,7 @@ demo:
 test:
 	@Scripts/install-packages.sh build lint test
 	@$(MAKE) --no-print-directory lint unit-test end-to-end-test
+	@$(MAKE) --no-print-directory fuzz FUZZ_SECONDS=15 TARGETS=
 
 lint: $(TOOLS)/installed
 	@Scripts/install-packages.sh lint
@@ -66,6 +72,25 @@ slow-test: $(PROGRAM)
 reach: $(PROGRAM)
 	@Scripts/install-packages.sh reach
 	$(PYTHON) Scripts/reach.py $(PROGRAM) $(REACH)
+
+# TARGETS="state ledger" runs only those.
+fuzz: $(FUZZ)/fuzz
+	@Scripts/fuzz.sh run $(FUZZ) $(FUZZ_SECONDS) $(TARGETS)
+
+$(FUZZ)/fuzz: $(SOURCES) $(shell find Tests/Fuzz) Scripts/fuzz.sh
+	@Scripts/install-packages.sh build
+	swift build $(SANITIZED) --product pairsafe
+	Scripts/fuzz.sh build .build/sanitized/debug $(FUZZ)
+
+# SEEDS=FIRST-LAST chooses the simulation's histories, here and below.
+sanitize:
+	@Scripts/install-packages.sh build
+	SEEDS=$${SEEDS:-1-20} swift test $(SANITIZED) --disable-xctest
+
+soak:
+	@Scripts/install-packages.sh build
+	SEEDS=$${SEEDS:-1-100000} swift test --scratch-path .build/soak --configuration release \
+		--filter nothingIsLostAndNothingReturns
 
 $(TOOLS)/installed: Scripts/requirements.txt
 	@Scripts/install-packages.sh lint
