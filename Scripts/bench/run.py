@@ -1,0 +1,96 @@
+"""Measures pairsafe beside rsync, Syncthing, age and gocryptfs on two test hosts, and prints a Markdown table."""
+
+import argparse
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import report
+from crowd import crowd
+from hosts import LAN_SCRIPT, SEARCH_PATH, Failure, two_hosts
+from limits import limits
+from media import pictures, video
+from memory import huge
+from opening import opening
+from reading import export, mount
+from scale import scale
+from strict import strict
+from transfers import large, medium, small
+from workbench import Bench, temporary_folder
+
+ROWS: dict[str, Callable[[Bench], None]] = {
+    row.__name__: row
+    for row in (limits, large, medium, small, export, mount, opening, crowd, strict, pictures, video, huge, scale)
+}
+INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    names = list(ROWS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("--only", default="", help=f"some of {','.join(names)} (default: all but scale)")
+    parser.add_argument("--runs", type=positive, default=3)
+    parser.add_argument("--divisor", type=positive, default=1, help="divides the sizes, for a quick look")
+    parser.add_argument("--folder", type=Path, default=Path("/var/tmp"), help="a short path on the disk to measure")
+    arguments = parser.parse_args()
+    arguments.only = arguments.only.replace(",", " ").split() or [name for name in names if name != "scale"]
+    if unknown := [name for name in arguments.only if name not in names]:
+        parser.error(f"no row is named {unknown[0]}; choose from {', '.join(names)}")
+    if not arguments.program.is_file() or not arguments.folder.is_dir():
+        parser.error("the program and the folder must exist")
+    if subprocess.run([LAN_SCRIPT, "possible"]).returncode != 0:
+        parser.error("test hosts need root and the right to make namespaces")
+    return arguments
+
+
+def interrupt(*_: object) -> None:
+    # A second interrupt would cut the cleaning short.
+    for number in INTERRUPTS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def attempt(name: str, bench: Bench) -> bool:
+    try:
+        ROWS[name](bench)
+    except Exception as error:
+        report.line(name, f"failed: {error if isinstance(error, Failure) else repr(error)}", met="**no**")
+        return False
+    return True
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    program = arguments.program.resolve()
+    start = time.monotonic()
+    # Without the daemon, which is not worth a new service on this machine, pairsafe answers mDNS itself.
+    has_avahi = all(shutil.which(name, path=SEARCH_PATH) for name in ("avahi-daemon", "dbus-daemon"))
+    with temporary_folder(arguments.folder.resolve()) as folder, two_hosts(folder, has_avahi) as hosts:
+        bench = Bench(program, arguments.runs, arguments.divisor, hosts, folder)
+        report.print_heading(folder, bench.runs, bench.divisor)
+        outcomes = [attempt(name, bench) for name in ROWS if name in arguments.only]
+    print(f"\nThe hosts ran {'with' if has_avahi else 'without'} avahi-daemon.", end=" ")
+    print(f"The run took {time.monotonic() - start:.0f} s.")
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    for number in INTERRUPTS:
+        signal.signal(number, interrupt)
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit("Interrupted.")
+    except Failure as failure:
+        sys.exit(str(failure))
