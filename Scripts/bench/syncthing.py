@@ -46,7 +46,7 @@ class Device:
         self._last_event = 0
         (self.shared / ".stfolder").mkdir(parents=True)
         # This only writes keys and a configuration.
-        generate = 'syncthing generate --no-default-folder --skip-port-probing --home "$0" >/dev/null'
+        generate = 'syncthing generate --no-default-folder --skip-port-probing --home "$0" >/dev/null 2>&1'
         host.run("sh", "-c", generate, self.home)
         self._config = ElementTree.parse(self.home / "config.xml").getroot()
         self.id = child(self._config, "device").attrib["id"]
