@@ -19,7 +19,7 @@ TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test lint unit-test end-to-end-test slow-test reach fuzz sanitize soak install uninstall clean
+.PHONY: build demo test lint unit-test end-to-end-test slow-test reach fuzz sanitize soak bench bench-scale install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
@@ -91,6 +91,15 @@ soak:
 	@Scripts/install-packages.sh build
 	SEEDS=$${SEEDS:-1-100000} swift test --scratch-path .build/soak --configuration release \
 		--filter nothingIsLostAndNothingReturns
+
+# Needs root. ONLY=large,mount picks rows, RUNS=n repeats them, DIVISOR=n shrinks them, FOLDER=dir picks the disk.
+bench: $(PROGRAM)
+	@Scripts/install-packages.sh bench
+	@$(PYTHON) Scripts/bench/run.py $(PROGRAM) --only "$${ONLY:-}" $${RUNS:+--runs "$$RUNS"} \
+		$${DIVISOR:+--divisor "$$DIVISOR"} $${FOLDER:+--folder "$$FOLDER"}
+
+bench-scale:
+	@$(MAKE) --no-print-directory bench ONLY=scale
 
 $(TOOLS)/installed: Scripts/requirements.txt
 	@Scripts/install-packages.sh lint

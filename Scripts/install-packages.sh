@@ -2,7 +2,7 @@
 # Installs the Debian packages that are missing for some purposes, and says so first.
 # When none is missing it does nothing, and needs no root.
 #
-#   install-packages.sh build|demo|lint|reach|test...
+#   install-packages.sh bench|build|demo|lint|reach|test...
 set -euo pipefail
 
 die() { echo "install-packages.sh: $*" >&2; exit 1; }
@@ -12,6 +12,10 @@ installed() { [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2
 wanted=()
 for purpose; do
     case $purpose in
+    bench)
+        wanted+=(python3 iproute2 openssl rsync openssh-client openssh-server syncthing age gocryptfs fuse3)
+        wanted+=(python3-pil mate-backgrounds mpv ffmpeg)
+        ;;
     build)
         wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
             libedit-dev libqrencode-dev libseccomp-dev)
@@ -27,7 +31,7 @@ for purpose; do
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
         if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon tcpdump nftables); fi
         ;;
-    *) die "'$purpose' is not one of build, demo, lint, reach and test" ;;
+    *) die "'$purpose' is not one of bench, build, demo, lint, reach and test" ;;
     esac
 done
 
@@ -49,6 +53,11 @@ if ((EUID != 0)); then
 fi
 
 echo "Installing missing Debian packages: ${missing[*]}" >&2
+# Debian starts sshd at once and at every boot, unless this file exists. The benchmark starts its own, in a test host.
+if [[ " ${missing[*]} " == *" openssh-server "* ]]; then
+    echo "The SSH service stays off until you delete /etc/ssh/sshd_not_to_be_run." >&2
+    "${as_root[@]}" install -D --mode 644 /dev/null /etc/ssh/sshd_not_to_be_run
+fi
 # One unreachable source fails the update, yet the packages may well come from another.
 "${as_root[@]}" apt-get update --quiet || echo "Could not refresh every package list; trying with those at hand." >&2
 "${as_root[@]}" apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
