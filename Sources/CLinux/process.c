@@ -10,8 +10,10 @@
 #include <wchar.h>
 
 int linux_forbid_dumps(void) {
-    const struct rlimit none = {0, 0};
-    if (setrlimit(RLIMIT_CORE, &none) != 0) return -1;
+    // One byte is too small for a file, and unlike 0 it also stops dumps that are piped to a collector. Children
+    // inherit it, and are dumpable again after exec.
+    const struct rlimit tiny = {1, 1}, none = {0, 0};
+    if (setrlimit(RLIMIT_CORE, &tiny) != 0 && setrlimit(RLIMIT_CORE, &none) != 0) return -1;
     return prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 }
 

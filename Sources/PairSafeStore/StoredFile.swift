@@ -8,6 +8,7 @@ package enum StoredFile: String, CaseIterable, Sendable {
     case ledger = "PSAFELDG"
     case item = "PSAFEITM"
     case index = "PSAFEIDX"
+    case log = "PSAFELOG"
     case record = "PSAFEREC"
 
     package static let version: UInt16 = 1

@@ -40,15 +40,17 @@ struct KeyScheduleTests {
         #expect(try halves.bensEpoch.tag.bytes == keys["epoch_tag"])
         #expect(try lists.exposed == keys["lists_key"])
         #expect(try lists.indexKey.exposed == keys["index_key"])
+        #expect(try lists.logKey.exposed == keys["log_key"])
         #expect(try lists.listKey(of: item).exposed == keys["list_key"])
         #expect(try halves.key.contentKey(of: item).exposed == keys["content_key"])
     }
 
     @Test func anEarlierKeyOpensOnlyInItsOwnPlace() throws {
         let (next, wrapped) = (try keys.key("next_safe_key") as SafeKey, try keys["earlier_key"])
-        #expect(try next.unwrapEarlier([wrapped]).map(\.exposed) == [halves.key.exposed])
-        #expect(throws: CryptoError.notAuthentic) { try next.unwrapEarlier([wrapped, wrapped]) }
-        #expect(throws: CryptoError.notAuthentic) { try halves.key.unwrapEarlier([wrapped]) }
+        func unwrap(_ list: [[UInt8]], with key: SafeKey) throws -> [SafeKey] { try key.unwrapEarlier(list) }
+        #expect(try unwrap([wrapped], with: next).map(\.exposed) == [halves.key.exposed])
+        #expect(throws: CryptoError.notAuthentic) { try unwrap([wrapped, wrapped], with: next) }
+        #expect(throws: CryptoError.notAuthentic) { try unwrap([wrapped], with: halves.key) }
     }
 
     @Test func bothEndsOfALinkMatchTheVectors() throws {

@@ -22,12 +22,15 @@ struct PassphraseTextTests {
         for form in forms { #expect(try normalise(form) == Array(Self.composed.utf8)) }
     }
 
-    @Test(arguments: [" a", "a ", "a  b", "A\tb", "\u{fb01}"])
-    func spacesCaseAndLigaturesCount(text: String) throws { #expect(try normalise(text.utf8) == Array(text.utf8)) }
+    @Test(arguments: [" a b", "a b ", "\ta b\t", "\n a b \r\n"])
+    func blanksAtBothEndsAreDropped(text: String) throws { #expect(try normalise(text.utf8) == Array("a b".utf8)) }
+
+    @Test(arguments: ["\u{a0}a", "a  b", "A\tb", "\u{fb01}"])
+    func otherSpacesCaseAndLigaturesCount(text: String) throws { #expect(try normalise(text.utf8) == Array(text.utf8)) }
 
     private static let refusals: [([UInt8], PassphraseText.Fault)] = [
         ([], .empty), ([0x0d, 0x0a], .empty), ([0xef, 0xbb, 0xbf], .empty), ([0xff, 0xfe], .empty),
-        ([0x61, 0x0a, 0x62], .severalLines),
+        ([0x20, 0x09], .empty), ([0x61, 0x0a, 0x62], .severalLines),
         ([0x63, 0xe9], .notText), ([0x61, 0x00, 0x62, 0x00], .notText),
         ([0xff, 0xfe, 0x61], .notText), ([0xff, 0xfe, 0x3d, 0xd8], .notText),
     ]

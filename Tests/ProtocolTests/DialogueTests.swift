@@ -52,9 +52,17 @@ struct DialogueTests {
     @Test(arguments: [true, false]) func halves(areFresh: Bool) throws {
         try check(
             HalfExchange(
-                session: sessions.ana, safe: halves.safe, half: halves.ana, epoch: areFresh ? nil : halves.anasEpoch),
+                session: sessions.ana, safe: halves.safe, kind: .standard, half: halves.ana,
+                epoch: areFresh ? nil : halves.anasEpoch),
             HalfExchange(
-                session: sessions.ben, safe: halves.safe, half: halves.ben, epoch: areFresh ? nil : halves.bensEpoch))
+                session: sessions.ben, safe: halves.safe, kind: .standard, half: halves.ben,
+                epoch: areFresh ? nil : halves.bensEpoch))
+    }
+
+    @Test func openingParts() throws {
+        try check(
+            HalfExchange(session: sessions.ana, safe: halves.safe, kind: .strict, half: halves.ana, epoch: nil),
+            HalfExchange(session: sessions.ben, safe: halves.safe, kind: .strict, half: halves.ben, epoch: nil))
     }
 
     @Test func code() throws {

@@ -11,12 +11,14 @@ struct HalfExchangeTests {
 
     init() throws {
         (sessions, halves) = try (Sessions.fromVectors(), Halves.fromVectors())
-        ana = HalfExchange(session: sessions.ana, safe: halves.safe, half: halves.ana, epoch: halves.anasEpoch)
-        ben = HalfExchange(session: sessions.ben, safe: halves.safe, half: halves.ben, epoch: halves.bensEpoch)
+        ana = HalfExchange(
+            session: sessions.ana, safe: halves.safe, kind: .standard, half: halves.ana, epoch: halves.anasEpoch)
+        ben = HalfExchange(
+            session: sessions.ben, safe: halves.safe, kind: .standard, half: halves.ben, epoch: halves.bensEpoch)
     }
 
     private func fresh(_ session: Session, _ half: Half) -> HalfExchange {
-        HalfExchange(session: session, safe: halves.safe, half: half, epoch: nil)
+        HalfExchange(session: session, safe: halves.safe, kind: .standard, half: half, epoch: nil)
     }
 
     @Test func bothSidesOpenWithTheVectorsMessages() throws {
@@ -51,7 +53,9 @@ struct HalfExchangeTests {
 
     @Test func aBadHolderSignatureGetsNoHalf() throws {
         func signature(_ session: Session, safe: SafeID? = nil, _ half: Half) -> [Message] {
-            HalfExchange(session: session, safe: safe ?? halves.safe, half: half, epoch: halves.bensEpoch).opening
+            HalfExchange(
+                session: session, safe: safe ?? halves.safe, kind: .standard, half: half, epoch: halves.bensEpoch
+            ).opening
         }
         let wrong: [String: [Message]] = [
             "another half": signature(sessions.ben, .random()),
@@ -89,7 +93,8 @@ struct HalfExchangeTests {
 
     @Test func aKeyThatFailsTheCheckIsNotHandedOut() throws {
         let epoch = Epoch(own: halves.anasEpoch.own, partner: halves.anasEpoch.partner, key: .random(), earlier: [])
-        let own = HalfExchange(session: sessions.ana, safe: halves.safe, half: halves.ana, epoch: epoch)
+        let own = HalfExchange(
+            session: sessions.ana, safe: halves.safe, kind: .standard, half: halves.ana, epoch: epoch)
         #expect(try converse(own, ben).ana.failedFinally(with: .wrongHalf))
     }
 }

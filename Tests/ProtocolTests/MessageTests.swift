@@ -18,6 +18,9 @@ struct MessageTests {
             return .agenda(Agenda(purpose: purpose, safes: [held], destroyed: [safe], isLeaving: false))
         }
         let rules = SafeRules(allowsExport: true, alwaysComparesWords: false)
+        let strictRules = SafeRules(kind: .strict, allowsExport: true, alwaysComparesWords: false)
+        let strict = try Vector.own("strict")
+        let parts: [[UInt8]?] = [try strict["responder_sealed_item_part"], nil]
         let proof = try partners["initiator_proof"] + partners["initiator_token"]
         let offer = MoveOffer(
             safes: [MoveOffer.Safe(id: safe, side: .initiator)],
@@ -35,10 +38,12 @@ struct MessageTests {
             "agenda, sync": agenda(.sync),
             "agenda, open": agenda(.open(safe)),
             "agenda, create": agenda(.create(name: "holiday", rules: rules, unfinished: nil)),
+            "agenda, create strict": agenda(.create(name: "holiday", rules: strictRules, unfinished: nil)),
             "choice": .choice(safe),
             "newKeys": .newKeys(halves.anasEpoch.own),
             "holding": .holding(signature: opening["initiator_holding"]),
             "half": .half(wrapped: opening["initiator_half"]),
+            "openingPart": .openingPart(wrapped: strict["initiator_sealed_opening_part"]),
             "compare": .compare(.everything, fingerprint),
             "difference, entries": .difference(.entries([entry])),
             "difference, branches": .difference(.branches([fingerprint] + repeatElement(Fingerprint(), count: 15))),
@@ -51,13 +56,20 @@ struct MessageTests {
             "request, allow export": .request(2, .allowExport),
             "request, rekey": .request(3, .rekey),
             "request, mount": .request(4, .mount),
+            "request, read": .request(5, .read(count: 25, first: [item])),
+            "request, raise read limit": .request(6, .raiseReadLimit(100)),
             "reply": .reply(1, isGranted: true), "withdraw": .withdraw(2), "exportAllowed": .exportAllowed(false),
             "adding": .adding(items: 2, done: 100, total: 300),
+            "readLimit": .readLimit(100),
+            "wantParts, add": .wantParts(1, .add(epoch: 2, counters: 10..<13)),
+            "wantParts, read": .wantParts(2, .read([PartRequest.Read(id: item, epoch: 0)], batch: 25)),
+            "parts": .parts(2, parts), "parts, ask first": .parts(2, []),
             "moveShare": .moveShare(move["initiator_share"]),
             "moveProof": .moveProof(move["initiator_proof"]),
             "moveOffer": .moveOffer(offer),
             "movePartners": .movePartners(records: [0, 0, 0, 0]),
             "moveSafe": .moveSafe(record: move["safe_record"], halves: [move["sealed_half"]]),
+            "moveLog": .moveLog([1, 2, 3]), "moveLog, end": .moveLog([]),
         ]
     }
 
@@ -91,7 +103,7 @@ struct MessageTests {
             let tail: Int? =
                 switch message {
                 case .piece(_, let bytes): bytes.count
-                case .movePartners(let bytes), .moveSafe(let bytes, _): bytes.count
+                case .movePartners(let bytes), .moveSafe(let bytes, _), .moveLog(let bytes): bytes.count
                 default: nil
                 }
             let bytes = message.bytes
@@ -122,6 +134,10 @@ struct MessageTests {
             .want([Want(id: item, range: 5..<5)]),
             .proofs(Array(repeating: randomBytes(64), count: 49)),
             .request(1, .export(count: 1, bytes: 1, first: [item, item])),
+            .request(1, .read(count: 1, first: [item, item])),
+            .wantParts(1, .add(epoch: 0, counters: 0..<4097)),
+            .wantParts(1, .read(Array(repeating: PartRequest.Read(id: item, epoch: 0), count: 4097), batch: 4097)),
+            .parts(1, [[UInt8]?](repeating: nil, count: 4097)),
         ]
         let introductions = ["", String(repeating: "a", count: 101)].flatMap {
             IdentityExchange(session: session, identity: AgreementKey(), name: $0).opening

@@ -47,6 +47,8 @@ struct PlanTests {
         #expect(plan(create("a"), .open(nil)) == .create(name: "a", rules: rules, isAgreed: false))
         #expect(plan(create("a"), create("b")) == .disagreement)
         #expect(plan(create("a"), .create(name: "a", rules: stricter, unfinished: nil)) == .disagreement)
+        let strict = SafeRules(kind: .strict, allowsExport: true, alwaysComparesWords: false)
+        #expect(plan(create("a"), .create(name: "a", rules: strict, unfinished: nil)) == .disagreement)
         #expect(plan(create("a"), .open(first), sharing: [first]) == .disagreement)
     }
 

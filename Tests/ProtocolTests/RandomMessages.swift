@@ -29,16 +29,32 @@ extension SeededRandom {
             .reply(counter(), isGranted: flag()), .withdraw(counter()), .exportAllowed(flag()),
             .adding(items: size(), done: size(), total: size()),
             .moveShare(bytes(32)), .moveProof(bytes(32)), .moveOffer(offer),
-            .movePartners(records: bytes(number(0...99))),
+            .movePartners(records: bytes(number(0...99))), .moveLog(bytes(number(0...99))),
             .moveSafe(record: bytes(number(0...99)), halves: few { $0.bytes(60) }),
         ]
         let introduction = IdentityExchange(session: session, identity: identity, name: name(), wantsReattach: flag())
-        return messages + introduction.opening + [try compare()]
+        return messages + introduction.opening + [try compare()] + strictMessages()
+    }
+
+    private mutating func strictMessages() -> [Message] {
+        let first = size()
+        let counters = first..<(first + number(0...PartRequest.mostParts))
+        let reads = few { PartRequest.Read(id: $0.id(), epoch: $0.counter()) }
+        let parts: [[UInt8]?] = few { $0.flag() ? $0.bytes(60) : nil }
+        let read = Request.read(count: number(3...1_000_000), first: few { $0.id() })
+        return [
+            .openingPart(wrapped: bytes(60)), .readLimit(counter()),
+            .request(counter(), read), .request(counter(), .raiseReadLimit(counter())),
+            .wantParts(counter(), .add(epoch: counter(), counters: counters)),
+            .wantParts(counter(), .read(reads, batch: size())), .parts(counter(), parts),
+        ]
     }
 
     mutating func agenda(among ids: [SafeID], names: [String]) -> Agenda {
         let wanted = flag() ? ids.randomElement(using: &self) : nil
-        let rules = SafeRules(allowsExport: number(0...4) > 0, alwaysComparesWords: number(0...4) == 0)
+        let rules = SafeRules(
+            kind: number(0...4) == 0 ? .strict : .standard, allowsExport: number(0...4) > 0,
+            alwaysComparesWords: number(0...4) == 0)
         let purpose: Agenda.Purpose =
             switch number(0...6) {
             case 0: .sync
@@ -48,7 +64,7 @@ extension SeededRandom {
         let safes = ids.shuffled(using: &self).prefix(number(0...ids.count)).map { id in
             Agenda.Safe(
                 id: id, epochs: few { $0.id() }, openings: Int(counter()), confirmedOpenings: Int(counter()),
-                allowsExport: flag())
+                allowsExport: flag(), readLimit: counter())
         }
         return Agenda(purpose: purpose, safes: safes, destroyed: few { $0.id() }, isLeaving: number(0...9) == 0)
     }

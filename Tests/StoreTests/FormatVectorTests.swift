@@ -67,5 +67,14 @@ struct FormatVectorTests {
         #expect(try items.thumbnail(of: reader) == storage["thumbnail"])
         let cached = try items.listings(inShard: ItemStore.shard(of: id), key: keys.key("index_key"))
         #expect(cached.map(\.id) == [id] && cached.map(\.listing) == [reader.listing])
+
+        var log: [LogLine] = []
+        try items.readLog(keys: [keys.key("log_key")]) { log.append($0) }
+        let (date, name) = (reader.listing.added, reader.listing.name)
+        #expect(
+            log == [
+                LogLine(date: date, .opened, by: nil),
+                LogLine(date: date, .added, by: .initiator, item: id, name: name),
+            ])
     }
 }

@@ -84,6 +84,8 @@ public struct SafeStatus: Equatable, Sendable {
     public let toSend: Int
     /// The safe's rules.
     public let options: SafeOptions
+    /// In a strict safe: how many items the partner may read in one opening unasked.
+    public let readLimit: Int?
     /// How often the halves have been replaced.
     public let epoch: Int
     /// The latest heartbeat's round trip.

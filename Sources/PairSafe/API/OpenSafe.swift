@@ -43,7 +43,15 @@ public final class OpenSafe: Sendable {
         try await run { try $0.setExport(allowed: allowed, cancellation: $1) }
     }
 
-    /// Authenticates every item, and with `repair` replaces those that fail by the partner's copies.
+    /// Sets how many items of a strict safe each may read in one opening unasked. Raising it needs the partner's yes.
+    public func setReadLimit(_ count: Int) async throws {
+        try await run { try $0.setReadLimit(count, cancellation: $1) }
+    }
+
+    /// This machine's record of the safe, oldest first.
+    public func log() async throws -> [LogEntry] { try await run { try $0.log(cancellation: $1) } }
+
+    /// Authenticates every item (in a strict safe, checks its checksum), and with `repair` replaces those that fail by the partner's copies.
     public func verify(repair: Bool) async throws -> VerifyReport {
         try await run { try $0.verify(repair: repair, cancellation: $1) }
     }

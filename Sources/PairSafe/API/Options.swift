@@ -29,9 +29,12 @@ public struct SafeOptions: Equatable, Sendable {
     public var allowsExport: Bool
     /// True if words are compared at every opening.
     public var alwaysComparesWords: Bool
+    /// True if the halves never leave their machines, so that a partner can keep only what they were seen to open.
+    public var isStrict: Bool
 
-    /// By default: exports with the partner's yes, and no words.
-    public init(allowsExport: Bool = true, alwaysComparesWords: Bool = false) {
+    /// By default: a standard safe, exports with the partner's yes, and no words.
+    public init(allowsExport: Bool = true, alwaysComparesWords: Bool = false, isStrict: Bool = false) {
+        self.isStrict = isStrict
         self.allowsExport = allowsExport
         self.alwaysComparesWords = alwaysComparesWords
     }

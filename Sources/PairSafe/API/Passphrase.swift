@@ -7,7 +7,7 @@ public struct Passphrase: Sendable {
     private static let generatedWords: Int = 8
     let secret: Secret
 
-    /// Takes UTF-8, or UTF-16 behind a byte-order mark. Final line ends are dropped; every space counts.
+    /// Takes UTF-8, or UTF-16 behind a byte-order mark. Blanks at both ends are dropped; inner spaces count.
     public init(bytes: UnsafeRawBufferPointer) throws {
         do {
             secret = try PassphraseText.normalise(bytes)

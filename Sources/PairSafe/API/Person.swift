@@ -24,6 +24,8 @@ public struct Question: Equatable, Sendable {
         case export
         /// May the partner mount the safe, for any program to read?
         case mount
+        /// May the partner read more items of a strict safe?
+        case read
         /// May the partner loosen the safe's policy?
         case policy
         /// Replace both halves?

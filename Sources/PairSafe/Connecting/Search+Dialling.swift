@@ -25,6 +25,7 @@ extension Search {
             return state.round
         }
         guard let round else { return }
+        note(.unreachable)
         call.scheduler.spawn("dial") {
             self.keepDialling(target, round: round)
             self.state.withLock { $0.dialers -= 1 }
@@ -43,9 +44,9 @@ extension Search {
                 let stream = try network.dial(target.address, timeout: Timing.handshake) {
                     state.withLock { isWanted($0) }
                 }
-                if enlist(stream) { shakeHands(on: stream, as: .initiator, expecting: target.instance) }
+                if enlist(stream, as: .initiator) { shakeHands(on: stream, as: .initiator, expecting: target.instance) }
             } catch {
-                note(.unreachable)
+                continue
             }
         }
     }

@@ -6,17 +6,21 @@ extension Search {
     private static let mostHandshakes: Int = 48
 
     func accept(_ stream: any ByteStream) {
-        guard enlist(stream) else { return }
+        guard enlist(stream, as: .responder) else { return }
         call.scheduler.spawn("handshake") { self.shakeHands(on: stream, as: .responder, expecting: nil) }
     }
 
-    /// In a flood the oldest silent connection makes way, so that silence cannot keep the partner out.
-    func enlist(_ stream: any ByteStream) -> Bool {
+    /// In a flood a caller makes way: a silent one if there is one, and otherwise one by chance, since dropping the
+    /// oldest would always catch a partner on a slow link. Those that we dialled are bounded already, and stay.
+    func enlist(_ stream: any ByteStream, as role: Role) -> Bool {
         let dropped = state.withLock { state -> (any ByteStream)? in
             guard state.isLooking else { return stream }
-            state.handshakes.append((stream, false))
-            guard state.handshakes.count > Self.mostHandshakes else { return nil }
-            return state.handshakes.remove(at: state.handshakes.dropLast().firstIndex { !$0.hasSpoken } ?? 0).stream
+            let callers = state.handshakes.indices.filter { state.handshakes[$0].role == .responder }
+            state.handshakes.append((stream, role, false))
+            guard role == .responder, callers.count >= Self.mostHandshakes else { return nil }
+            let silent = callers.dropLast(Self.mostHandshakes / 4).first { !state.handshakes[$0].hasSpoken }
+            return state.handshakes.remove(at: silent ?? callers[Int(randomNumber(below: UInt32(callers.count)))])
+                .stream
         }
         dropped?.close()
         return dropped !== stream

@@ -28,7 +28,7 @@ final class Search: Sendable {
         var partners: Partners?
         var targets: [Target] = []
         var dialers: Int = 0
-        var handshakes: [(stream: any ByteStream, hasSpoken: Bool)] = []
+        var handshakes: [(stream: any ByteStream, role: Role, hasSpoken: Bool)] = []
         var beacon: Beacon?
         var found: Found?
         var obstacle: Obstacle = .nobody

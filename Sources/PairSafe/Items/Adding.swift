@@ -29,6 +29,9 @@ private final class Adding {
     private var staged: [(entry: Entry, listing: Listing)] = []
     private var stagedStems: Set<[UInt8]> = []
     private var stagedBytes: Int = 0
+    /// In a strict safe, comparing a file with its namesake is a read, which the partner may refuse.
+    private var mayCompare: Bool = true
+    private lazy var sourcesLeft: Int = walk.sources.count
     private lazy var comparisonBuffer: PlaintextBuffer = PlaintextBuffer(count: ItemFormat.chunkSize)
 
     private var contents: Contents { visit.contents }
@@ -44,13 +47,19 @@ private final class Adding {
     }
 
     func run() throws -> AddReport {
-        try checkRoom()
+        let suspects = try checkRoom()
+        do {
+            try visit.prepareReading(suspects[...], during: call)
+        } catch let error as PairSafeError where error.kind == .refused {
+            mayCompare = false
+        }
         defer {
             visit.connection.send(.adding(items: tally.items, done: tally.total, total: tally.total))
             tally.finish()
         }
         do {
             for source in walk.sources {
+                sourcesLeft -= 1
                 let end = tally.done + source.size
                 try addOrSkip(source)
                 advance(by: end - tally.done)
@@ -67,15 +76,20 @@ private final class Adding {
         }
     }
 
-    /// Refuses at once what cannot fit. A file that may prove to be a duplicate is given the benefit of the doubt.
-    private func checkRoom() throws {
+    /// Refuses at once what cannot fit, leaving out files that may prove to be duplicates. Returns the items that
+    /// those will be compared with.
+    private func checkRoom() throws -> [ItemID] {
+        var suspects: [ItemID] = []
         let fresh = walk.sources.filter { source in
-            !contents.catalog.namesakes(of: source.name).items.contains { $0.size == source.size }
+            let alike = contents.catalog.namesakes(of: source.name).items.filter { $0.size == source.size }
+            suspects += alike.map(\.id)
+            return alike.isEmpty
         }
         try contents.items.checkCount(adding: fresh.count)
         let needed = fresh.reduce(0) { $0 + ItemFormat.storedSize(content: $1.size, sealedListSize: $1.name.count) }
         let spare = try contents.items.spareBytes()
         guard needed == 0 || needed <= spare else { throw StoreError.noRoom(missing: needed - spare) }
+        return suspects
     }
 
     private func addOrSkip(_ source: SourceWalk.Source) throws {
@@ -84,6 +98,8 @@ private final class Adding {
             return try add(source)
         } catch let fault as Unusable {
             call.attendant.noticeSkipped(source.path, fault.reason)
+        } catch let error as PairSafeError where error.code == "no-part" {
+            call.attendant.noticeSkipped(source.path, "it cannot be compared with its namesake until that has synced")
         } catch StoreError.sourceChanged {
             call.attendant.noticeSkipped(source.path, "it changed while it was being read")
         }
@@ -107,6 +123,7 @@ private final class Adding {
         let listing = Listing(
             name: name, size: status.size, modifiedSeconds: status.modifiedSeconds,
             modifiedNanoseconds: status.modifiedNanoseconds, added: call.scheduler.date, adder: visit.safe.side)
+        try visit.prepareAdding(sourcesLeft + 1, during: call)
         let entry = try encrypt(file, as: listing)
         guard (try? file.status())?.hasSameContent(as: status) == true else {
             contents.items.discardStaged(entry.id)
@@ -130,7 +147,8 @@ private final class Adding {
     }
 
     private func hasSameContent(_ id: ItemID, as file: File) throws -> Bool {
-        try contents.hasContent(id, unless: call.cancellation) { offset, count in
+        guard mayCompare else { throw Unusable(reason: "comparing it with its namesake was not allowed") }
+        return try contents.hasContent(id, unless: call.cancellation) { offset, count in
             let filled = try reading { try file.read(into: comparisonBuffer.prefix(count), at: offset) }
             return UnsafeRawBufferPointer(comparisonBuffer.prefix(filled))
         }

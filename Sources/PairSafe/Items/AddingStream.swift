@@ -16,6 +16,7 @@ extension Visit {
             let date = scheduler.date
             var listing = Listing(
                 name: name, size: 0, modifiedSeconds: date, modifiedNanoseconds: 0, added: date, adder: safe.side)
+            try prepareAdding(1, during: call)
             let entry = try ItemWriter(store: contents.items, keys: keys).stage(stream: &listing) { buffer in
                 try Self.fill(buffer, unless: call.cancellation, read: read)
             }
@@ -23,6 +24,7 @@ extension Visit {
 
             let staged = try contents.stagedReader(of: entry.id)
             let rivals = namesakes.filter { $0.size == listing.size && (old == nil || $0.id.hex == old?.id) }
+            try prepareReading(rivals.map(\.id)[...], during: call)
             for rival in rivals {
                 if try contents.hasContent(
                     rival.id, unless: call.cancellation, as: { offset, _ in try staged.content(at: offset) })

@@ -80,11 +80,15 @@ final class Catalog: Sendable {
 
     func wipe() { state.withLock { $0 = State(isWiped: true, revision: $0.revision + 1) } }
 
-    func names(of ids: [ItemID]) -> [[UInt8]] {
+    func named(_ ids: [ItemID]) -> [Logbook.Named] {
         state.withLock { state in
-            ids.compactMap { state.damaged.contains($0) ? Self.damagedName($0) : state.listings[$0]?.name }
+            ids.compactMap { id in
+                (state.damaged.contains(id) ? Self.damagedName(id) : state.listings[id]?.name).map { (id, $0) }
+            }
         }
     }
+
+    func names(of ids: [ItemID]) -> [[UInt8]] { named(ids).map(\.name) }
 
     /// The items that were added under `name`, and the name that one more would get.
     func namesakes(of name: [UInt8]) -> (items: [(id: ItemID, size: Int)], freeName: [UInt8]) {

@@ -1,3 +1,4 @@
+import PairSafeCrypto
 import PairSafeStore
 import Synchronization
 
@@ -16,6 +17,10 @@ package final class ContentReader: Sendable {
 
     package init(_ item: Item, in visit: Visit) throws {
         let reader = try visit.contents.reader(of: item)
+        // In a strict safe this waits for the partner, which a later read must not do while it holds the source.
+        if visit.keys.isStrict, let id = ItemID(hex: item.id) {
+            _ = try visit.keys.contentKey(of: id, epoch: reader.epoch)
+        }
         size = reader.listing.size
         source.reader = reader
         self.visit = visit

@@ -7,6 +7,7 @@ import PairSafeSystem
 final class Contents: Sendable {
     let items: ItemStore
     let catalog: Catalog
+    let log: Logbook
     let keys: OpenKeys
     private let connection: Connection
     let changing: Monitor<Void>
@@ -20,11 +21,13 @@ final class Contents: Sendable {
         self.keys = keys
         connection = conversation.connection
         catalog = Catalog(side: side, on: scheduler)
+        log = Logbook(items: items, keys: keys, side: side, on: scheduler)
         changing = Monitor((), on: scheduler)
         unindexed = Monitor(0, on: scheduler)
         unacknowledged = Monitor([], on: scheduler)
         do {
             try load()
+            if keys.isStrict { try? log.catchUp(on: catalog.listings(of: items.look { $0.ids(.held) })) }
         } catch  where connection.end != nil {
             // The safe did open, and has locked already. The visit reports that.
         }
@@ -47,7 +50,10 @@ final class Contents: Sendable {
         try items.flushStaged(added.map(\.entry))
         try changing.withLock { _ in
             let entries = try items.commitFlushed(added.map(\.entry))
-            for (entry, listing) in added { catalog.insert(entry.id, listing) }
+            let kept = Set(entries.map(\.id))
+            for (entry, listing) in added where kept.contains(entry.id) { catalog.insert(entry.id, listing) }
+            try? keys.withRing { $0.release(added.map(\.entry.id)) }
+            log.note(.added, by: .you, catalog.named(entries.map(\.id)))
             unacknowledged.withLock { $0.formUnion(entries.map(\.id)) }
             unindexed.withLock { $0 += entries.count }
             announce(entries)
@@ -58,8 +64,10 @@ final class Contents: Sendable {
     func commitArrivals(_ staged: [Entry]) throws -> [Entry] {
         try items.flushStaged(staged)
         return try changing.withLock { _ in
+            let fresh = items.look { index in staged.map(\.id).filter { index.standing(of: $0) == .noted } }
             let entries = try items.commitFlushed(staged)
             for entry in entries where (try? list(entry.id)) == nil { catalog.insert(entry.id, nil) }
+            log.note(.added, by: .partner, catalog.named(fresh))
             unindexed.withLock { $0 += entries.count }
             announce(entries)
             return entries
@@ -69,10 +77,17 @@ final class Contents: Sendable {
     func remove(_ ids: [ItemID], announcing: Bool) throws {
         try changing.withLock { _ in
             let removals = try items.remove(ids)
+            log.note(.removed, by: announcing ? .you : .partner, catalog.named(removals.map(\.id)))
             catalog.remove(ids)
             unacknowledged.withLock { $0.subtract(ids) }
             if announcing { announce(removals) }
         }
+    }
+
+    /// A partner who put an item under one of our next IDs could read it, and so learn the key of what we add there.
+    func refuseReserved(_ entries: [Entry]) throws {
+        let isClash = try? keys.withRing { ring in entries.contains { ring.reserved.contains($0.id) } }
+        guard isClash != true else { throw ProtocolError.outOfTurn }
     }
 
     func acknowledge(_ entries: [Entry]) { unacknowledged.withLock { $0.subtract(entries.lazy.map(\.id)) } }

@@ -36,6 +36,9 @@ extension Visit {
             var tally = Tally(.exporting, on: meter, items: 1, total: try requestExport(of: [item], during: call))
             defer { tally.finish() }
             let reader = try contents.reader(of: item)
+            let ids = [ItemID(hex: item.id) ?? .none]
+            try prepareReading(ids[...], during: call)
+            contents.log.note(.exported, by: .you, [(ids[0], item.name)])
             try begin()
             try reader.stream { part, _ in
                 try call.cancellation.check()
@@ -63,6 +66,7 @@ private struct Exporting {
     private let bans: Int
     private let root: Folder
     private let flushesEach: Bool
+    private var paths: ExportPaths = ExportPaths([])
     private var tally: Tally
     private var report: ExportReport = ExportReport()
 
@@ -78,16 +82,24 @@ private struct Exporting {
     /// The files are durable on return, since people remove an item once they have exported it.
     mutating func run(_ items: [Item]) throws -> ExportReport {
         defer { tally.finish() }
-        for item in items {
+        paths = ExportPaths(items)
+        var exported: [Logbook.Named] = []
+        defer { visit.contents.log.note(.exported, by: .you, exported) }
+        let ids = items.map { ItemID(hex: $0.id) ?? .none }
+        for (index, item) in items.enumerated() {
+            try visit.prepareReading(ids, at: index, during: call)
             do {
-                if try !survivesReading({ try write(item) }) {
+                if try survivesReading({ try write(item) }) {
+                    exported.append((ids[index], item.name))
+                } else {
                     report.damaged += 1
                     call.attendant.notice(
                         "damaged", "\(readable(item.name)) is damaged, and was not exported. Try \"verify --repair\".")
                 }
-            } catch let error as PairSafeError where error.code == "removed" {
+            } catch let error as PairSafeError where error.code == "removed" || error.code == "no-part" {
                 report.skipped += 1
-                call.attendant.noticeSkipped(item.name, "it has been removed")
+                call.attendant.noticeSkipped(
+                    item.name, error.code == "removed" ? "it has been removed" : "it has not synced yet")
             } catch let fault as DestinationFault {
                 if fault.cause.isDiskFull { throw fault.cause }
                 report.skipped += 1
@@ -106,7 +118,7 @@ private struct Exporting {
     private mutating func write(_ item: Item) throws {
         try checkAllowed()
         let reader = try visit.contents.reader(of: item)
-        let parts = item.name.split(separator: ItemName.separator).map(Array.init)
+        let parts = paths.parts(of: item)
         let folder = try writing { try self.folder(at: parts.dropLast()) }
         let output = try writing { try NewFile(parts.last ?? [], in: folder) }
         try reader.stream { part, offset in
@@ -121,6 +133,9 @@ private struct Exporting {
             if flushesEach { try output.file.flush() }
             try output.keep()
             if flushesEach { try folder.flush() }
+        }
+        if case let path = Array(parts.joined(separator: [ItemName.separator])), path != item.name {
+            call.attendant.notice("renamed", "\(readable(item.name)) was written as \(readable(path)).")
         }
         report.exported += 1
         report.bytes += item.size

@@ -1,3 +1,4 @@
+import PairSafeCrypto
 import PairSafeStore
 
 /// What viewers, mounts and pipes need of an open safe. None of it is public API.
@@ -11,7 +12,23 @@ extension OpenSafe {
     /// `handler` runs once, at the lock or now, and must not block.
     package func whenLocked(_ handler: @escaping @Sendable () -> Void) { visit.lifetime.whenCancelled(handler) }
 
-    package func reader(of item: Item) throws -> ContentReader { try explained { try ContentReader(item, in: visit) } }
+    package var isStrict: Bool { visit.keys.isStrict }
+
+    /// In a strict safe this may wait for the partner's yes, and every read is logged.
+    package func reader(of item: Item, isForThumbnail: Bool = false) throws -> ContentReader {
+        let reader = try explained { try ContentReader(item, in: visit) }
+        if !isStrict, !isForThumbnail, visit.state.withLock({ $0.loggedReads.insert(item.id).inserted }) {
+            visit.contents.log.note(.read, by: .you, [(ItemID(hex: item.id) ?? .none, item.name)])
+        }
+        return reader
+    }
+
+    /// Gets the keys of many items at once, so that the partner of a strict safe is asked once. Blocks.
+    package func prepareReading(_ items: [Item]) throws {
+        try explained {
+            try visit.prepareReading(items.compactMap { ItemID(hex: $0.id) }[...], during: visit.conversation.call)
+        }
+    }
 
     package func requestMount() async throws { try await run { try $0.requestMount(cancellation: $1) } }
 

@@ -3,7 +3,8 @@ import PairSafeStore
 import PairSafeSystem
 
 extension Visit {
-    /// Authenticates every item. A repair touches only a copy that failed here.
+    /// Authenticates every item; in a strict safe that would be reading, so the checksum has to do.
+    /// A repair touches only a copy that failed here.
     package func verify(repair: Bool, cancellation: Cancellation) throws -> VerifyReport {
         try perform(cancellation) { call in
             let ids = contents.items.look { $0.ids(.held) + $0.ids(.missing) }
@@ -29,12 +30,12 @@ extension Visit {
         defer { tally.finish() }
         func advance(_ bytes: Int) throws {
             try call.cancellation.check()
-            tally.advance(by: bytes / 2)
+            tally.advance(by: keys.isStrict ? bytes : bytes / 2)
         }
         return try ids.filter { id in
             let isWhole = try survivesReading {
                 try contents.items.checkChecksum(of: id, progress: advance)
-                try contents.reader(of: id).authenticate(progress: advance)
+                if !keys.isStrict { try contents.reader(of: id).authenticate(progress: advance) }
             }
             return !isWhole && contents.items.look { $0.standing(of: id) } != .removed
         }
@@ -66,12 +67,17 @@ final class Repairs {
 
     init(contents: Contents) { self.contents = contents }
 
-    /// Commits what has arrived. The damaged bytes stay until their replacement has authenticated in full.
+    /// Commits what has arrived. The damaged bytes stay until their replacement has authenticated in full; in a
+    /// strict safe that would be reading, so there they stay until the item is removed.
     func commit(_ staged: [Entry]) throws -> [Entry] {
         let sound = try staged.filter { entry in
             guard wanted.contains(entry.id) else { return true }
-            let isWhole = try survivesReading { try contents.stagedReader(of: entry.id).authenticate { _ in } }
+            let isWhole = try survivesReading {
+                let reader = try contents.stagedReader(of: entry.id)
+                if !contents.keys.isStrict { try reader.authenticate { _ in } }
+            }
             if !isWhole { contents.items.discardStaged(entry.id) }
+            if isWhole && contents.keys.isStrict { try contents.items.setDamagedCopyAside(entry.id) }
             return isWhole
         }
         let kept = try contents.commitArrivals(sound)

@@ -63,8 +63,13 @@ extension MachineState {
 
 extension SafeOptions {
     init(_ rules: SafeRules) {
-        self.init(allowsExport: rules.allowsExport, alwaysComparesWords: rules.alwaysComparesWords)
+        self.init(
+            allowsExport: rules.allowsExport, alwaysComparesWords: rules.alwaysComparesWords,
+            isStrict: rules.kind == .strict)
     }
 
-    var rules: SafeRules { SafeRules(allowsExport: allowsExport, alwaysComparesWords: alwaysComparesWords) }
+    var rules: SafeRules {
+        SafeRules(
+            kind: isStrict ? .strict : .standard, allowsExport: allowsExport, alwaysComparesWords: alwaysComparesWords)
+    }
 }

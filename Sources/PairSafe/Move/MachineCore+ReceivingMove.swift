@@ -64,6 +64,14 @@ extension MachineCore {
         return ours
     }
 
+    private func receiveLog(into items: ItemStore, in conversation: Conversation) throws {
+        while true {
+            guard case .moveLog(let bytes) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+            if bytes.isEmpty { return try items.flushLog() }
+            try items.appendToLog(sealed: bytes)
+        }
+    }
+
     private func receive(
         _ offered: MoveOffer.Safe, partners: [PartnerID: PartnerID], in conversation: Conversation, meter: ProgressMeter
     ) throws {
@@ -82,6 +90,7 @@ extension MachineCore {
         try store.update { $0.adopt(safe) }
 
         let items = try store.items(of: safe.id)
+        try receiveLog(into: items, in: conversation)
         // What an earlier move left here may have rotted, and the old machine's copy is about to be erased.
         for id in items.look({ $0.ids(.held) }) {
             let isWhole = try survivesReading {

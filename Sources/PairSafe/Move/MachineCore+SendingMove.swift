@@ -102,6 +102,10 @@ extension MachineCore {
         let wrapped = halves.map { session.carryKey.wrap($1, header: session.moveHeader(safe: safe.id, epoch: $0)) }
         let items = try store.items(of: safe.id)
         conversation.connection.send(.moveSafe(record: ByteWriter.build(record.write), halves: wrapped))
+        try items.readSealedLog(pieceSize: conversation.connection.roomForBulk) {
+            conversation.connection.send(.moveLog($0))
+        }
+        conversation.connection.send(.moveLog([]))
         try Replicator(items: items, conversation: conversation, mode: .sendingMove, meter: meter).runToEnd(
             in: conversation)
         try conversation.expect(.stored)

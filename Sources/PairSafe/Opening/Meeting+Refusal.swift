@@ -42,7 +42,8 @@ extension Meeting {
         case .open(let id?):
             "open " + (store.state.safes(with: partner.id).first { $0.id == id }?.name ?? "(a safe unknown here)")
         case .create(let name, let rules, _):
-            "create" + (rules.allowsExport ? "" : " --no-export") + (rules.alwaysComparesWords ? " --always-words" : "")
+            "create" + (rules.kind == .strict ? " --strict" : "") + (rules.allowsExport ? "" : " --no-export")
+                + (rules.alwaysComparesWords ? " --always-words" : "")
                 + " " + name
         }
     }

@@ -4,6 +4,8 @@ import PairSafeStore
 
 /// From two agendas to an open safe. Creating is opening with fresh halves.
 struct Opening {
+    private typealias Joined = (safe: SafeRecord, epoch: Epoch, half: Half, key: SafeKey)
+
     let meeting: Meeting
     let words: WordsBudget
 
@@ -22,14 +24,14 @@ struct Opening {
             // The partner is waiting, so this question may take only part of their patience.
             let call = conversation.call
             try meeting.offerCleanUp(of: meeting.newlyClosed, until: call.scheduler.now + call.rendezvous.timeout / 4)
-            let (safe, epoch, key) = try joinHalves()
-            let keys = try OpenKeys(safe: safe.id, key: key, epoch: epoch, connection: conversation.connection)
+            let (safe, epoch, half, key) = try joinHalves()
+            let keys = try OpenKeys(safe: safe, key: key, half: half, epoch: epoch, connection: conversation.connection)
             try record(safe, at: epoch)
             return try Visit(meeting: meeting, safe: safe, keys: keys, idleLimit: idleLimit)
         }
     }
 
-    private func joinHalves() throws -> (SafeRecord, Epoch, SafeKey) {
+    private func joinHalves() throws -> Joined {
         switch meeting.plan {
         case .create(let name, let rules, let isAgreed): return try create(name, rules: rules, isAgreed: isAgreed)
         case .open(let safe): return try open(safe)
@@ -38,22 +40,23 @@ struct Opening {
         }
     }
 
-    private func open(_ id: SafeID) throws -> (SafeRecord, Epoch, SafeKey) {
+    private func open(_ id: SafeID) throws -> Joined {
         guard let safe = store.state.safe(id) else { throw ProtocolError.outOfTurn }
         guard let epoch = meeting.sharedEpoch(of: safe) else { throw PairSafeError.oldHalf(of: safe.name) }
         try compareWordsIfRuled(by: safe.rules)
         let half = try store.half(of: safe, epoch: epoch, shareKey: meeting.machine.shareKey())
         try conversation.connection.requirePresence()
         let joined = try conversation.run(
-            HalfExchange(session: conversation.session, safe: id, half: half, epoch: epoch))
+            HalfExchange(session: conversation.session, safe: id, kind: safe.rules.kind, half: half, epoch: epoch))
         meeting.noticeOldCopy(of: safe)
-        return (safe, epoch, joined.key)
+        return (safe, epoch, half, joined.key)
     }
 
-    private func create(_ name: String, rules: SafeRules, isAgreed: Bool) throws -> (SafeRecord, Epoch, SafeKey) {
+    private func create(_ name: String, rules: SafeRules, isAgreed: Bool) throws -> Joined {
+        guard rules.readLimit == SafeRules.usualReadLimit else { throw ProtocolError.malformed }
         if !isAgreed {
             let text =
-                "\(meeting.partner.name) wants to create a safe that \(rules.allowsExport ? "allows" : "refuses") export and "
+                "\(meeting.partner.name) wants to create a \(rules.kind) safe that \(rules.allowsExport ? "allows" : "refuses") export and "
                 + "\(rules.alwaysComparesWords ? "always needs" : "needs no") words, named \"\(name)\". "
                 + "Losing either machine or either passphrase loses it. Create it?"
             let question = meeting.own.purpose == .open(nil) ? Question(.create, text, isPartnersRequest: true) : nil
@@ -64,7 +67,8 @@ struct Opening {
         try compareWordsIfRuled(by: rules)
         let (id, half) = (conversation.session.newSafeID, Half.random())
         try conversation.connection.requirePresence()
-        let joined = try conversation.run(HalfExchange(session: conversation.session, safe: id, half: half, epoch: nil))
+        let joined = try conversation.run(
+            HalfExchange(session: conversation.session, safe: id, kind: rules.kind, half: half, epoch: nil))
         let epoch = Epoch(own: half.publicKeys(of: id), partner: joined.partner, key: joined.key, earlier: [])
         let safe = SafeRecord(
             id: id, name: name, partner: meeting.partner.id, rules: rules, side: conversation.session.role, epoch: epoch
@@ -76,7 +80,7 @@ struct Opening {
             try store.discardUnfinished(old.id)
         }
         try store.store(half, of: safe, epoch: epoch)
-        return (safe, epoch, joined.key)
+        return (safe, epoch, half, joined.key)
     }
 
     private func compareWordsIfRuled(by rules: SafeRules) throws {

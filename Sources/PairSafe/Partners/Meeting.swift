@@ -84,6 +84,7 @@ struct Meeting {
             var safe = safe
             if let other = theirs.safe(safe.id) {
                 safe.rules.allowsExport = safe.rules.allowsExport && other.allowsExport
+                safe.rules.readLimit = min(safe.rules.readLimit, other.readLimit)
                 if safe.standing == .closed { safe.standing = .ready }
             }
             if destroyed.contains(safe.id) { safe.standing = .closed }
@@ -100,7 +101,7 @@ struct Meeting {
             attendant.notice("closed", "\(safe.name) is closed: \(partner.name) destroyed their half.")
         }
         for (old, new) in zip(before, after) where old.rules != new.rules {
-            attendant.notice("policy", "Export is off in \(new.name), as on \(partner.name)'s machine.")
+            attendant.notice("policy", "\(new.name) now has the tighter policy of \(partner.name)'s machine.")
         }
         if standing == .gone && partner.standing != .gone {
             attendant.notice("unpaired", "\(partner.name) has unpaired.")
@@ -119,6 +120,6 @@ extension SafeRecord {
         Agenda.Safe(
             id: id, epochs: epochs.map { session.mark(of: $0, by: session.role) }, openings: openings,
             confirmedOpenings: confirmedOpenings,
-            allowsExport: rules.allowsExport)
+            allowsExport: rules.allowsExport, readLimit: rules.readLimit)
     }
 }

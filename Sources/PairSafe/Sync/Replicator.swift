@@ -21,6 +21,8 @@ final class Replicator {
         var commit: (([Entry]) throws -> [Entry])?
         var remove: (([ItemID]) throws -> Void)?
         var partnerHolds: ([Entry]) -> Void = { _ in }
+        /// Sees items once they are noted, and before they are asked for.
+        var vet: ([Entry]) throws -> Void = { _ in }
         var noteActivity: @Sendable () -> Void = {}
     }
 
@@ -115,6 +117,7 @@ final class Replicator {
         }
         let offered = entries.filter { !$0.isRemoval }
         if mode != .closed { try items.note(offered) }
+        try hooks.vet(offered)
         let standings = items.look { index in offered.map { index.standing(of: $0.id) } }
         deferred += standings.count { $0 == nil }
         fetcher.want(zip(offered, standings).filter { $1 == .noted || $1 == .missing }.map(\.0))

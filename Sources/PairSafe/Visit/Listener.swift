@@ -7,6 +7,10 @@ final class Listener {
     let visit: Visit
     let replicator: Replicator
     let repairs: Repairs
+    /// The items whose parts the partner has been given during this opening.
+    var served: Set<ItemID> = []
+    /// How many of those no question named.
+    var spentReads: Int = 0
     var rekeying: Rekeying = .idle
     /// The partner's `settle` messages that we answer once we have all of theirs.
     var owedSettlements: Int = 0
@@ -19,7 +23,7 @@ final class Listener {
         self.repairs = repairs
         let hooks = Replicator.Hooks(
             commit: repairs.commit, remove: { try Self.remove($0, from: visit) },
-            partnerHolds: contents.acknowledge, noteActivity: visit.noteActivity)
+            partnerHolds: contents.acknowledge, vet: contents.refuseReserved, noteActivity: visit.noteActivity)
         replicator = try Replicator(
             items: contents.items, conversation: visit.conversation, mode: .open, meter: visit.meter, hooks: hooks)
     }
@@ -65,7 +69,10 @@ final class Listener {
         switch message {
         case .settle, .settled: handleSettlement(message)
         case .request, .reply, .withdraw, .exportAllowed: try visit.handleConsent(message)
-        case .newKeys, .half, .stored, .ready: try handleRekey(message)
+        case .wantParts(let number, let request): try serveParts(request, number: number)
+        case .parts(let number, let wrapped): visit.receiveParts(wrapped, number: number)
+        case .readLimit(let limit): try visit.receiveReadLimit(limit)
+        case .newKeys, .half, .openingPart, .stored, .ready: try handleRekey(message)
         case .adding(let items, let done, let total):
             visit.noteActivity()
             visit.meter.report(.partnerAdding, items: items, done: done, total: total)

@@ -36,7 +36,9 @@ extension Visit {
 extension Listener {
     fileprivate func startRekey() {
         let half = Half.random()
-        let exchange = HalfExchange(session: visit.conversation.session, safe: visit.safe.id, half: half, epoch: nil)
+        let exchange = HalfExchange(
+            session: visit.conversation.session, safe: visit.safe.id, kind: visit.safe.rules.kind, half: half,
+            epoch: nil, newNumber: visit.keys.epoch + 1)
         exchange.opening.forEach(visit.connection.send)
         rekeying = .exchanging(exchange, half)
     }
@@ -56,6 +58,7 @@ extension Listener {
         case (.awaitingStored(let epoch), .stored):
             try visit.machine.store.settle(visit.safe.id, on: epoch)
             visit.keys.startWriting(with: epoch)
+            visit.contents.log.note(.rekeyed, by: .both)
             visit.connection.send(.ready)
             rekeying = .awaitingReady
         case (.awaitingReady, .ready):
@@ -72,7 +75,7 @@ extension Listener {
 
     private func store(_ half: Half, joined: HalfExchange.Outcome) throws -> Epoch {
         let (safe, store) = (visit.safe, visit.machine.store)
-        let epoch = try visit.keys.prepare(joined.key, own: half.publicKeys(of: safe.id), partner: joined.partner)
+        let epoch = try visit.keys.prepare(joined.key, half: half, partner: joined.partner)
         try store.store(half, of: safe, epoch: epoch)
         try store.update {
             $0.changeSafe(safe.id) { $0.epochs = $0.epochs.filter { $0.number < epoch.number } + [epoch] }

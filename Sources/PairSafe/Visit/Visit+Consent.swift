@@ -2,22 +2,6 @@ import PairSafeCrypto
 import PairSafeProtocol
 import PairSafeStore
 
-/// Who has asked for what, and what the safe's policy is now.
-struct Consent {
-    static let mostOpenRequests: Int = 4
-
-    var allowsExport: Bool
-    /// Rises whenever export is turned off, which voids every yes given before.
-    var exportBans: Int = 0
-    var lastNumber: UInt32 = 0
-    /// Our requests, each with its reply once that has come.
-    var replies: [UInt32: Bool?] = [:]
-    /// The partner's requests that are on our screen.
-    var asking: [UInt32: Cancellation] = [:]
-    var hasGrantedExportOn: Bool = false
-    var hasGrantedRekey: Bool = false
-}
-
 /// Raising the risk takes both people; lowering it takes one.
 extension Visit {
     package func setExport(allowed: Bool, cancellation: Cancellation) throws {
@@ -40,6 +24,7 @@ extension Visit {
             let bans = try checkExportAllowed()
             try request(.mount, during: call)
             try checkExportAllowed(since: bans)
+            contents.log.note(.mounted, by: .you)
         }
     }
 
@@ -82,7 +67,13 @@ extension Visit {
         case .reply(let number, let isGranted):
             state.update { if $0.consent.replies[number] == .some(nil) { $0.consent.replies[number] = isGranted } }
         case .withdraw(let number):
-            state.withLock { $0.consent.asking[number] }?.cancel()
+            // Every open request goes, or one that was queued behind this would take its place on the screen.
+            let open = state.withLock { state -> [Cancellation] in
+                guard state.consent.asking[number] != nil else { return [] }
+                state.consent.quietUntil = scheduler.now + Consent.pauseAfterWithdrawal
+                return state.consent.asking.sorted { $0.key > $1.key }.map(\.value)
+            }
+            for request in open { request.cancel() }
         case .exportAllowed(false):
             guard state.withLock({ $0.consent.allowsExport }) else { return banExport() }
             try turnExportOff()
@@ -99,7 +90,7 @@ extension Visit {
         let withdrawal = Cancellation()
         let bans = state.withLock { state -> Int? in
             let consent = state.consent
-            guard consent.allowsExport || request == .allowExport || request == .rekey else { return nil }
+            guard request.isPossible(allowsExport: consent.allowsExport, isStrict: keys.isStrict) else { return nil }
             guard consent.asking.count < Consent.mostOpenRequests, consent.asking[number] == nil else { return nil }
             state.consent.asking[number] = withdrawal
             return consent.exportBans
@@ -108,20 +99,27 @@ extension Visit {
         let question = question(for: request)
         scheduler.spawn("ask") { [self] in
             let answer = try? lifetime.during {
-                try conversation.call.cancelled(by: withdrawal).ask(question)
+                let quietUntil = state.withLock { $0.consent.quietUntil }
+                _ = try state.wait(until: quietUntil, unless: withdrawal) { _ -> Void? in nil }
+                return try conversation.call.cancelled(by: withdrawal).ask(question)
             } onCancel: {
                 withdrawal.cancel()
             }
             if answer == .yes { noteActivity() }
             let isGranted = state.withLock { state in
                 state.consent.asking[number] = nil
-                guard answer == .yes, request == .rekey || state.consent.exportBans == bans else { return false }
-                if request == .allowExport { state.consent.hasGrantedExportOn = true }
-                if request == .rekey { state.consent.hasGrantedRekey = true }
-                return true
+                return answer == .yes && state.consent.grant(request, askedAtBans: bans)
             }
+            if isGranted { logGrant(of: request) }
             connection.send(.reply(number, isGranted: isGranted))
         }
+    }
+
+    private func logGrant(of request: Request) {
+        if request == .mount { contents.log.note(.mounted, by: .partner) }
+        guard case .export(let count, _, let first) = request else { return }
+        let named = contents.catalog.named(first)
+        contents.log.note(.exported, by: .partner, named, andMore: count - named.count)
     }
 
     private func question(for request: Request) -> Question {
@@ -135,6 +133,14 @@ extension Visit {
             let text =
                 "\(partner) wants to mount the safe, so that any program there can read and copy every item. Allow it?"
             return Question(.mount, text, isPartnersRequest: true)
+        case .read(let count, let first):
+            let named = (try? contents.log.firstNames(of: contents.catalog.named(first))) ?? []
+            let names = listed(named.map { readable($0.name) }, of: count)
+            return Question(.read, "\(partner) wants to read \(names). Allow it?", isPartnersRequest: true)
+        case .raiseReadLimit(let limit):
+            let text =
+                "\(partner) wants to let each of you read \(counted(Int(limit), "item")) unasked at an opening. Allow it?"
+            return Question(.policy, text, isPartnersRequest: true)
         case .allowExport:
             return Question(
                 .policy, "\(partner) wants to turn export on in this safe. Allow it?", isPartnersRequest: true)
@@ -153,7 +159,7 @@ extension Visit {
     /// Off holds from this moment, even if it cannot be stored.
     private func turnExportOff() throws {
         banExport()
-        try storeExportPolicy()
+        try storePolicy()
     }
 
     @discardableResult
@@ -163,14 +169,17 @@ extension Visit {
             (state.consent.allowsExport, state.consent.hasGrantedExportOn) = (true, false)
             return true
         }
-        if isChanged { try storeExportPolicy() }
+        if isChanged { try storePolicy() }
         return isChanged
     }
 
     /// The value is read inside the update, so of two racing changes the later one is what stays on the disk.
-    private func storeExportPolicy() throws {
+    func storePolicy() throws {
         try machine.store.update { stored in
-            stored.changeSafe(safe.id) { $0.rules.allowsExport = state.withLock { $0.consent.allowsExport } }
+            let consent = state.withLock { $0.consent }
+            stored.changeSafe(safe.id) {
+                ($0.rules.allowsExport, $0.rules.readLimit) = (consent.allowsExport, consent.readLimit)
+            }
         }
     }
 }

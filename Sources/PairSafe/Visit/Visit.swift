@@ -14,6 +14,9 @@ package final class Visit: Sendable {
         var consent: Consent
         var agreement: Agreement = Agreement()
         var rekeys: Int = 0
+        var parts: PartQuestions = PartQuestions()
+        /// What our person has been logged as reading in a standard safe, so that each item is logged once.
+        var loggedReads: Set<String> = []
     }
 
     package let name: String
@@ -47,11 +50,15 @@ package final class Visit: Sendable {
         conversation = Conversation(connection: meeting.conversation.connection, call: call)
         meter = ProgressMeter(call)
         idleness = Idleness(call: call)
-        state = Monitor(State(consent: Consent(allowsExport: safe.rules.allowsExport)), on: call.scheduler)
+        state = Monitor(
+            State(consent: Consent(allowsExport: safe.rules.allowsExport, readLimit: safe.rules.readLimit)),
+            on: call.scheduler)
         contents = try Contents(
             items: machine.store.items(of: safe.id), keys: keys, side: safe.side, conversation: conversation)
         attendant.noticeDamage(in: contents.items, of: name)
 
+        contents.log.note(.opened, by: .both)
+        keys.fetchUnpreparedKeys { try self.fetchKeys([$0], batch: 1, during: call) }
         connection.whenEnded { self.lock(because: $0.lockReason) }
         scheduler.spawn("listen") {
             Listener.listen(to: self)
@@ -79,6 +86,7 @@ package final class Visit: Sendable {
         connection.session.wipeKeys()
         lifetime.cancel()
         contents.catalog.wipe()
+        contents.log.wipe()
     }
 
     /// Returns once the partner has been told. Work on the disk gets a moment to end, but cannot hold up the news.
@@ -105,8 +113,13 @@ package final class Visit: Sendable {
         return SafeStatus(
             items: count, bytes: bytes,
             toReceive: contents.items.look { $0.ids(.noted).count + $0.ids(.missing).count },
-            toSend: contents.unacknowledgedCount, options: options, epoch: Int(keys.epoch),
+            toSend: contents.unacknowledgedCount, options: options,
+            readLimit: keys.isStrict ? Int(state.withLock { $0.consent.readLimit }) : nil, epoch: Int(keys.epoch),
             roundTrip: connection.roundTrip)
+    }
+
+    package func log(cancellation: Cancellation) throws -> [LogEntry] {
+        try perform(cancellation) { _ in try contents.log.entries() }
     }
 
     package func remove(_ items: [Item], cancellation: Cancellation) throws {

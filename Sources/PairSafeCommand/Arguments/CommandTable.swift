@@ -51,7 +51,7 @@ enum Command: String, CommandTable {
         case .create:
             Usage(
                 "Together: make a safe and open it", operands: "SAFE", count: 1...1,
-                options: [.with, .noExport, .alwaysWords, .idle, .allow], example: "create holiday")
+                options: [.with, .strict, .noExport, .alwaysWords, .idle, .allow], example: "create holiday")
         case .open:
             Usage(
                 "Together: open a safe and give its prompt", operands: "[SAFE]", count: 0...1,
@@ -102,7 +102,8 @@ enum Command: String, CommandTable {
 
 /// The commands at an open safe's prompt.
 enum PromptCommand: String, CommandTable {
-    case add, ls, view, browse, note, capture, export, mount, unmount, rm, sync, status, verify, rekey, policy, help,
+    case add, ls, view, browse, note, capture, export, mount, unmount, rm, sync, status, verify, rekey, policy, log,
+        help,
         wait, lock
 
     static let prefix: String = ""
@@ -158,8 +159,10 @@ enum PromptCommand: String, CommandTable {
             Usage("Replace both halves of the key", example: "rekey")
         case .policy:
             Usage(
-                "Show or change the safe's rules", operands: "[export on|off]", count: 0...2,
+                "Show or change the safe's rules", operands: "[export on|off | reads N]", count: 0...2,
                 example: "policy export off")
+        case .log:
+            Usage("Show who added, read, exported and removed what", example: "log")
         case .help:
             Usage("Explain a command", operands: "[COMMAND]", count: 0...1, example: "help export")
         case .wait:

@@ -12,10 +12,10 @@ enum Help {
             ]
             return Message(event(for: command), lines)
         }
-        let ending = [
-            "", "At an open safe's prompt:", "  " + PromptCommand.allCases.map(\.rawValue).joined(separator: ", "), "",
-            "\"pairsafe help COMMAND\" shows a command's own options.",
-        ]
+        let promptCommands = wrappedAtSpaces(PromptCommand.allCases.map(\.rawValue).joined(separator: ", "), to: 76)
+        let ending =
+            ["", "At an open safe's prompt:"] + promptCommands.map { "  " + $0 }
+            + ["", "\"pairsafe help COMMAND\" shows a command's own options."]
         return [Message(nil, introduction)] + commands
             + [Message(nil, ["", "Options for every command:"] + rows(for: Option.global) + ending)]
     }
@@ -24,7 +24,7 @@ enum Help {
         let commands = PromptCommand.allCases.map { command in
             let (usage, name) = (command.usage, command.rawValue)
             let example = usage.example == name ? "" : usage.example
-            let line = padded("\(name) \(usage.operands)", to: 24) + usage.summary
+            let line = padded("\(name) \(usage.operands) ", to: 24) + usage.summary
             return Message(event(for: command), [line] + (example.isEmpty ? [] : [padded("", to: 26) + "> " + example]))
         }
         let ending = "Tab completes. Quotes, ~, * and ** work as in a shell. Ctrl-C cancels a command."

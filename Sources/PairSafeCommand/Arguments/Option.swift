@@ -5,7 +5,7 @@ enum Option: String, CaseIterable, Sendable {
     case pinFile = "pin-file"
     case secretFile = "secret-file"
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
-    case input
+    case input, strict
     case toCommand = "to-command"
     case noExport = "no-export"
     case alwaysWords = "always-words"
@@ -63,6 +63,7 @@ enum Option: String, CaseIterable, Sendable {
         case .name: (.required("NAME"), "Your name (your login); at a prompt, the new item's")
         case .reattach: (.none, "Let safes that you already share follow this pairing")
         case .with: (.required("PARTNER"), "Which partner, if you have several")
+        case .strict: (.none, "Make a safe in which each read is seen by the other")
         case .noExport: (.none, "Make a safe that refuses every export")
         case .alwaysWords: (.none, "Compare three words at every opening")
         case .idle: (.required("MINUTES"), "Lock when you are idle this long (10; 0 is never)")

@@ -109,6 +109,7 @@ extension Context {
             [
                 "name": safe.name, "partner": safe.partner, "state": safe.state.rawValue,
                 "export": safe.options.allowsExport, "always_words": safe.options.alwaysComparesWords,
+                "strict": safe.options.isStrict,
             ])
         let state =
             switch safe.state {

@@ -16,10 +16,12 @@ extension Context {
         let name = invocation.names[0]
         try Home.checkName(name)
         let options = SafeOptions(
-            allowsExport: !arguments.has(.noExport), alwaysComparesWords: arguments.has(.alwaysWords))
+            allowsExport: !arguments.has(.noExport), alwaysComparesWords: arguments.has(.alwaysWords),
+            isStrict: arguments.has(.strict))
         return try await visit(for: .create) { machine in
             let warning = "If either of you loses their machine or passphrase, the safe is lost for good."
             frontEnd.show(.notice("no-recovery", warning, tone: .warning))
+            frontEnd.show(Self.explanation(ofKind: options))
             return try await machine.create(
                 name, with: invocation.partner, options: options, idleLimit: invocation.idleLimit,
                 via: invocation.rendezvous, person: attendant)
@@ -46,6 +48,21 @@ extension Context {
         } catch let error as PairSafeError where error.kind == .cancelled {
             return  // Being stopped is how watching ends.
         }
+    }
+
+    private static func explanation(ofKind options: SafeOptions) -> Message {
+        let lines =
+            options.isStrict
+            ? [
+                "Strict: the halves never meet. Each of you sees, and can limit, what the other reads.",
+                "Even with a modified program, a partner keeps only what they added or were seen to read.",
+            ]
+            : [
+                "Standard: both machines learn the key, so a partner with a modified program could keep it.",
+                "With --strict they could keep only what you see them read.",
+            ]
+        return Message(
+            JSONEvent("notice", ["code": "kind", "message": lines.joined(separator: " ")]), lines, tone: .news)
     }
 
     private func visit(for command: Command, opening: (Machine) async throws -> OpenSafe) async throws -> ExitStatus {

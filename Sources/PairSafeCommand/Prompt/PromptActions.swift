@@ -42,6 +42,7 @@ struct PromptActions: Sendable {
         case .status: try showStatus()
         case .rekey: try await safe.rekey()
         case .policy: try await policy(arguments.operands.map(\.text))
+        case .log: try await showLog()
         case .help: try await help(on: arguments.operands.first?.text)
         case .lock: lock()
         }
@@ -123,44 +124,6 @@ struct PromptActions: Sendable {
             frontEnd.show(.hint("\"verify --repair\" mends them from \(safe.partner)'s copy."))
         }
         return report.damaged == 0
-    }
-
-    private func showStatus() throws {
-        let status = try safe.status()
-        let roundTrip = Int((status.roundTrip / .milliseconds(1)).rounded())
-        let event = JSONEvent(
-            "status",
-            [
-                "safe": safe.name, "partner": safe.partner, "items": status.items, "bytes": status.bytes,
-                "to_send": status.toSend, "to_receive": status.toReceive, "export": status.options.allowsExport,
-                "always_words": status.options.alwaysComparesWords, "epoch": status.epoch, "round_trip_ms": roundTrip,
-            ])
-        let transit = tally([(status.toSend, "to send"), (status.toReceive, "to receive")])
-        let lines = [
-            "Safe:     \(safe.name), open with \(safe.partner) (round trip \(roundTrip) ms)",
-            "Items:    \(status.items) (\(byteCount(status.bytes)))",
-            "Transit:  " + (transit.isEmpty ? "nothing" : transit),
-            "Rekeyed:  " + (status.epoch == 0 ? "never" : counted(status.epoch, "time")),
-        ]
-        frontEnd.show(Message(event, lines + rules(status.options)))
-    }
-
-    private func policy(_ words: [String]) async throws {
-        switch words {
-        case [], ["export"]: break
-        case ["export", "on"], ["export", "off"]: try await safe.setExport(allowed: words[1] == "on")
-        default: throw PairSafeError.usage("Usage: \(PromptCommand.policy.synopsis)")
-        }
-        let options = try safe.status().options
-        let event = JSONEvent("policy", ["export": options.allowsExport, "always_words": options.alwaysComparesWords])
-        frontEnd.show(Message(event, rules(options)))
-    }
-
-    private func rules(_ options: SafeOptions) -> [String] {
-        [
-            "Export:   " + (options.allowsExport ? "on, with the other's yes" : "off"),
-            "Words:    " + (options.alwaysComparesWords ? "at every opening" : "only for a new machine"),
-        ]
     }
 
     private func help(on name: String?) async throws {

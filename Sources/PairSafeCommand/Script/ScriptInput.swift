@@ -2,7 +2,8 @@ import PairSafe
 
 /// Decides which line of a script is a command and which answers what.
 ///
-/// The outcome does not depend on whether a line arrives before or after its question.
+/// The outcome does not depend on whether a line arrives before or after its question, except that the partner
+/// gets no yes in advance.
 struct ScriptInput: Sendable {
     enum Effect: Equatable {
         case answer(id: Int, Answer)
@@ -55,6 +56,8 @@ struct ScriptInput: Sendable {
     /// Numbers a question, from 1.
     mutating func ask(_ query: Query) -> (id: Int, effects: [Effect]) {
         lastID += 1
+        // The partner chooses when to ask, and so could catch a yes that was written for another question.
+        if query.isPartnersRequest, numberedAnswers[lastID] == .yes { numberedAnswers[lastID] = nil }
         open.append((lastID, query))
         return (lastID, settle())
     }

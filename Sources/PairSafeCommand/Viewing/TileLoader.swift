@@ -49,7 +49,11 @@ final class TileLoader {
         let decoder = ConfinedDecoder()
         current = (page, decoder)
         let thumbnails = Thumbnails(of: safe, decoder: decoder)
-        SystemScheduler().spawn("tiles") { [tiles, bell] in
+        SystemScheduler().spawn("tiles") { [tiles, bell, safe] in
+            guard (try? safe.prepareReading(missing)) != nil else {
+                tiles.withLock { for item in missing { $0[item] = .label("not allowed") } }
+                return bell.ring()
+            }
             let stored = (try? thumbnails.stored(for: missing, within: page.painter.resolution(for: page.cells))) ?? []
             let unmade = missing.filter { item in !stored.contains { $0.item == item } }
             let work: [(item: Item, bitmap: Bitmap?)] = stored.map { ($0.item, $0.bitmap) } + unmade.map { ($0, nil) }

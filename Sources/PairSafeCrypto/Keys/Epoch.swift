@@ -25,13 +25,18 @@ package struct Epoch: Equatable, Sendable {
     package let check: [UInt8]
     /// The safe keys of epochs 0 up to this one, wrapped under this one's.
     package let earlierKeys: [[UInt8]]
+    /// In a strict safe, this machine's own halves of those epochs, wrapped likewise.
+    package let earlierHalves: [[UInt8]]
 
-    package init(own: HalfPublicKeys, partner: HalfPublicKeys, key: SafeKey, earlier: [SafeKey]) {
+    package init(
+        own: HalfPublicKeys, partner: HalfPublicKeys, key: SafeKey, earlier: [SafeKey], earlierHalves: [Half] = []
+    ) {
         number = UInt32(earlier.count)
         self.own = own
         self.partner = partner
         check = key.check
         earlierKeys = key.wrapEarlier(earlier)
+        self.earlierHalves = key.wrapEarlier(earlierHalves)
     }
 
     package init(from reader: inout ByteReader) throws {
@@ -39,6 +44,7 @@ package struct Epoch: Equatable, Sendable {
         partner = try HalfPublicKeys(from: &reader)
         check = try reader.bytes(32)
         earlierKeys = try reader.list(atMost: Limits.rekeys) { try $0.bytes(SafeKey.wrappedSize) }
+        earlierHalves = try reader.list(atMost: earlierKeys.count) { try $0.bytes(Half.wrappedSize) }
         number = UInt32(earlierKeys.count)
     }
 
@@ -47,6 +53,7 @@ package struct Epoch: Equatable, Sendable {
         partner.write(to: &writer)
         writer.bytes(check)
         writer.list(earlierKeys) { $0.bytes($1) }
+        writer.list(earlierHalves) { $0.bytes($1) }
     }
 
     /// The same on both machines, and different for two attempts at one epoch number.

@@ -13,6 +13,8 @@ package enum KeyUse {
     package enum Lists {}
     package enum List {}
     package enum Index {}
+    package enum Log {}
+    package enum Part {}
     package enum Content {}
     package enum Record {}
 }
@@ -33,6 +35,9 @@ package typealias SafeKey = Key<KeyUse.Safe>
 package typealias ListsKey = Key<KeyUse.Lists>
 package typealias ListKey = Key<KeyUse.List>
 package typealias IndexKey = Key<KeyUse.Index>
+package typealias LogKey = Key<KeyUse.Log>
+/// One half's share of one key of a strict safe.
+package typealias Part = Key<KeyUse.Part>
 package typealias ContentKey = Key<KeyUse.Content>
 package typealias RecordKey = Key<KeyUse.Record>
 

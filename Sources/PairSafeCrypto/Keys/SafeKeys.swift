@@ -8,14 +8,7 @@ extension Half {
         return HalfPublicKeys(holder: holderKey(of: safe).publicKey, drop: drop.publicKey)
     }
 
-    package func joined(with other: Half) -> SafeKey {
-        SafeKey(
-            Secret(count: Self.size) { output in
-                secret.withPointer { own in
-                    other.secret.withPointer { for index in 0..<Self.size { output[index] = own[index] ^ $0[index] } }
-                }
-            })
-    }
+    package func joined(with other: Half) -> SafeKey { SafeKey(exclusiveOr(other)) }
 }
 
 extension SafeKey {
@@ -24,12 +17,12 @@ extension SafeKey {
     package func listsKey(of safe: SafeID) -> ListsKey { ListsKey(deriving: secret, salt: safe.bytes, .list) }
     package func contentKey(of item: ItemID) -> ContentKey { ContentKey(deriving: secret, salt: item.bytes, .item) }
 
-    /// Seals the keys of all earlier epochs, oldest first.
-    package func wrapEarlier(_ keys: [SafeKey]) -> [[UInt8]] {
+    /// Seals one secret for each earlier epoch, oldest first.
+    package func wrapEarlier<Other>(_ keys: [Key<Other>]) -> [[UInt8]] {
         keys.enumerated().map { earlierKey.wrap($1, header: Self.header(epoch: $0)) }
     }
 
-    package func unwrapEarlier(_ wrapped: [[UInt8]]) throws -> [SafeKey] {
+    package func unwrapEarlier<Other>(_ wrapped: [[UInt8]]) throws -> [Key<Other>] {
         try wrapped.enumerated().map { try earlierKey.unwrap($1, header: Self.header(epoch: $0)) }
     }
 
@@ -38,6 +31,7 @@ extension SafeKey {
 }
 
 extension ListsKey {
+    package var logKey: LogKey { LogKey(deriving: secret, .log) }
     package var indexKey: IndexKey { IndexKey(deriving: secret, .index) }
     package func listKey(of item: ItemID) -> ListKey { ListKey(deriving: secret, salt: item.bytes, .list) }
 }

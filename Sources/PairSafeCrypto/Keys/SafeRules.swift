@@ -1,13 +1,19 @@
 package enum SafeKind: UInt8, Sendable {
     /// Both machines compute the safe key while it is open.
     case standard = 1
+    /// The halves never leave their machines, and each item's key is asked for.
+    case strict = 2
 }
 
 /// What two people agree on when they create a safe.
 package struct SafeRules: Equatable, Sendable {
+    package static let usualReadLimit: UInt32 = 20
+
     package let kind: SafeKind
     package var allowsExport: Bool
     package let alwaysComparesWords: Bool
+    /// In a strict safe: how many items the partner may read in one opening unasked.
+    package var readLimit: UInt32 = usualReadLimit
 
     package init(kind: SafeKind = .standard, allowsExport: Bool, alwaysComparesWords: Bool) {
         self.kind = kind
@@ -17,11 +23,13 @@ package struct SafeRules: Equatable, Sendable {
 
     package init(from reader: inout ByteReader) throws(EncodingFault) {
         self.init(kind: try reader.code(), allowsExport: try reader.flag(), alwaysComparesWords: try reader.flag())
+        readLimit = try reader.integer()
     }
 
     package func write(to writer: inout ByteWriter) {
         writer.code(kind)
         writer.flag(allowsExport)
         writer.flag(alwaysComparesWords)
+        writer.integer(readLimit)
     }
 }

@@ -38,6 +38,13 @@ package func hkdf(_ material: Secret, salt: [UInt8], info: [UInt8], count: Int) 
 }
 
 extension Key {
+    init(authenticating message: [UInt8], with key: Secret) {
+        self.init(
+            Secret(count: Self.size) { output in
+                key.withPointer { authenticate(key: $0, key.count, message, message.count, into: output) }
+            })
+    }
+
     package init(deriving material: Secret, salt: [UInt8] = [], _ label: Label) {
         self.init(hkdf(material, salt: salt, info: label.bytes, count: Self.size))
     }

@@ -9,13 +9,14 @@ package enum PassphraseText {
     /// The most input worth reading: UTF-16 and decomposed forms are longer than the passphrase they spell.
     package static let mostInputBytes: Int = 8 * mostBytes
 
-    /// Drops a byte-order mark and final line ends, converts marked UTF-16 to UTF-8, and composes to NFC.
+    /// Drops a byte-order mark and blanks at both ends, converts marked UTF-16 to UTF-8, and composes to NFC.
     package static func normalise(_ input: UnsafeRawBufferPointer) throws(Fault) -> Secret {
         guard input.count <= mostInputBytes else { throw .tooLong }
         let decoded = try decode(input)
         return try decoded.withBytes { (text: UnsafeRawBufferPointer) throws(Fault) in
             var line = text.dropFirst(text.starts(with: [0xef, 0xbb, 0xbf]) ? 3 : 0)
-            while let last = line.last, isLineEnd(last) { line = line.dropLast() }
+            line = line.drop(while: isBlank)
+            while let last = line.last, isBlank(last) { line = line.dropLast() }
             guard !line.isEmpty else { throw .empty }
             guard !line.contains(0) else { throw .notText }
             guard !line.contains(where: isLineEnd) else { throw .severalLines }
@@ -25,6 +26,7 @@ package enum PassphraseText {
         }
     }
 
+    private static func isBlank(_ byte: UInt8) -> Bool { byte == 0x20 || byte == 0x09 || isLineEnd(byte) }
     private static func isLineEnd(_ byte: UInt8) -> Bool { byte == 0x0a || byte == 0x0d }
 
     private static func decode(_ input: UnsafeRawBufferPointer) throws(Fault) -> Secret {

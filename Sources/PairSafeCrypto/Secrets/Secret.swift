@@ -58,5 +58,13 @@ package struct Key<Use>: Sendable {
         self.secret = secret
     }
 
+    func exclusiveOr(_ other: Key) -> Secret {
+        Secret(count: Self.size) { output in
+            secret.withPointer { own in
+                other.secret.withPointer { for index in 0..<Self.size { output[index] = own[index] ^ $0[index] } }
+            }
+        }
+    }
+
     package static func random() -> Key { Key(Secret(randomByteCount: size)) }
 }

@@ -30,7 +30,8 @@ struct SystemCallFilter {
         for names in [Self.computing, Self.usingDescriptors, Self.lookingAtPaths] { allow(names) }
         allow("clone", argument: 0, mask: CLONE_THREAD, values: [CLONE_THREAD])
         allow("prctl", argument: 0, values: [PR_SET_NAME, PR_GET_NAME, PR_CAPBSET_READ, PR_SET_DUMPABLE])
-        allow("prlimit64", argument: 0, values: [0])
+        // Limits may be read and not set: lowering the core limit to 0 would let a crash be piped to a collector.
+        rules.append(("prlimit64", 2, .max, 0))
         // F_SETOWN is left out: it would send signals.
         let (addSeals, getSeals): (Int32, Int32) = (1033, 1034)
         allow(

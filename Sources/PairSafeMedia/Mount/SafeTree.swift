@@ -20,6 +20,8 @@ final class SafeTree: FileTree {
     private var children: [UInt64: ItemFolders.Child] = [Node.rootNumber: .folder([])]
     private var numbers: [ItemFolders.Child: UInt64] = [:]
     private var listings: [UInt64: Listing] = [:]
+    /// Files that the partner of a strict safe did not let us read. Programs retry, and each try would ask again.
+    private var refused: Set<UInt64> = []
     /// The one used last comes last.
     private var readers: [(file: UInt64, reader: ContentReader)] = []
 
@@ -43,15 +45,18 @@ final class SafeTree: FileTree {
     func open(_ file: UInt64) throws(SystemError) { _ = try child(file) }
 
     func read(_ file: UInt64, into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws(SystemError) -> Int {
-        guard case .item(let item)? = try? child(file) else { throw .unreadableItem }
+        guard case .item(let item)? = try? child(file), !refused.contains(file) else { throw .unreadableItem }
         safe.noteActivity()
         guard offset < item.size || item.isDamaged else { return 0 }
         do {
             let kept = readers.firstIndex { $0.file == file }.map { readers.remove(at: $0).reader }
             let reader = try kept ?? safe.reader(of: item)
             readers = readers.suffix(Self.mostReaders - 1) + [(file, reader)]
+            // Getting the reader may have waited for the partner.
+            guard !isRevoked else { throw SystemError.unreadableItem }
             return try reader.read(into: buffer, at: offset)
         } catch {
+            if (error as? PairSafeError)?.kind == .refused { refused.insert(file) }
             throw .unreadableItem
         }
     }

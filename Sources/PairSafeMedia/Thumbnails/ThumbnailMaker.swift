@@ -13,6 +13,8 @@ package struct ThumbnailMaker {
     private var settled: Set<String> = []
 
     package static func start(for safe: OpenSafe) {
+        // There a thumbnail is a read, and only the person decides what is read.
+        guard !safe.isStrict else { return }
         let decoder = ConfinedDecoder(priority: .low)
         safe.whenLocked(decoder.cancel)
         SystemScheduler().spawn("thumbnails") {

@@ -34,7 +34,7 @@ package struct Thumbnails: Sendable {
     package func exists(for item: Item) -> Bool { record(of: item) != nil }
 
     package func make(for item: Item) throws -> Outcome {
-        let content = try safe.reader(of: item)
+        let content = try safe.reader(of: item, isForThumbnail: true)
         let kind = try content.kind()
         let bitmap: Bitmap
         switch kind {

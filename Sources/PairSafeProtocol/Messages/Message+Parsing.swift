@@ -27,6 +27,7 @@ extension Message {
         case .newKeys: return .newKeys(try HalfPublicKeys(from: &reader))
         case .holding: return .holding(signature: try reader.bytes(SigningKey.signatureSize))
         case .half: return .half(wrapped: try reader.bytes(Half.wrappedSize))
+        case .openingPart: return .openingPart(wrapped: try reader.bytes(Part.wrappedSize))
 
         case .compare: return .compare(try Prefix(from: &reader), try Fingerprint(from: &reader))
         case .difference: return .difference(try Difference(from: &reader))
@@ -43,11 +44,19 @@ extension Message {
         case .withdraw: return .withdraw(try reader.integer())
         case .exportAllowed: return .exportAllowed(try reader.flag())
         case .adding: return .adding(items: try reader.size(), done: try reader.size(), total: try reader.size())
+        case .readLimit: return .readLimit(try reader.integer())
+        case .wantParts: return .wantParts(try reader.integer(), try PartRequest(from: &reader))
+        case .parts:
+            let number: UInt32 = try reader.integer()
+            return .parts(
+                number,
+                try reader.list(atMost: PartRequest.mostParts) { try $0.optional { try $0.bytes(Part.wrappedSize) } })
 
         case .moveShare: return .moveShare(try reader.bytes(CPace.shareSize))
         case .moveProof: return .moveProof(try reader.bytes(32))
         case .moveOffer: return .moveOffer(try MoveOffer(from: &reader))
         case .movePartners: return .movePartners(records: Array(reader.rest()))
+        case .moveLog: return .moveLog(Array(reader.rest()))
         case .moveSafe:
             let halves = try reader.list(atMost: Limits.epochsPerSafe) { try $0.bytes(Half.wrappedSize) }
             return .moveSafe(record: Array(reader.rest()), halves: halves)
@@ -65,6 +74,11 @@ extension Request {
         case 2: self = .allowExport
         case 3: self = .rekey
         case 4: self = .mount
+        case 5:
+            let count = try reader.size()
+            self = .read(
+                count: count, first: try reader.list(atMost: min(count, Self.mostItemsNamed)) { try $0.identifier() })
+        case 6: self = .raiseReadLimit(try reader.integer())
         default: throw EncodingFault()
         }
     }

@@ -19,7 +19,8 @@ extension Message {
         case .abort(let reason): writer.code(reason)
         case .verdict(let flag), .greeting(let flag), .exportAllowed(let flag): writer.flag(flag)
         case .wordsCommit(let bytes), .wordsNonce(let bytes), .identityProof(let bytes), .holding(let bytes),
-            .half(let bytes), .moveShare(let bytes), .moveProof(let bytes), .movePartners(let bytes):
+            .half(let bytes), .openingPart(let bytes), .moveLog(let bytes), .moveShare(let bytes),
+            .moveProof(let bytes), .movePartners(let bytes):
             writer.bytes(bytes)
         case .proofs(let proofs): writer.list(proofs) { $0.bytes($1) }
         case .introduction(let introduction): introduction.write(to: &writer)
@@ -44,7 +45,13 @@ extension Message {
         case .reply(let number, let isGranted):
             writer.integer(number)
             writer.flag(isGranted)
-        case .withdraw(let number): writer.integer(number)
+        case .withdraw(let number), .readLimit(let number): writer.integer(number)
+        case .wantParts(let number, let request):
+            writer.integer(number)
+            request.write(to: &writer)
+        case .parts(let number, let parts):
+            writer.integer(number)
+            writer.list(parts) { $0.optional($1) { $0.bytes($1) } }
         case .adding(let items, let done, let total):
             for size in [items, done, total] { writer.size(min(size, ByteReader.largestSize)) }
         case .moveOffer(let offer): offer.write(to: &writer)
@@ -66,6 +73,13 @@ extension Request {
         case .allowExport: writer.integer(UInt8(2))
         case .rekey: writer.integer(UInt8(3))
         case .mount: writer.integer(UInt8(4))
+        case .read(let count, let first):
+            writer.integer(UInt8(5))
+            writer.size(count)
+            writer.list(first) { $0.identifier($1) }
+        case .raiseReadLimit(let limit):
+            writer.integer(UInt8(6))
+            writer.integer(limit)
         }
     }
 }

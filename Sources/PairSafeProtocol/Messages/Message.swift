@@ -25,6 +25,8 @@ package enum Message: Equatable, Sendable {
     case newKeys(HalfPublicKeys)
     case holding(signature: [UInt8])
     case half(wrapped: [UInt8])
+    /// Takes the place of `half` in a strict safe.
+    case openingPart(wrapped: [UInt8])
 
     // Evening out the two sets.
     case compare(Prefix, Fingerprint)
@@ -43,6 +45,10 @@ package enum Message: Equatable, Sendable {
     case withdraw(UInt32)
     case exportAllowed(Bool)
     case adding(items: Int, done: Int, total: Int)
+    case readLimit(UInt32)
+    case wantParts(UInt32, PartRequest)
+    /// One for each item asked for, nil where refused; or none at all, if the person must be asked first.
+    case parts(UInt32, [[UInt8]?])
 
     // Moving.
     case moveShare([UInt8])
@@ -50,6 +56,8 @@ package enum Message: Equatable, Sendable {
     case moveOffer(MoveOffer)
     case movePartners(records: [UInt8])
     case moveSafe(record: [UInt8], halves: [[UInt8]])
+    /// The next bytes of the safe's sealed log; none at its end.
+    case moveLog([UInt8])
 }
 
 /// Why a machine gives up, told so that the other person is not left guessing.
@@ -73,4 +81,6 @@ package enum Request: Equatable, Sendable {
     case allowExport
     case rekey
     case mount
+    case read(count: Int, first: [ItemID])
+    case raiseReadLimit(UInt32)
 }

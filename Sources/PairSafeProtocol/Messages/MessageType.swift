@@ -5,13 +5,13 @@ enum MessageType: UInt8, CaseIterable {
     case proofs = 0x10
     case greeting, wordsCommit, wordsNonce, introduction, identityProof, claims
     case agenda = 0x20
-    case choice, newKeys, holding, half
+    case choice, newKeys, holding, half, openingPart
     case compare = 0x30
     case difference, entries, want, piece, lacking, settle, settled, finished
     case request = 0x40
-    case reply, withdraw, exportAllowed, adding
+    case reply, withdraw, exportAllowed, adding, readLimit, wantParts, parts
     case moveShare = 0x50
-    case moveProof, moveOffer, movePartners, moveSafe
+    case moveProof, moveOffer, movePartners, moveSafe, moveLog
 }
 
 extension Message {
@@ -33,6 +33,7 @@ extension Message {
         case .newKeys: .newKeys
         case .holding: .holding
         case .half: .half
+        case .openingPart: .openingPart
         case .compare: .compare
         case .difference: .difference
         case .entries: .entries
@@ -47,11 +48,15 @@ extension Message {
         case .withdraw: .withdraw
         case .exportAllowed: .exportAllowed
         case .adding: .adding
+        case .readLimit: .readLimit
+        case .wantParts: .wantParts
+        case .parts: .parts
         case .moveShare: .moveShare
         case .moveProof: .moveProof
         case .moveOffer: .moveOffer
         case .movePartners: .movePartners
         case .moveSafe: .moveSafe
+        case .moveLog: .moveLog
         }
     }
 }

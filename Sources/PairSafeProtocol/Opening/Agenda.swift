@@ -17,13 +17,18 @@ package struct Agenda: Equatable, Sendable {
         /// The number of the latest opening that it knows the other machine to have recorded.
         package let confirmedOpenings: Int
         package let allowsExport: Bool
+        package let readLimit: UInt32
 
-        package init(id: SafeID, epochs: [EpochTag], openings: Int, confirmedOpenings: Int, allowsExport: Bool) {
+        package init(
+            id: SafeID, epochs: [EpochTag], openings: Int, confirmedOpenings: Int, allowsExport: Bool,
+            readLimit: UInt32 = SafeRules.usualReadLimit
+        ) {
             self.id = id
             self.epochs = epochs
             self.openings = openings
             self.confirmedOpenings = confirmedOpenings
             self.allowsExport = allowsExport
+            self.readLimit = readLimit
         }
 
         /// True if this machine has forgotten an opening that the other saw it record.
@@ -67,7 +72,7 @@ extension Agenda {
                 id: try reader.identifier(),
                 epochs: try reader.list(atMost: Limits.epochsPerSafe) { try $0.identifier() },
                 openings: Int(try reader.integer(UInt32.self)), confirmedOpenings: Int(try reader.integer(UInt32.self)),
-                allowsExport: try reader.flag())
+                allowsExport: try reader.flag(), readLimit: try reader.integer())
         }
         destroyed = try reader.list(atMost: Limits.tombstones) { try $0.identifier() }
         isLeaving = try reader.flag()
@@ -91,6 +96,7 @@ extension Agenda {
             writer.integer(UInt32(clamping: safe.openings))
             writer.integer(UInt32(clamping: safe.confirmedOpenings))
             writer.flag(safe.allowsExport)
+            writer.integer(safe.readLimit)
         }
         writer.list(destroyed) { $0.identifier($1) }
         writer.flag(isLeaving)

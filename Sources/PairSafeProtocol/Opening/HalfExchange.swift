@@ -1,7 +1,8 @@
 import PairSafeCrypto
 
 /// Trades the two halves and joins them. Ours goes only to someone who has shown that they hold the other, or, for
-/// fresh halves, who has already committed to theirs.
+/// fresh halves, who has already committed to theirs. In a strict safe only a part crosses, for the key of the list
+/// sections. The kind comes from our own record, whatever the peer sends.
 package struct HalfExchange: Dialogue {
     package typealias Outcome = (key: SafeKey, partner: HalfPublicKeys)
 
@@ -16,10 +17,14 @@ package struct HalfExchange: Dialogue {
     private let session: Session
     private let safe: SafeID
     private let half: Half
+    /// Nil in a standard safe.
+    private let part: Part?
     private var state: State
 
-    /// For the halves of `epoch`; nil for fresh ones.
-    package init(session: Session, safe: SafeID, half: Half, epoch: Epoch?) {
+    /// For the halves of `epoch`; or, with nil, for fresh ones that will be epoch `newNumber`.
+    package init(session: Session, safe: SafeID, kind: SafeKind, half: Half, epoch: Epoch?, newNumber: UInt32 = 0) {
+        part =
+            kind == .strict ? half.part(for: .opening, safe: safe, epoch: epoch?.number ?? newNumber, item: .none) : nil
         self.session = session
         self.safe = safe
         self.half = half
@@ -45,15 +50,11 @@ package struct HalfExchange: Dialogue {
             let statement = Self.binding(.holding, session, by: session.role.other, safe: safe)
             guard epoch.partner.holder.verifies(signature, of: statement) else { throw ProtocolError.badProof }
             return sendHalf(expecting: epoch.partner, check: epoch.check)
-        case (.awaitingHalf(let expected, let check), .half(let wrapped)):
-            let header = Self.binding(.half, session, by: session.role.other, safe: safe)
-            guard let theirs: Half = try? session.carryKey.unwrap(wrapped, header: header),
-                theirs.publicKeys(of: safe) == expected
-            else { throw ProtocolError.wrongHalf }
-            let key = half.joined(with: theirs)
+        case (.awaitingHalf(let expected, let check), _):
+            let key = try join(message, expecting: expected)
             if let check, !areEqual(key.check, check) { throw ProtocolError.wrongHalf }
             return Turn(outcome: (key, expected))
-        case (.awaitingNewKeys, _), (.awaitingSignature, _), (.awaitingHalf, _), (.over, _):
+        case (.awaitingNewKeys, _), (.awaitingSignature, _), (.over, _):
             throw ProtocolError.outOfTurn
         }
     }
@@ -61,7 +62,23 @@ package struct HalfExchange: Dialogue {
     private mutating func sendHalf(expecting theirs: HalfPublicKeys, check: [UInt8]?) -> Turn<Outcome> {
         state = .awaitingHalf(theirs, check: check)
         let header = Self.binding(.half, session, by: session.role, safe: safe)
+        if let part { return Turn(replies: [.openingPart(wrapped: session.carryKey.wrap(part, header: header))]) }
         return Turn(replies: [.half(wrapped: session.carryKey.wrap(half, header: header))])
+    }
+
+    private func join(_ message: Message, expecting expected: HalfPublicKeys) throws(ProtocolError) -> SafeKey {
+        let header = Self.binding(.half, session, by: session.role.other, safe: safe)
+        if let part, case .openingPart(let wrapped) = message {
+            guard let theirs: Part = try? session.carryKey.unwrap(wrapped, header: header),
+                !theirs.secret.equals(part.secret)
+            else { throw .wrongHalf }
+            return part.key(joining: theirs, for: .opening, item: .none)
+        }
+        guard part == nil, case .half(let wrapped) = message else { throw .outOfTurn }
+        guard let theirs: Half = try? session.carryKey.unwrap(wrapped, header: header),
+            theirs.publicKeys(of: safe) == expected
+        else { throw .wrongHalf }
+        return half.joined(with: theirs)
     }
 
     private static func binding(_ label: Label, _ session: Session, by role: Role, safe: SafeID) -> [UInt8] {

@@ -24,6 +24,8 @@ package final class ItemReader {
         self.listing = listing
     }
 
+    package var epoch: UInt32 { header.epoch }
+
     /// Lends the content from `offset` to the end of its chunk; empty at the end. Valid until the next call.
     package func content(at offset: Int) throws -> UnsafeRawBufferPointer {
         guard (0..<listing.size).contains(offset) else { return UnsafeRawBufferPointer(start: nil, count: 0) }

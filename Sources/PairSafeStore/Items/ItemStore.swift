@@ -9,7 +9,7 @@ package final class ItemStore: Sendable {
     package let wasLedgerDamaged: Bool
     let disk: any Disk
     let room: DiskRoom
-    private let folder: String
+    let folder: String
     private let scheduler: any Scheduler
     private let lock: HomeLock?
     private let index: Monitor<ItemIndex>
@@ -115,9 +115,19 @@ package final class ItemStore: Sendable {
             try record(removals, as: .removed, in: &ledger)
             for removal in removals {
                 try disk.removeIfPresent(thumbnailPath(of: removal.id))
+                try disk.removeIfPresent(path(of: removal.id) + ".damaged")
                 try disk.removeIfPresent(path(of: removal.id))
             }
             return removals
+        }
+    }
+
+    /// Keeps the first damaged copy of an item beside its replacement.
+    package func setDamagedCopyAside(_ id: ItemID) throws {
+        do {
+            try disk.rename(path(of: id), to: path(of: id) + ".damaged", replacing: false)
+        } catch {
+            guard error.isMissing || error.isExisting else { throw error }
         }
     }
 

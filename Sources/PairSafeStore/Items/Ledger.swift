@@ -18,12 +18,7 @@ package struct Ledger {
         package let date: Int64
     }
 
-    /// Starts every block, so that reading can pick up again after damage.
-    private static let marker: [UInt8] = Array("PSAFEBLK".utf8)
     private static let linesPerBlock: Int = 1024
-    private static let largestBlock: Int = linesPerBlock * 33 + LedgerKey.envelopeOverhead
-    private static let sectorSize: Int = 512
-    private static let mostBadBlocks: Int = 10_000
 
     /// True if something unreadable lies before a good block. At the very end it is only an interrupted write.
     package private(set) var isDamaged: Bool = false
@@ -34,18 +29,14 @@ package struct Ledger {
     package init(file: any DiskFile, key: LedgerKey, each take: (Line) -> Void) throws {
         self.file = file
         self.key = key
-        let prefix = try Self.read(file, StoredFile.prefixSize, at: 0)
-        isDamaged = prefix != StoredFile.ledger.prefix
-        var (offset, badBlocks) = (end, 0)
-        while badBlocks < Self.mostBadBlocks, let start = try nextMarker(from: offset) {
-            guard let (lines, size) = try block(at: start) else {
-                (offset, badBlocks) = (start + 1, badBlocks + 1)
-                continue
-            }
-            lines.forEach(take)
-            isDamaged = isDamaged || start != end
-            (offset, end) = (start + size, start + size)
+        let blocks = BlockFile(file: file)
+        let prefix = try blocks.read(StoredFile.prefixSize, at: 0)
+        let scan = try blocks.scan { sealed in
+            let lines = Self.lines(in: sealed, key: key)
+            lines?.forEach(take)
+            return lines != nil
         }
+        (end, isDamaged) = (scan.end, scan.hasGaps || prefix != StoredFile.ledger.prefix)
         // Blocks authenticate the version, so a higher one in front of good blocks is only rot.
         if end == StoredFile.prefixSize {
             do { try StoredFile.ledger.parse(prefix) { _ in } } catch { if error != .damaged(.ledger) { throw error } }
@@ -77,42 +68,13 @@ package struct Ledger {
                         $0.integer(line.date)
                     }
                 }
-                writer.bytes(marker)
-                writer.field(key.seal(plaintext, header: StoredFile.ledger.prefix))
+                writer.bytes(BlockFile.block(key.seal(plaintext, header: StoredFile.ledger.prefix)))
             }
         }
     }
 
-    /// A bad sector reads as zeros, so that it costs only the blocks that touch it.
-    private static func read(_ file: any DiskFile, _ count: Int, at offset: Int) throws -> [UInt8] {
-        do {
-            return try file.read(count, at: offset)
-        } catch let error as SystemError where error.isUnreadable {
-            let end = min(offset + count, try file.size())
-            return stride(from: offset, to: end, by: sectorSize).flatMap { start in
-                let count = min(sectorSize, end - start)
-                return (try? file.read(count, at: start)) ?? [UInt8](repeating: 0, count: count)
-            }
-        }
-    }
-
-    private func nextMarker(from start: Int) throws -> Int? {
-        var (offset, span) = (start, Self.marker.count)
-        while true {
-            let bytes = try Self.read(file, span, at: offset)
-            guard bytes.count >= Self.marker.count else { return nil }
-            let places = 0...(bytes.count - Self.marker.count)
-            if let index = places.first(where: { bytes[$0...].starts(with: Self.marker) }) { return offset + index }
-            (offset, span) = (offset + places.count, 1 << 16)
-        }
-    }
-
-    private func block(at start: Int) throws -> (lines: [Line], size: Int)? {
-        let length = try Self.read(file, 2, at: start + Self.marker.count).reduce(0) { $0 << 8 | Int($1) }
-        guard length <= Self.largestBlock else { return nil }
-        let sealed = try Self.read(file, length, at: start + Self.marker.count + 2)
-        guard sealed.count == length else { return nil }
-        let lines = try? ByteReader.parse(key.open(sealed[...], header: StoredFile.ledger.prefix)[...]) { reader in
+    private static func lines(in sealed: [UInt8], key: LedgerKey) -> [Line]? {
+        try? ByteReader.parse(key.open(sealed[...], header: StoredFile.ledger.prefix)[...]) { reader in
             var lines: [Line] = []
             while !reader.isAtEnd {
                 lines.append(
@@ -122,6 +84,5 @@ package struct Ledger {
             }
             return lines
         }
-        return lines.map { ($0, Self.marker.count + 2 + length) }
     }
 }

@@ -95,6 +95,7 @@ extension MachineState {
             $0.openings = max(known.openings, incoming.openings)
             $0.confirmedOpenings = max(known.confirmedOpenings, incoming.confirmedOpenings)
             $0.rules.allowsExport = known.rules.allowsExport && incoming.rules.allowsExport
+            $0.rules.readLimit = min(known.rules.readLimit, incoming.rules.readLimit)
         }
     }
 

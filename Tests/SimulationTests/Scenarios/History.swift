@@ -18,7 +18,7 @@ final class History {
     private var hosts: [Host] { [couple.ana, couple.ben] }
 
     init(_ world: World, sabotage: (Couple) -> Void = { _ in }) throws {
-        couple = try Couple(Lan(world), items: [])
+        couple = try Couple(Lan(world), items: [], options: SafeOptions(isStrict: world.roll(0...2) == 0))
         couple.lan.delay = .milliseconds(world.pick([1, 1, 20, 100]))
         sabotage(couple)
     }

@@ -73,6 +73,7 @@ struct ProcessNetwork: Network, @unchecked Sendable {
 /// One end of a connection. An empty packet is the end of the stream.
 final class Pipe: ByteStream, @unchecked Sendable {
     weak var peer: Pipe?
+    private(set) var received: [UInt8] = []
     private let life: Life
     private let lan: Lan
     private let readers: WaitList
@@ -130,6 +131,7 @@ final class Pipe: ByteStream, @unchecked Sendable {
         guard !hasLostData else { return }
         lineFreeAt = max(lineFreeAt, lan.world.now) + (lan.rate.map { Duration.seconds(bytes.count) / $0 } ?? .zero)
         peer?.packets.append((lineFreeAt + lan.delay, bytes[...]))
+        peer?.received += bytes
         peer?.readers.wakeAll()
     }
 }

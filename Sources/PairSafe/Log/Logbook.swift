@@ -1,0 +1,121 @@
+import PairSafeCrypto
+import PairSafeStore
+import PairSafeSystem
+
+/// This machine's record of one safe. The partner cannot write to it, or take anything out.
+final class Logbook: Sendable {
+    typealias Named = (id: ItemID, name: [UInt8])
+
+    private let items: ItemStore
+    private let keys: OpenKeys
+    private let side: Role
+    private let scheduler: any Scheduler
+    /// Its lock orders the writes. The names are read from the log when first needed.
+    private let firstNames: Monitor<[ItemID: [UInt8]]?>
+
+    init(items: ItemStore, keys: OpenKeys, side: Role, on scheduler: any Scheduler) {
+        self.items = items
+        self.keys = keys
+        self.side = side
+        self.scheduler = scheduler
+        firstNames = Monitor(nil, on: scheduler)
+    }
+
+    /// What has already happened is not undone because it cannot be logged.
+    func note(
+        _ action: LogLine.Action, by actor: LogEntry.Actor, _ named: [Named] = [(.none, [])], andMore more: Int = 0
+    ) {
+        var lines = lines(action, by: actor, named)
+        if more > 0 { lines.append(LogLine(date: scheduler.date, action, by: side(of: actor), count: more)) }
+        try? append(lines, durably: false)
+    }
+
+    /// Returns once the lines are durable, since the partner gets no part before that.
+    func recordPartnersReads(_ named: [Named]) throws { try append(lines(.read, by: .partner, named), durably: true) }
+
+    /// The names under which items first came here. A partner can replace a lost copy by one with another name.
+    func firstNames(of current: [Named]) throws -> [Named] {
+        try withFirstNames { names in current.map { ($0.id, names[$0.id] ?? $0.name) } }
+    }
+
+    /// Logs the items that came while there was no key to the log, so that each has a first name from now on.
+    func catchUp(on listings: [(id: ItemID, listing: Listing)]) throws {
+        let unlogged = try withFirstNames { names in listings.filter { names[$0.id] == nil } }
+        let date = scheduler.date
+        try append(unlogged.map { LogLine(date: date, .added, by: $1.adder, item: $0, name: $1.name) }, durably: true)
+    }
+
+    private func withFirstNames<Value>(_ body: ([ItemID: [UInt8]]) -> Value) throws -> Value {
+        try firstNames.withLock { names in
+            if names == nil {
+                var found: [ItemID: [UInt8]] = [:]
+                try items.readLog(keys: keys.logKeys()) { Self.learn($0, into: &found) }
+                names = found
+            }
+            return body(names ?? [:])
+        }
+    }
+
+    func entries() throws -> [LogEntry] {
+        var entries: [LogEntry] = []
+        var present: [ItemID: [UInt8]] = [:]
+        try items.readLog(keys: keys.logKeys()) { line in
+            entries.append(entry(line))
+            if line.action == .removed { present[line.item] = nil } else { Self.learn(line, into: &present) }
+        }
+        return entries + removalsWhileClosed(among: present)
+    }
+
+    func wipe() { scheduler.spawn("forget") { self.firstNames.withLock { $0 = [:] } } }
+
+    /// A closed safe has no key to its log, so these are known only from the ledger, which does not say who it was.
+    private func removalsWhileClosed(among present: [ItemID: [UInt8]]) -> [LogEntry] {
+        let gone = items.look { index in
+            present.compactMap { id, name in
+                index.records[id].flatMap { $0.standing == .removed ? (date: $0.date, id: id, name: name) : nil }
+            }
+        }
+        return gone.sorted { ($0.date, $0.id) < ($1.date, $1.id) }.map {
+            LogEntry(date: $0.date, action: .removed, actor: .unknown, id: $0.id.hex, name: $0.name, count: 1)
+        }
+    }
+
+    private func lines(_ action: LogLine.Action, by actor: LogEntry.Actor, _ named: [Named]) -> [LogLine] {
+        let (date, side) = (scheduler.date, side(of: actor))
+        return named.map { LogLine(date: date, action, by: side, item: $0.id, name: $0.name) }
+    }
+
+    private func append(_ lines: [LogLine], durably: Bool) throws {
+        guard !lines.isEmpty else { return }
+        try firstNames.withLock { names in
+            if var known = names.take() {
+                for line in lines { Self.learn(line, into: &known) }
+                names = known
+            }
+            guard let key = try keys.logKeys().first else { return }
+            try items.appendToLog(lines, key: key, durably: durably)
+        }
+    }
+
+    private static func learn(_ line: LogLine, into names: inout [ItemID: [UInt8]]) {
+        if line.action == .added && names[line.item] == nil { names[line.item] = line.name }
+    }
+
+    private func side(of actor: LogEntry.Actor) -> Role? { actor == .you ? side : actor == .partner ? side.other : nil }
+
+    private func entry(_ line: LogLine) -> LogEntry {
+        let action: LogEntry.Action =
+            switch line.action {
+            case .opened: .opened
+            case .added: .added
+            case .read: .read
+            case .exported: .exported
+            case .mounted: .mounted
+            case .removed: .removed
+            case .rekeyed: .rekeyed
+            }
+        return LogEntry(
+            date: line.date, action: action, actor: line.side == nil ? .both : line.side == side ? .you : .partner,
+            id: line.item == .none ? nil : line.item.hex, name: line.name, count: line.count)
+    }
+}

@@ -1,0 +1,47 @@
+import PairSafeCrypto
+import PairSafeProtocol
+
+/// Gives the partner our parts in a strict safe. Every part of an existing item is logged and shown first.
+extension Listener {
+    func serveParts(_ request: PartRequest, number: UInt32) throws {
+        guard visit.keys.isStrict else { throw ProtocolError.outOfTurn }
+        let session = visit.conversation.session
+        let granted: [PartRequest.Read?]
+        switch request {
+        case .add(let epoch, let counters):
+            granted = counters.map {
+                PartRequest.Read(id: session.newItemID(by: session.role.other, counter: $0), epoch: epoch)
+            }
+        case .read(let reads, let batch):
+            granted = try admit(reads, batch: batch)
+        }
+        let wrapped = try granted.map { item -> [UInt8]? in
+            guard let item, let part = try visit.keys.part(of: item.id, epoch: item.epoch) else { return nil }
+            return session.carryKey.wrap(part, header: session.partHeader(item: item.id, by: session.role))
+        }
+        visit.connection.send(.parts(number, wrapped))
+    }
+
+    /// Empty if our person must be asked first. An item that we do not hold is refused: we could not name it.
+    private func admit(_ reads: [PartRequest.Read], batch: Int) throws -> [PartRequest.Read?] {
+        let held = visit.contents.items.look { index in reads.map { index.standing(of: $0.id) == .held ? $0 : nil } }
+        var seen: Set<ItemID> = []
+        let fresh = held.compactMap { $0?.id }.filter { !served.contains($0) && seen.insert($0).inserted }
+        guard !fresh.isEmpty else { return held }
+        let consent = visit.state.withLock { $0.consent }
+        let unnamed = fresh.count { !consent.grantedItems.contains($0) }
+        let allowance = Int(consent.readLimit) + consent.grantedReads
+        guard unnamed == 0 || spentReads + unnamed + max(batch - reads.count, 0) <= allowance else { return [] }
+
+        let named = try visit.contents.log.firstNames(of: visit.contents.catalog.named(fresh))
+        try visit.keys.checkOpen()
+        guard named.count == fresh.count, (try? visit.contents.log.recordPartnersReads(named)) != nil else {
+            return reads.map { _ in nil }
+        }
+        served.formUnion(fresh)
+        spentReads += unnamed
+        let names = listed(named.prefix(Request.mostItemsNamed).map { readable($0.name) }, of: named.count)
+        visit.attendant.notice("read", "\(visit.partner) is reading \(names).")
+        return held
+    }
+}

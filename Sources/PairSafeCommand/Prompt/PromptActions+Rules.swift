@@ -1,0 +1,77 @@
+import PairSafe
+
+/// The prompt commands that show or change how a safe stands.
+extension PromptActions {
+    func showStatus() throws {
+        let status = try safe.status()
+        let roundTrip = Int((status.roundTrip / .milliseconds(1)).rounded())
+        let event = JSONEvent(
+            "status",
+            [
+                "safe": safe.name, "partner": safe.partner, "items": status.items, "bytes": status.bytes,
+                "to_send": status.toSend, "to_receive": status.toReceive, "epoch": status.epoch,
+                "round_trip_ms": roundTrip,
+            ])
+        let transit = tally([(status.toSend, "to send"), (status.toReceive, "to receive")])
+        let lines = [
+            "Safe:     \(safe.name), open with \(safe.partner) (round trip \(roundTrip) ms)",
+            "Items:    \(status.items) (\(byteCount(status.bytes)))",
+            "Transit:  " + (transit.isEmpty ? "nothing" : transit),
+            "Rekeyed:  " + (status.epoch == 0 ? "never" : counted(status.epoch, "time")),
+        ]
+        showRules(of: status, in: event, below: lines)
+    }
+
+    func policy(_ words: [String]) async throws {
+        switch words {
+        case [], ["export"], ["reads"]: break
+        case ["export", "on"], ["export", "off"]: try await safe.setExport(allowed: words[1] == "on")
+        default:
+            guard words.count == 2, words[0] == "reads", let count = Int(words[1]) else {
+                throw PairSafeError.usage("Usage: \(PromptCommand.policy.synopsis)")
+            }
+            try await safe.setReadLimit(count)
+        }
+        showRules(of: try safe.status(), in: JSONEvent("policy"), below: [])
+    }
+
+    func showLog() async throws { await frontEnd.page(try await safe.log().map(row(for:))) }
+
+    private func showRules(of status: SafeStatus, in event: JSONEvent, below lines: [String]) {
+        let options = status.options
+        var event = event
+        event.add("export", options.allowsExport)
+        event.add("always_words", options.alwaysComparesWords)
+        event.add("strict", options.isStrict)
+        if let limit = status.readLimit { event.add("reads", limit) }
+        let rules = [
+            "Kind:     "
+                + (status.readLimit.map { "strict; \(counted($0, "read")) unasked at an opening" } ?? "standard"),
+            "Export:   " + (options.allowsExport ? "on, with the other's yes" : "off"),
+            "Words:    " + (options.alwaysComparesWords ? "at every opening" : "only for a new machine"),
+        ]
+        frontEnd.show(Message(event, lines + rules))
+    }
+
+    private func row(for entry: LogEntry) -> Message {
+        var event = JSONEvent(
+            "log", ["date": Int(entry.date), "action": entry.action.rawValue, "by": entry.actor.rawValue])
+        var what = "the safe"
+        if let id = entry.id {
+            what = readable(entry.name)
+            event.add("id", id)
+            event.add("name", what)
+        } else if entry.action == .exported {
+            what = counted(entry.count, "more item")
+            event.add("items", entry.count)
+        }
+        let who =
+            switch entry.actor {
+            case .you: "you"
+            case .partner: safe.partner
+            case .both: "you and \(safe.partner)"
+            case .unknown: "while it was closed, one of you"
+            }
+        return Message(event, ["\(localDate(entry.date))  \(who) \(entry.action.rawValue) \(what)"])
+    }
+}
