@@ -53,7 +53,7 @@ final class FuseServer {
     }
 
     private func answer(_ message: UnsafeRawBufferPointer) {
-        guard let header: fuse_in_header = try? Self.value(in: message) else { return }
+        guard let header = try? Self.load(fuse_in_header.self, from: message) else { return }
         let operation = fuse_opcode(header.opcode)
         if [FUSE_FORGET, FUSE_BATCH_FORGET, FUSE_INTERRUPT].contains(operation) { return }
         let body = UnsafeRawBufferPointer(rebasing: message[MemoryLayout<fuse_in_header>.size...])
@@ -96,7 +96,7 @@ final class FuseServer {
             opened.open_flags = UInt32(FOPEN_DIRECT_IO | FOPEN_NOFLUSH)
             return put(opened)
         case FUSE_READ:
-            let wanted: fuse_read_in = try Self.value(in: body)
+            let wanted = try Self.load(fuse_read_in.self, from: body)
             let room = UnsafeMutableRawBufferPointer(rebasing: reply.prefix(Int(wanted.size)))
             return try tree.read(number, into: room, at: Int(clamping: wanted.offset))
         case FUSE_OPENDIR:
@@ -108,9 +108,9 @@ final class FuseServer {
             opened.fh = lastHandle
             return put(opened)
         case FUSE_READDIR:
-            return list(try Self.value(in: body))
+            return list(try Self.load(fuse_read_in.self, from: body))
         case FUSE_RELEASEDIR:
-            openFolders[(try Self.value(in: body) as fuse_release_in).fh] = nil
+            openFolders[try Self.load(fuse_release_in.self, from: body).fh] = nil
             return 0
         case FUSE_STATFS:
             var found = fuse_statfs_out()
@@ -165,7 +165,9 @@ final class FuseServer {
         return MemoryLayout<Value>.size
     }
 
-    private static func value<Value: BitwiseCopyable>(in bytes: UnsafeRawBufferPointer) throws(SystemError) -> Value {
+    private static func load<Value: BitwiseCopyable>(_: Value.Type, from bytes: UnsafeRawBufferPointer)
+        throws(SystemError) -> Value
+    {
         guard bytes.count >= MemoryLayout<Value>.size else { throw SystemError("fuse", code: EINVAL) }
         return bytes.loadUnaligned(as: Value.self)
     }
