@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 
 import pytest
@@ -220,3 +221,38 @@ def test_no_file_is_written_outside_the_home(couple):
             anas.do(command)
     assert trace.has_run("ffmpeg")
     assert trace.changes_outside_the_home() == []
+
+
+STAND_IN = """#!/usr/bin/python3 -I
+import json, os, socket
+def succeeds(attempt):
+    try:
+        attempt()
+    except OSError:
+        return False
+    return True
+print(json.dumps({{
+    "system": succeeds(lambda: open("/usr/bin/python3")),
+    "read": succeeds(lambda: open({secret!r})),
+    "write": succeeds(lambda: open({secret!r} + ".new", "w")),
+    "connect": succeeds(lambda: socket.socket().connect({address!r})),
+    "descriptor": any(succeeds(lambda: os.fstat(number)) for number in range(3, 256)),
+    "environment": "PAIRSAFE_HOME" in os.environ,
+}}))
+"""
+
+
+def test_a_child_is_confined(world, couple):
+    ana, _ = couple
+    listener = world.cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
+    without_programs(ana)
+    stand_in = ana.folder / "bin/ffmpeg"
+    stand_in.write_text(STAND_IN.format(secret=str(ana.passphrase_file), address=listener.getsockname()))
+    stand_in.chmod(0o700)
+    with visit(*couple, ALLOWING) as (anas, bens):
+        anas.do(f"capture photo {CAMERA} --name report")
+        anas.do("sync")
+        confined = json.loads(output(bens, "report"))
+    free = json.loads(subprocess.check_output([stand_in], env=ana.environment, pass_fds=[listener.fileno()]))
+    assert all(free.values())
+    assert [name for name, succeeded in confined.items() if succeeded] == ["system"]

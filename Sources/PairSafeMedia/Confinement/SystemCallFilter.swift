@@ -42,7 +42,7 @@ struct SystemCallFilter {
             allow(call, argument: flags, mask: O_TRUNC, values: [0])
             allow(call, argument: flags, mask: O_ACCMODE, values: [O_WRONLY, O_RDWR])
         }
-        allow("ioctl", argument: 1, values: [Int32(FIONREAD), Int32(FIONBIO)])
+        allow("ioctl", argument: 1, values: [FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map { Int32($0) })
 
         switch profile {
         case .decoder: break
