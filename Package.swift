@@ -48,6 +48,7 @@ let package = Package(
 
         .target(name: "CConfinement", linkerSettings: [.linkedLibrary("seccomp")]),
         .target(name: "CFuse"),
+        .testTarget(name: "StreamTests", dependencies: ["PairSafeMedia"]),
         .systemLibrary(name: "CChafa", pkgConfig: "chafa"),
         .target(
             name: "CDecoders",
