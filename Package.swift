@@ -56,6 +56,7 @@ let package = Package(
         .target(
             name: "PairSafeMedia",
             dependencies: ["CChafa", "CConfinement", "CDecoders", "CFuse", "CLinux", "PairSafe", "PairSafeSystem"]),
+        .testTarget(name: "PictureTests", dependencies: ["PairSafeCommand", "PairSafeMedia"]),
     ],
     swiftLanguageModes: [.v6]
 )

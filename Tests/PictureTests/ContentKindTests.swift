@@ -1,0 +1,16 @@
+import PairSafeMedia
+import Testing
+
+@Suite struct ContentKindTests {
+    private static let samples: [(String, ContentKind)] = [
+        ("\0\0\0\u{18}ftypheic", .picture(.heif)), ("\0\0\0\u{18}ftypisom", .video), ("\0\0\0\u{18}ftypM4A ", .sound),
+        ("RIFF\0\0\0\0WEBP", .picture(.webp)), ("RIFF\0\0\0\0WAVE", .sound), ("RIFF\0\0\0\0AVI ", .video),
+        ("ID3\u{4}\0", .sound), ("OggS\0", .sound), ("%PDF-1.7", .pdf), ("\0", .unknown),
+        ("GIF89a is a format", .text), ("ID3 tags to fix", .text), ("\u{1b}[31mred", .text), ("", .text),
+    ]
+
+    @Test(arguments: samples)
+    func theFirstBytesDecide(start: String, kind: ContentKind) {
+        #expect(Array(start.utf8).withUnsafeBytes { ContentKind(of: $0) } == kind)
+    }
+}
