@@ -27,6 +27,7 @@ struct ExportPaths {
         guard part.count > longestPart else { return part }
         func isInsideCharacter(_ byte: UInt8) -> Bool { byte & 0xc0 == 0x80 }
         let cut = part[...200].lastIndex { !isInsideCharacter($0) } ?? 200
-        return part[..<cut] + "~\(sha256(part).hex.prefix(8))~".utf8 + part.suffix(32).drop(while: isInsideCharacter)
+        return Array(part[..<cut]) + "~\(sha256(part).hex.prefix(8))~".utf8
+            + part.suffix(32).drop(while: isInsideCharacter)
     }
 }

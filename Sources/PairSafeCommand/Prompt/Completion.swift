@@ -57,10 +57,10 @@ struct Completion: Equatable, Sendable {
             let folders = position == 0 ? [] : paths(for: word).filter { $0.last == .slash }
             return names + Set(folders).subtracting(names).sorted { $0.lexicographicallyPrecedes($1) }
         case .policy:
-            return among(position == 0 ? ["export"] : position == 1 ? ["off", "on"] : [])
+            return among(position == 0 ? ["export", "reads"] : position == 1 ? ["off", "on"] : [])
         case .help:
             return position == 0 ? among(commands) : []
-        case .unmount, .verify, .sync, .status, .rekey, .wait, .lock:
+        case .unmount, .verify, .sync, .status, .rekey, .log, .wait, .lock:
             return options
         }
     }

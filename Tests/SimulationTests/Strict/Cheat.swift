@@ -55,7 +55,7 @@ final class Cheat {
     func loot(from victim: Run) throws -> Set<String> {
         let items = try victim.machine(holdingHome: false).store.items(of: safe)
         let ids = items.look { $0.ids(.held) }
-        let secrets = recordings.flatMap { secrets(in: $0, items: ids) }
+        let secrets = recordings.flatMap { self.secrets(in: $0, items: ids) }
         let safeKeys = halves.flatMap { epoch, half in
             let part = half.part(for: .opening, safe: safe, epoch: epoch.number, item: .none)
             return secrets.flatMap {

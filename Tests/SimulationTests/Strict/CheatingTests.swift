@@ -102,7 +102,7 @@ extension Couple {
                 let session = visit.connection.session
                 visit.connection.send(
                     .entries([Entry(id: session.newItemID(by: session.role.other, counter: 0), size: 500)]))
-                visit.onListener { _ in couple.world.pass(.seconds(1)) }
+                visit.onListener { [world = couple.world] _ in world.pass(.seconds(1)) }
             }
         }
     }
