@@ -31,7 +31,7 @@ private func script(_ lines: [String]) -> ScriptInput {
     }
 
     @Test(arguments: [
-        (own, ["ls", "yes"], Answer.yes), (own, ["yes", "no 1"], .no), (request, ["no", "yes 1"], .yes),
+        (own, ["ls", "yes"], Answer.yes), (own, ["yes", "no 1"], .no), (request, ["yes", "no 1"], .no),
         (menu, ["ls", "tax", "no"], .choice(2)), (menu, ["no", "tax"], .no), (code, ["123456"], .text("123456")),
     ])
     func aLineIsHeldForItsQuestion(query: Query, lines: [String], answer: Answer) {
@@ -47,11 +47,17 @@ private func script(_ lines: [String]) -> ScriptInput {
         #expect(input.end() == [.answer(id: 1, .no)])
     }
 
+    @Test func aYesInAdvanceNeverAnswersThePartner() {
+        var input = script(["yes 1"])
+        #expect(input.ask(request).effects == [])
+        #expect(input.receive(bytes("yes 1")) == [.answer(id: 1, .yes)])
+    }
+
     @Test func afterTheEndOnlyHeldAnswersSayYes() {
         var input = script(["yes 2"])
         _ = input.end()
         #expect(
-            (1...3).flatMap { _ in input.ask(request).effects } == [
+            (1...3).flatMap { _ in input.ask(own).effects } == [
                 .answer(id: 1, .no), .answer(id: 2, .yes), .answer(id: 3, .no),
             ])
     }

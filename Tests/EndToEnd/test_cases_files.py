@@ -82,7 +82,6 @@ def test_names_in_any_encoding_and_times_of_any_age_come_back(world, couple):
         assert (world.folder / "out/old" / name).stat().st_mtime_ns == (folder / name).stat().st_mtime_ns
 
 
-@pytest.mark.xfail(reason="export skips a name that no folder can hold beside the other", strict=True)
 @pytest.mark.parametrize(
     ("hers", "his"), [("trip", "trip/day.jpg"), ("n" * 255, "n" * 255)], ids=["file and folder", "longest name"]
 )
