@@ -5,7 +5,7 @@ PROGRAM := .build/bin/pairsafe
 TOOLS := .build/tools
 # Debian's own interpreter, which sees the python3-* packages; another on PATH would not.
 PYTHON := /usr/bin/python3
-RELEASE := --configuration release --static-swift-stdlib
+RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath
 # One build serves the fuzzers, which need its coverage counters, and "make sanitize".
 SANITIZED := --scratch-path .build/sanitized --sanitize address \
 	-Xswiftc -sanitize-coverage=edge,trace-cmp,inline-8bit-counters,pc-table
@@ -60,7 +60,7 @@ unit-test:
 # ONLY=word runs the tests whose name or file name contains it.
 end-to-end-test: $(PROGRAM)
 	@Scripts/install-packages.sh test
-	$(PYTHON) -m pytest Tests/EndToEnd --program $(PROGRAM) -k "$${ONLY:-}"
+	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) -k "$${ONLY:-}"
 
 # What "make test" does in small, at full size.
 slow-test: $(PROGRAM)
