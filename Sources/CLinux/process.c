@@ -12,8 +12,12 @@
 int linux_forbid_dumps(void) {
     // One byte is too small for a file, and unlike 0 it also stops dumps that are piped to a collector. Children
     // inherit it, and are dumpable again after exec.
-    const struct rlimit tiny = {1, 1}, none = {0, 0};
-    if (setrlimit(RLIMIT_CORE, &tiny) != 0 && setrlimit(RLIMIT_CORE, &none) != 0) return -1;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_CORE, &limit) != 0) return -1;
+    // A confined decoder has that limit already, and may not set any.
+    const rlim_t wanted = limit.rlim_max == 0 ? 0 : 1;
+    const struct rlimit tiny = {wanted, wanted};
+    if ((limit.rlim_cur != wanted || limit.rlim_max != wanted) && setrlimit(RLIMIT_CORE, &tiny) != 0) return -1;
     return prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 }
 
