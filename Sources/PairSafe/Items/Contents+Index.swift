@@ -24,10 +24,10 @@ extension Contents {
         }
     }
 
-    /// Rewrites the index once the safe has grown by an eighth, which keeps the work linear. Call when quiet.
+    /// True once the safe has grown by an eighth, which keeps the work of rewriting the index linear.
+    var isIndexDue: Bool { unindexed.withLock { $0 } >= max(Self.fewestWorthIndexing, items.look(\.itemCount) / 8) }
+
     func refreshIndex() {
-        let count = items.look(\.itemCount)
-        guard unindexed.withLock({ $0 }) >= max(Self.fewestWorthIndexing, count / 8) else { return }
         unindexed.withLock { $0 = 0 }
         for (shard, ids) in Dictionary(grouping: items.look { $0.ids(.held) }, by: ItemStore.shard) {
             // No removal may come between reading the names and writing them.

@@ -4,6 +4,9 @@ import PairSafeStore
 
 /// Acts on the partner's messages while a safe is open, on one thread.
 final class Listener {
+    /// The index waits for this much quiet, so that it never slows a transfer.
+    private static let calm: Duration = .milliseconds(500)
+
     let visit: Visit
     let replicator: Replicator
     let repairs: Repairs
@@ -57,10 +60,13 @@ final class Listener {
         while true {
             for job in visit.jobs.takeAll() { try job(self) }
             if replicator.isIdle { catchUp() }
+            let calm = visit.contents.isIndexDue ? visit.scheduler.now + Self.calm : nil
             if let message = try visit.connection.receive(
-                until: nil, unless: never, interruptedBy: { !visit.jobs.isEmpty })
+                until: calm, unless: never, interruptedBy: { !visit.jobs.isEmpty })
             {
                 try handle(message)
+            } else if let calm, visit.scheduler.now >= calm {
+                visit.contents.refreshIndex()
             }
         }
     }
@@ -98,7 +104,6 @@ final class Listener {
         let actions = whenIdle
         whenIdle = []
         for action in actions { action() }
-        if visit.contents.unacknowledgedCount == 0 { visit.contents.refreshIndex() }
     }
 
     private static func remove(_ ids: [ItemID], from visit: Visit) throws {

@@ -10,7 +10,9 @@ package final class ItemWriter {
     private let store: ItemStore
     private let keys: any ItemKeys
     private let plaintext: PlaintextBuffer = PlaintextBuffer(count: chunksPerWrite * ItemFormat.chunkSize)
-    private var output: [UInt8] = []
+    /// Has room for a head, one write's chunks and the checksum. `filled` bytes of it are in use.
+    private var output: [UInt8] = [UInt8](repeating: 0, count: (chunksPerWrite + 1) * ItemFormat.sealedChunkSize)
+    private var filled: Int = 0
 
     package init(store: ItemStore, keys: any ItemKeys) {
         self.store = store
@@ -74,8 +76,8 @@ package final class ItemWriter {
         let capacity = plaintext.bytes.count
         var (position, written) = (0, 0)
         var size: Int?
-        output.removeAll(keepingCapacity: true)
-        output += head
+        filled = 0
+        append(head)
 
         while true {
             try keys.checkOpen()
@@ -90,14 +92,19 @@ package final class ItemWriter {
             UnsafeMutableRawBufferPointer(rebasing: block[count...]).initializeMemory(as: UInt8.self, repeating: 0)
             let isFinal = block.count < capacity
             seal(block, firstChunk: position / ItemFormat.chunkSize, isFinal: isFinal, cipher: cipher, header: header)
-            output.withUnsafeBytes(checksum.add)
-            if isFinal { output += checksum.value }
-            try store.room.take(output.count)
-            try item.file.write(output, at: written)
-            (position, written) = (position + block.count, written + output.count)
-            output.removeAll(keepingCapacity: true)
+            output[..<filled].withUnsafeBytes(checksum.add)
+            if isFinal { append(checksum.value) }
+            try store.room.take(filled)
+            try output[..<filled].withUnsafeBytes { try item.file.write($0, at: written) }
+            (position, written) = (position + block.count, written + filled)
+            filled = 0
             if isFinal, let size { return (size, written) }
         }
+    }
+
+    private func append(_ bytes: [UInt8]) {
+        output.replaceSubrange(filled..<(filled + bytes.count), with: bytes)
+        filled += bytes.count
     }
 
     private func seal(
@@ -107,10 +114,10 @@ package final class ItemWriter {
         for index in 0..<chunks {
             let chunk = block.dropFirst(index * ItemFormat.chunkSize).prefix(ItemFormat.chunkSize)
             let nonce = ItemFormat.nonce(chunk: firstChunk + index, isLast: isFinal && index == chunks - 1)
-            let start = output.count
-            output += [UInt8](repeating: 0, count: chunk.count + Cipher.tagSize)
+            let place = filled..<(filled + chunk.count + Cipher.tagSize)
+            filled = place.upperBound
             output.withUnsafeMutableBytes {
-                cipher.seal(.init(rebasing: chunk), nonce: nonce, header: header, into: .init(rebasing: $0[start...]))
+                cipher.seal(.init(rebasing: chunk), nonce: nonce, header: header, into: .init(rebasing: $0[place]))
             }
         }
     }
