@@ -41,7 +41,7 @@ demo:
 test:
 	@Scripts/install-packages.sh build lint test
 	@$(MAKE) --no-print-directory lint unit-test end-to-end-test
-	@$(MAKE) --no-print-directory fuzz FUZZ_SECONDS=15 TARGETS=
+	@$(MAKE) --no-print-directory fuzz FUZZ_SECONDS=3 TARGETS=
 
 lint: $(TOOLS)/installed
 	@Scripts/install-packages.sh lint

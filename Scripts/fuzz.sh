@@ -27,8 +27,7 @@ build() {
 }
 
 run() {
-    local folder=$1 seconds=$2 target status=0
-    local -A pids
+    local folder=$1 seconds=$2 cores status=0
     shift 2
     if (($# == 0)); then
         local listed
@@ -40,6 +39,19 @@ run() {
     export ASAN_OPTIONS=quarantine_size_mb=16:${ASAN_OPTIONS:-}
     # Background jobs of a script ignore Ctrl-C.
     trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+    # One target to a core, so that each gets its seconds in full.
+    cores=$(nproc)
+    while (($#)); do
+        side_by_side "$folder" "$seconds" "${@:1:cores}" || status=1
+        shift "$((cores < $# ? cores : $#))"
+    done
+    return $status
+}
+
+side_by_side() {
+    local folder=$1 seconds=$2 target status=0
+    local -A pids
+    shift 2
     for target; do
         # No input is longer than 16 KiB, so an allocation of 32 MiB can only follow a length that one states.
         "$folder/fuzz" "--target=$target" "$folder/corpus/$target/" -max_total_time="$seconds" -max_len=16384 \
