@@ -2,7 +2,7 @@
 # Builds and runs the libFuzzer targets in Tests/Fuzz. "make fuzz" calls it.
 #
 #   fuzz.sh build PRODUCTS FOLDER           link FOLDER/fuzz against the sanitized debug build in PRODUCTS
-#   fuzz.sh run FOLDER SECONDS [TARGET...]  run the targets side by side; corpora, logs and findings stay in FOLDER
+#   fuzz.sh run FOLDER SECONDS [TARGET...]  run each for SECONDS; corpora, logs and findings stay in FOLDER
 #
 # The targets are not in Package.swift: SwiftPM cannot link one program's code into another, and this way no other
 # build ever sees them.
