@@ -255,7 +255,11 @@ def test_a_decoder_is_confined_and_ends_with_the_viewer(couple):
         lists = Path(f"/proc/{anas.process.pid}/task").glob("*/children")
         return [Path("/proc", child) for children in lists for child in read_if_there(children).split()]
 
-    decoder = anas.until(lambda: [child for child in decoders() if "decoder" in read_if_there(child / "cmdline")])[0]
+    # Until it has been executed, a child has its parent's arguments, and their paths hold this test's name.
+    def is_decoder(child):
+        return any("decoder" in word and "/" not in word for word in read_if_there(child / "cmdline").split("\0"))
+
+    decoder = anas.until(lambda: list(filter(is_decoder, decoders())))[0]
     assert re.search(r"NoNewPrivs:\s+1\nSeccomp:\s+2", (decoder / "status").read_text())
     anas.leave()
     anas.until(lambda: not decoder.exists())
