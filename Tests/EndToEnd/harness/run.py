@@ -1,5 +1,6 @@
 """One running command, seen through its JSON events."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -78,7 +79,9 @@ class Run:
     def send(self, *lines):
         for line in lines:
             print(f"{self.label} > {line!r}")
-            self.process.stdin.write(os.fsencode(line) + b"\n")
+            # The program may have ended already, which whatever the test expects next will judge.
+            with contextlib.suppress(BrokenPipeError):
+                self.process.stdin.write(os.fsencode(line) + b"\n")
 
     def expect(self, kind, **fields):
         """Waits for the first matching event that no earlier call returned."""
