@@ -16,9 +16,9 @@ import Testing
         try FileManager.default.createSymbolicLink(atPath: destination + "/link", withDestinationPath: outside)
         let tameable = [
             "../x", "../../y", "d/../../z", outside + "/absolute", "..", ".", "", "//", "..\0/nul", "end\0.jpg",
-            "./e//f/", "\u{1b}]0;title\u{7}\n", "..\\w",
+            "./e//f/", "\u{1b}]0;title\u{7}\n", "..\\w", "link", String(repeating: "n", count: 4096),
         ]
-        let unwritable = ["link/through", "link", String(repeating: "n", count: 4096)]
+        let unwritable = ["link/through"]
 
         try withCouple(items: []) { couple throws in
             try couple.visitWhileBen { visit in
