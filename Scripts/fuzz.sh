@@ -8,6 +8,9 @@
 # build ever sees them.
 set -euo pipefail
 
+# Swift's backtracer trips AddressSanitizer and then hangs, which would hide a finding.
+export SWIFT_BACKTRACE=enable=no
+
 root=$(dirname "$0")/..
 
 build() {

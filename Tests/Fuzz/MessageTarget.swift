@@ -57,7 +57,11 @@ extension Target {
             .withdraw(1), .exportAllowed(false), .adding(items: 3, done: 10, total: 20),
             .moveShare(filler(32)), .moveProof(filler(32)),
             .moveOffer(MoveOffer(safes: [MoveOffer.Safe(id: fixedID(1), side: .initiator)], partners: [[key]])),
-            .movePartners(records: filler(20)), .moveSafe(record: filler(20), halves: [wrapped]),
+            .movePartners(records: filler(20)), .moveSafe(record: filler(20), halves: [wrapped]), .moveLog(filler(20)),
+            .openingPart(wrapped: wrapped), .readLimit(5), .parts(1, [wrapped, nil]),
+            .wantParts(1, .add(epoch: 0, counters: 3..<9)),
+            .wantParts(2, .read([PartRequest.Read(id: item, epoch: 0)], batch: 1)),
+            .request(3, .read(count: 2, first: [item])), .request(4, .raiseReadLimit(30)),
         ]
     }
 }
