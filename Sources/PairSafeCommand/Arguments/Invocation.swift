@@ -41,7 +41,7 @@ struct Invocation: Sendable {
 
     private static func takeCommand(from arguments: inout Arguments) throws -> Command? {
         if arguments.has(.version) { return nil }
-        let length = arguments.operands.first?.text == "move" ? 2 : 1
+        let length = Command.group(arguments.operands.first?.text ?? "").isEmpty ? 1 : 2
         let name = arguments.operands.prefix(length).map(\.text).joined(separator: " ")
         if arguments.has(.help) {
             arguments.operands = Array(arguments.operands.prefix(length))
@@ -61,6 +61,9 @@ struct Invocation: Sendable {
     private static func unknown(_ name: String) -> PairSafeError {
         if name == "move" {
             return .usage("Run \"pairsafe move receive\" on the new machine and \"pairsafe move send\" on the old one.")
+        }
+        if case let group = Command.group(name), !group.isEmpty {
+            return .usage("Run " + group.map { "\"pairsafe \($0.rawValue)\"" }.joined(separator: " or ") + ".")
         }
         guard PromptCommand(rawValue: name) != nil else { return Command.unknown(name) }
         return .usage("\"\(name)\" works at an open safe's prompt. Both of you run \"pairsafe open\" first.")

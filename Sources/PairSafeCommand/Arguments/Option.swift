@@ -5,7 +5,10 @@ enum Option: String, CaseIterable, Sendable {
     case pinFile = "pin-file"
     case secretFile = "secret-file"
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
-    case input, strict
+    case input, strict, move, tpm, pin, check, removed
+    case keysOnly = "keys-only"
+    case newCode = "new-code"
+    case ownPassphrase = "own-passphrase"
     case toCommand = "to-command"
     case noExport = "no-export"
     case alwaysWords = "always-words"
@@ -78,6 +81,14 @@ enum Option: String, CaseIterable, Sendable {
         case .recursive: (.none, "List every depth")
         case .input: (.required("DEVICE"), "The camera (/dev/video0), or lavfi:SOURCE")
         case .toCommand: (.required("CMD"), "Pipe one item to a shell command, in place of DEST")
+        case .move: (.none, "Delete each original once both machines hold it")
+        case .tpm: (.none, "Bind the keys to this machine's TPM chip")
+        case .pin: (.none, "The duress PIN, not the duress passphrase")
+        case .check: (.none, "Prove a backup and its code, and change nothing")
+        case .removed: (.none, "Offer the backup's removed items at the next opening")
+        case .keysOnly: (.none, "Leave out the items, which the partner also holds")
+        case .newCode: (.none, "Use a new recovery code from now on")
+        case .ownPassphrase: (.none, "Use a passphrase of your own, not a recovery code")
         case .repair: (.none, "Mend damaged items from the partner's copy")
         }
     }

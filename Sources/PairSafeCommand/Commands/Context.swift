@@ -27,6 +27,14 @@ struct Context: Sendable {
         case .passphrase: try await changePassphrase()
         case .moveReceive: try await receiveMove()
         case .moveSend: try await sendMove()
+        case .drop: return try await drop()
+        case .backup: try await backUp()
+        case .restore: try await restore()
+        case .cards: try await printCards()
+        case .pinSet, .pinClear, .duressSet, .duressClear, .decoySet, .decoyClear, .tpmAdd, .tpmRemove:
+            try await changeGuard(command)
+        case .completions: try printCompletions()
+        case .manual: try printManual()
         case .help:
             frontEnd.show(
                 try invocation.names.isEmpty ? Help.program() : Help.topic(invocation.names.joined(separator: " ")))

@@ -44,7 +44,7 @@ struct Completion: Equatable, Sendable {
         switch command {
         case .add:
             return paths(for: word)
-        case .ls, .view, .browse, .rm:
+        case .ls, .view, .browse, .rm, .similar, .mv, .album, .trash, .restore:
             return names(for: word, in: ItemTree(items()))
         case .note:
             return position == 0 ? names(for: word, in: ItemTree(items())) : []
@@ -56,11 +56,13 @@ struct Completion: Equatable, Sendable {
             let names = names(for: word, in: ItemTree(items()))
             let folders = position == 0 ? [] : paths(for: word).filter { $0.last == .slash }
             return names + Set(folders).subtracting(names).sorted { $0.lexicographicallyPrecedes($1) }
+        case .inbox:
+            return position == 0 ? among(["accept", "discard"]) : []
         case .policy:
             return among(position == 0 ? ["export", "reads"] : position == 1 ? ["off", "on"] : [])
         case .help:
             return position == 0 ? among(commands) : []
-        case .unmount, .verify, .sync, .status, .rekey, .log, .wait, .lock:
+        case .search, .unmount, .verify, .sync, .status, .rekey, .log, .wait, .lock:
             return options
         }
     }

@@ -38,6 +38,10 @@ struct PromptActions: Sendable {
         case .view: try await view(arguments.operands)
         case .browse: try await browse(arguments.operands)
         case .rm: try await remove(arguments.operands, isConfirmed: arguments.has(.yes))
+        case .search: try await search(arguments)
+        case .similar: try await similar(arguments)
+        case .inbox: return try await inbox(arguments)
+        case .mv, .album, .trash, .restore: try await organise(command, arguments)
         case .sync: try await sync()
         case .status: try showStatus()
         case .rekey: try await safe.rekey()
@@ -51,7 +55,7 @@ struct PromptActions: Sendable {
 
     private static func unknown(_ name: String) -> PairSafeError {
         if Answer(yesOrNo: name) != nil { return .usage("No question is waiting for that answer.") }
-        guard Command(rawValue: name) != nil || name == "move" else { return PromptCommand.unknown(name) }
+        guard Command(rawValue: name) != nil || !Command.group(name).isEmpty else { return PromptCommand.unknown(name) }
         return .usage("\"\(name)\" is a command of the program: lock the safe, then run \"pairsafe \(name)\".")
     }
 
