@@ -18,7 +18,7 @@ for purpose; do
         ;;
     build)
         wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
-            libedit-dev libqrencode-dev libseccomp-dev)
+            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev)
         wanted+=(libchafa-dev libglib2.0-dev libturbojpeg0-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
         ;;
     demo) wanted+=(mate-backgrounds) ;;

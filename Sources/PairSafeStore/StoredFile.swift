@@ -4,6 +4,7 @@ import PairSafeCrypto
 package enum StoredFile: String, CaseIterable, Sendable {
     case key = "PSAFEKEY"
     case state = "PSAFESTA"
+    case backup = "PSAFEBAK"
     case half = "PSAFEHLF"
     case ledger = "PSAFELDG"
     case item = "PSAFEITM"

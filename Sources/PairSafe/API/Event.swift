@@ -44,7 +44,7 @@ public struct TransferProgress: Equatable, Sendable {
     /// The kinds of work.
     @nonexhaustive
     public enum Activity: Sendable {
-        case adding, exporting, verifying, sending, receiving
+        case adding, exporting, verifying, sending, receiving, backingUp, restoring
         /// The partner is adding files on their machine; receiving follows.
         case partnerAdding
     }

@@ -34,6 +34,8 @@ public struct Question: Equatable, Sendable {
         case cleanup
         /// Let existing safes follow a new pairing?
         case reattach
+        /// Add removed items from a backup again, as new ones?
+        case restore
     }
 
     /// The kind of answer that is wanted.

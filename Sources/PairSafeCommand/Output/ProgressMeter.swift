@@ -48,6 +48,8 @@ extension TransferProgress.Activity {
         case .adding: "adding"
         case .exporting: "exporting"
         case .verifying: "verifying"
+        case .backingUp: "backing-up"
+        case .restoring: "restoring"
         case .sending: "sending"
         case .receiving: "receiving"
         case .partnerAdding: "partner-adding"
@@ -60,6 +62,8 @@ extension TransferProgress.Activity {
         case .adding: "Adding \(what)"
         case .exporting: "Exporting \(what)"
         case .verifying: "Checking \(what)"
+        case .backingUp: "Backing up \(what)"
+        case .restoring: "Restoring \(what)"
         case .sending: "Sending \(what)" + (partner.map { " to \($0)" } ?? "")
         case .receiving: "Receiving \(what)" + (partner.map { " from \($0)" } ?? "")
         case .partnerAdding: "\(partner ?? "Your partner") is adding \(what)"

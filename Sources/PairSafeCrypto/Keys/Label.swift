@@ -5,6 +5,10 @@ package enum Label: String, CaseIterable, Sendable {
     case shareKey = "share-key"
     case metadata, folder, ledger
 
+    // From a recovery code.
+    case recoveryCode = "recovery-code"
+    case backup, card
+
     // From a connection.
     case sas, session, carry, words, safe, claim, move
 

@@ -29,7 +29,7 @@ package enum PassphraseText {
     private static func isBlank(_ byte: UInt8) -> Bool { byte == 0x20 || byte == 0x09 || isLineEnd(byte) }
     private static func isLineEnd(_ byte: UInt8) -> Bool { byte == 0x0a || byte == 0x0d }
 
-    private static func decode(_ input: UnsafeRawBufferPointer) throws(Fault) -> Secret {
+    static func decode(_ input: UnsafeRawBufferPointer) throws(Fault) -> Secret {
         let isBigEndian = input.starts(with: [0xfe, 0xff])
         guard isBigEndian || input.starts(with: [0xff, 0xfe]) else { return Secret(copying: input) }
         guard input.count.isMultiple(of: 2) else { throw .notText }

@@ -18,10 +18,12 @@ package struct Agenda: Equatable, Sendable {
         package let confirmedOpenings: Int
         package let allowsExport: Bool
         package let readLimit: UInt32
+        /// This machine knows of a backup that holds its present half.
+        package let isBackedUp: Bool
 
         package init(
             id: SafeID, epochs: [EpochTag], openings: Int, confirmedOpenings: Int, allowsExport: Bool,
-            readLimit: UInt32 = SafeRules.usualReadLimit
+            readLimit: UInt32 = SafeRules.usualReadLimit, isBackedUp: Bool = false
         ) {
             self.id = id
             self.epochs = epochs
@@ -29,6 +31,7 @@ package struct Agenda: Equatable, Sendable {
             self.confirmedOpenings = confirmedOpenings
             self.allowsExport = allowsExport
             self.readLimit = readLimit
+            self.isBackedUp = isBackedUp
         }
 
         /// True if this machine has forgotten an opening that the other saw it record.
@@ -72,7 +75,7 @@ extension Agenda {
                 id: try reader.identifier(),
                 epochs: try reader.list(atMost: Limits.epochsPerSafe) { try $0.identifier() },
                 openings: Int(try reader.integer(UInt32.self)), confirmedOpenings: Int(try reader.integer(UInt32.self)),
-                allowsExport: try reader.flag(), readLimit: try reader.integer())
+                allowsExport: try reader.flag(), readLimit: try reader.integer(), isBackedUp: try reader.flag())
         }
         destroyed = try reader.list(atMost: Limits.tombstones) { try $0.identifier() }
         isLeaving = try reader.flag()
@@ -97,6 +100,7 @@ extension Agenda {
             writer.integer(UInt32(clamping: safe.confirmedOpenings))
             writer.flag(safe.allowsExport)
             writer.integer(safe.readLimit)
+            writer.flag(safe.isBackedUp)
         }
         writer.list(destroyed) { $0.identifier($1) }
         writer.flag(isLeaving)
