@@ -52,6 +52,7 @@ public func initialise(_ count: UnsafeMutableRawPointer, _ arguments: UnsafeMuta
     }
 }
 
+/// Gives one input to the chosen target.
 @_cdecl("LLVMFuzzerTestOneInput")
 public func test(_ start: UnsafePointer<UInt8>?, _ count: Int) -> CInt {
     try? chosen?.run(Array(UnsafeBufferPointer(start: start, count: count)))
