@@ -2,7 +2,7 @@
 # Installs the Debian packages that are missing for some purposes, and says so first.
 # When none is missing it does nothing, and needs no root.
 #
-#   install-packages.sh bench|build|demo|lint|reach|test...
+#   install-packages.sh bench|build|deb|demo|lint|reach|test...
 set -euo pipefail
 
 die() { echo "install-packages.sh: $*" >&2; exit 1; }
@@ -21,6 +21,7 @@ for purpose; do
             libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev)
         wanted+=(libchafa-dev libglib2.0-dev libturbojpeg0-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
         ;;
+    deb) wanted+=(dpkg-dev) ;;
     demo) wanted+=(mate-backgrounds) ;;
     lint) wanted+=(shellcheck python3-venv ca-certificates) ;;
     reach) wanted+=(python3 iproute2 vde-switch vde-wirefilter) ;;
@@ -28,10 +29,11 @@ for purpose; do
         wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
         wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
         wanted+=(python3-nacl python3-cryptography libfaketime)
+        wanted+=(dpkg-dev man-db zsh fish)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
         if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon tcpdump nftables); fi
         ;;
-    *) die "'$purpose' is not one of bench, build, demo, lint, reach and test" ;;
+    *) die "'$purpose' is not one of bench, build, deb, demo, lint, reach and test" ;;
     esac
 done
 
