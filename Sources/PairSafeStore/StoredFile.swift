@@ -10,7 +10,8 @@ package enum StoredFile: String, CaseIterable, Sendable {
     case item = "PSAFEITM"
     case index = "PSAFEIDX"
     case log = "PSAFELOG"
-    case record = "PSAFEREC"
+    case thumbnail = "PSAFEREC"
+    case record = "PSAFESYN"
 
     package static let version: UInt16 = 1
     package static let prefixSize: Int = 10

@@ -5,22 +5,30 @@ import PairSafeStore
 extension Contents {
     private static let fewestWorthIndexing: Int = 1000
 
-    /// Fills the catalog: from the index where that knows an item, and otherwise from the item itself.
+    /// Fills the catalog: from the index where that knows an item or a record, and otherwise from its own file.
     func load() throws {
-        let held = items.look { $0.ids(.held) }
-        catalog.reserve(held.count)
+        let held = listedIDs
+        catalog.reserve(items.look(\.itemCount))
         guard held.count >= Self.fewestWorthIndexing else {
-            for id in held { try list(id) }
+            for id in held { try id.isRecord ? list(record: id) : list(id) }
             return unindexed.withLock { $0 = held.count }
         }
         for (shard, ids) in Dictionary(grouping: held, by: ItemStore.shard).sorted(by: { $0.key < $1.key }) {
-            let cached = Dictionary(items.listings(inShard: shard, key: try keys.indexKey())) { first, _ in first }
-            var isStale = cached.count != ids.count
+            let cached = items.contents(ofShard: shard, key: try keys.indexKey())
+            let listings = Dictionary(cached.listings) { first, _ in first }
+            let records = Dictionary(cached.records.map { ($0.id, $0) }) { first, _ in first }
+            var isStale = listings.count + records.count != ids.count
             for id in ids {
-                if let listing = cached[id] { catalog.insert(id, listing) } else { try list(id) }
-                isStale = isStale || cached[id] == nil
+                if let listing = listings[id] {
+                    catalog.insert(id, listing)
+                } else if let record = records[id] {
+                    list(record)
+                } else {
+                    try id.isRecord ? list(record: id) : list(id)
+                    isStale = true
+                }
             }
-            if isStale { try? items.store(catalog.listings(of: ids), inShard: shard, key: keys.indexKey()) }
+            if isStale { store(ids, inShard: shard) }
         }
     }
 
@@ -29,9 +37,19 @@ extension Contents {
 
     func refreshIndex() {
         unindexed.withLock { $0 = 0 }
-        for (shard, ids) in Dictionary(grouping: items.look { $0.ids(.held) }, by: ItemStore.shard) {
+        for (shard, ids) in Dictionary(grouping: listedIDs, by: ItemStore.shard) {
             // No removal may come between reading the names and writing them.
-            changing.withLock { _ in try? items.store(catalog.listings(of: ids), inShard: shard, key: keys.indexKey()) }
+            changing.withLock { _ in store(ids, inShard: shard) }
         }
+    }
+
+    /// The records come first, so that each item is shelved only once.
+    private var listedIDs: [ItemID] {
+        items.look { $0.recordIDs(.held) { RecordKind.listed.contains($0.recordKind) } + $0.ids(.held) }
+    }
+
+    private func store(_ ids: [ItemID], inShard shard: UInt8) {
+        let records = items.look { index in ids.filter { $0.isRecord && index.standing(of: $0) == .held } }
+        try? items.store(catalog.listings(of: ids), catalog.records(records), inShard: shard, key: keys.indexKey())
     }
 }

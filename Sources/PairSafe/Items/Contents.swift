@@ -9,9 +9,13 @@ final class Contents: Sendable {
     let catalog: Catalog
     let log: Logbook
     let keys: OpenKeys
+    let side: Role
     private let connection: Connection
     let changing: Monitor<Void>
-    /// How many items have come since the index was written.
+    /// Its lock keeps two threads from drawing the same counter for a record. It is taken before `changing`.
+    let writing: Monitor<Void>
+    let derivedRevision: Monitor<Int>
+    /// How many items and records have come since the index was written.
     let unindexed: Monitor<Int>
     private let unacknowledged: Monitor<Set<ItemID>>
 
@@ -19,10 +23,13 @@ final class Contents: Sendable {
         let scheduler = conversation.call.scheduler
         self.items = items
         self.keys = keys
+        self.side = side
         connection = conversation.connection
         catalog = Catalog(side: side, on: scheduler)
         log = Logbook(items: items, keys: keys, side: side, on: scheduler)
         changing = Monitor((), on: scheduler)
+        writing = Monitor((), on: scheduler)
+        derivedRevision = Monitor(0, on: scheduler)
         unindexed = Monitor(0, on: scheduler)
         unacknowledged = Monitor([], on: scheduler)
         do {
@@ -66,9 +73,15 @@ final class Contents: Sendable {
         return try changing.withLock { _ in
             let fresh = items.look { index in staged.map(\.id).filter { index.standing(of: $0) == .noted } }
             let entries = try items.commitFlushed(staged)
-            for entry in entries where (try? list(entry.id)) == nil { catalog.insert(entry.id, nil) }
+            for id in entries.map(\.id) {
+                if id.isRecord {
+                    try? list(record: id)
+                } else if (try? list(id)) == nil {
+                    catalog.insert(id, nil)
+                }
+            }
             log.note(.added, by: .partner, catalog.named(fresh))
-            unindexed.withLock { $0 += entries.count }
+            unindexed.withLock { $0 += entries.count { !$0.id.isRecord || !$0.id.recordKind.isDerived } }
             announce(entries)
             return entries
         }
@@ -76,9 +89,11 @@ final class Contents: Sendable {
 
     func remove(_ ids: [ItemID], announcing: Bool) throws {
         try changing.withLock { _ in
+            let records = items.look { index in ids.filter { $0.isRecord && index.standing(of: $0) == .held } }
             let removals = try items.remove(ids)
-            log.note(.removed, by: announcing ? .you : .partner, catalog.named(removals.map(\.id)))
-            catalog.remove(ids)
+            log.note(.removed, by: announcing ? .you : .partner, catalog.currentlyNamed(removals.map(\.id)))
+            catalog.remove(ids.filter { !$0.isRecord })
+            catalog.forget(records: records)
             unacknowledged.withLock { $0.subtract(ids) }
             if announcing { announce(removals) }
         }
@@ -103,7 +118,7 @@ final class Contents: Sendable {
         catalog.insert(id, listing)
     }
 
-    private func announce(_ entries: [Entry]) {
+    func announce(_ entries: [Entry]) {
         for piece in entries.pieces(of: Entry.mostPerMessage) { connection.send(.entries(piece)) }
     }
 }

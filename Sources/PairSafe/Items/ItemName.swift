@@ -18,8 +18,13 @@ enum ItemName {
         return parts.isEmpty ? [underscore] : Array(parts.joined(separator: [separator]))
     }
 
+    static func isWithinLimits(_ name: [UInt8]) -> Bool {
+        name.count <= Limits.folderLevels
+            || (name.count <= Limits.pathBytes && name.count(where: { $0 == separator }) <= Limits.folderLevels)
+    }
+
     static func check(_ name: [UInt8]) throws {
-        guard name.count <= Limits.pathBytes, name.count(where: { $0 == separator }) <= Limits.folderLevels else {
+        guard isWithinLimits(name) else {
             throw PairSafeError(.failed, "limit", "The limits are 4,096 bytes a path and 256 folder levels.")
         }
         guard tamed(name) == name else {
@@ -31,6 +36,16 @@ enum ItemName {
     static func isDots(_ part: ArraySlice<UInt8>) -> Bool { part == [0x2e] || part == [0x2e, 0x2e] }
 
     static func numbered(_ name: [UInt8], _ number: Int) -> [UInt8] { name + " (\(number))".utf8 }
+
+    /// `name`, or the first of its numbered forms that is not taken.
+    static func free(_ name: [UInt8], unless isTaken: ([UInt8]) -> Bool) -> [UInt8] {
+        var (free, number) = (name, 1)
+        while isTaken(free) {
+            number += 1
+            free = numbered(name, number)
+        }
+        return free
+    }
 
     /// The name without a final ` (N)`, if it has one.
     static func unnumbered(_ name: ArraySlice<UInt8>) -> ArraySlice<UInt8>? {

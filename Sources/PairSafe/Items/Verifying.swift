@@ -7,26 +7,37 @@ extension Visit {
     /// A repair touches only a copy that failed here.
     package func verify(repair: Bool, cancellation: Cancellation) throws -> VerifyReport {
         try perform(cancellation) { call in
-            let ids = contents.items.look { $0.ids(.held) + $0.ids(.missing) }
+            let ids = contents.items.look(\.storedIDs)
             let damaged = try findDamaged(among: ids, call: call)
             let mended = repair && !damaged.isEmpty ? try mend(damaged, call: call) : []
             for id in damaged {
-                let name = contents.catalog.names(of: [id]).first.map(readable) ?? "Item \(id.hex)"
+                let name = describe(id)
                 let advice =
-                    repair ? "\(partner)'s machine could not supply a good copy." : "\"verify --repair\" mends it."
+                    repair && id.isRecord
+                    ? "\(partner)'s machine could not supply a good copy, so it was given up."
+                    : repair ? "\(partner)'s machine could not supply a good copy." : "\"verify --repair\" mends it."
                 if mended.contains(id) {
                     attendant.notice("repaired", "\(name) was mended from \(partner)'s copy.")
                 } else {
                     attendant.notice("damaged", "\(name) is damaged or missing. \(advice)")
                 }
             }
-            return VerifyReport(checked: ids.count, repaired: mended.count, damaged: damaged.count - mended.count)
+            if repair { try contents.giveUp(records: damaged.filter { $0.isRecord && !mended.contains($0) }) }
+            return VerifyReport(
+                checked: ids.count { !$0.isRecord }, repaired: mended.count, damaged: damaged.count - mended.count)
         }
+    }
+
+    private func describe(_ id: ItemID) -> String {
+        let item = id.isRecord ? contents.items.look { $0.item(ofRecord: id) } ?? id : id
+        let name = contents.catalog.names(of: [item]).first.map(readable)
+        return id.isRecord ? "A record of \(name ?? "an item")" : name ?? "Item \(id.hex)"
     }
 
     private func findDamaged(among ids: [ItemID], call: Call) throws -> [ItemID] {
         var tally = Tally(
-            .verifying, on: meter, items: ids.count, total: contents.items.look { $0.storedBytes(of: ids) })
+            .verifying, on: meter, items: ids.count { !$0.isRecord },
+            total: contents.items.look { $0.storedBytes(of: ids) })
         defer { tally.finish() }
         func advance(_ bytes: Int) throws {
             try call.cancellation.check()
@@ -35,7 +46,11 @@ extension Visit {
         return try ids.filter { id in
             let isWhole = try survivesReading {
                 try contents.items.checkChecksum(of: id, progress: advance)
-                if !keys.isStrict { try contents.reader(of: id).authenticate(progress: advance) }
+                if id.isRecord {
+                    try contents.authenticate(record: id)
+                } else if !keys.isStrict {
+                    try contents.reader(of: id).authenticate(progress: advance)
+                }
             }
             return !isWhole && contents.items.look { $0.standing(of: id) } != .removed
         }
@@ -43,7 +58,7 @@ extension Visit {
 
     private func mend(_ ids: [ItemID], call: Call) throws -> Set<ItemID> {
         let entries = contents.items.look { index in
-            ids.compactMap { id in index.records[id].map { Entry(id: id, size: max($0.size, 1)) } }
+            ids.compactMap { id in index.row(of: id).map { Entry(id: id, size: max($0.size, 1)) } }
         }
         let result = Monitor<Set<ItemID>?>(nil, on: scheduler)
         onListener { listener in
@@ -63,6 +78,7 @@ extension Visit {
 final class Repairs {
     var wanted: Set<ItemID> = []
     private(set) var mended: [ItemID] = []
+    private(set) var mendedItems: Int = 0
     private let contents: Contents
 
     init(contents: Contents) { self.contents = contents }
@@ -73,15 +89,19 @@ final class Repairs {
         let sound = try staged.filter { entry in
             guard wanted.contains(entry.id) else { return true }
             let isWhole = try survivesReading {
+                guard !entry.id.isRecord else { return try contents.authenticate(record: entry.id, isStaged: true) }
                 let reader = try contents.stagedReader(of: entry.id)
                 if !contents.keys.isStrict { try reader.authenticate { _ in } }
             }
             if !isWhole { contents.items.discardStaged(entry.id) }
-            if isWhole && contents.keys.isStrict { try contents.items.setDamagedCopyAside(entry.id) }
+            if isWhole && contents.keys.isStrict && !entry.id.isRecord {
+                try contents.items.setDamagedCopyAside(entry.id)
+            }
             return isWhole
         }
         let kept = try contents.commitArrivals(sound)
         mended += kept.map(\.id).filter(wanted.contains)
+        mendedItems += kept.count { !$0.id.isRecord && wanted.contains($0.id) }
         return kept
     }
 }

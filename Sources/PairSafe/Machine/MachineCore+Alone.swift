@@ -44,13 +44,13 @@ extension MachineCore {
             let items = try store.reopened(holding: nil).items(of: safe.id)
             if items.wasLedgerDamaged { damage("the ledger is damaged. The next sync or opening mends it.") }
             let (ids, total) = items.look { index in
-                let ids = index.ids(.held) + index.ids(.missing)
+                let ids = index.storedIDs
                 return (ids, index.storedBytes(of: ids))
             }
-            var tally = Tally(.verifying, on: meter, items: ids.count, total: total)
+            var tally = Tally(.verifying, on: meter, items: ids.count { !$0.isRecord }, total: total)
             defer { tally.finish() }
             for id in ids {
-                report.checked += 1
+                if !id.isRecord { report.checked += 1 }
                 let isWhole = try survivesReading {
                     try items.checkChecksum(of: id) {
                         try call.cancellation.check()
@@ -58,7 +58,8 @@ extension MachineCore {
                     }
                 }
                 if !isWhole {
-                    damage("item \(id.hex) is damaged or missing. Open the safe and run \"verify --repair\".")
+                    let what = id.isRecord ? "record" : "item"
+                    damage("\(what) \(id.hex) is damaged or missing. Open the safe and run \"verify --repair\".")
                 }
             }
         }

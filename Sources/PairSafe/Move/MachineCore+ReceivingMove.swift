@@ -92,7 +92,7 @@ extension MachineCore {
         let items = try store.items(of: safe.id)
         try receiveLog(into: items, in: conversation)
         // What an earlier move left here may have rotted, and the old machine's copy is about to be erased.
-        for id in items.look({ $0.ids(.held) }) {
+        for id in items.look({ $0.ids(.held) + $0.recordIDs(.held) }) {
             let isWhole = try survivesReading {
                 try items.checkChecksum(of: id) { _ in try conversation.call.cancellation.check() }
             }

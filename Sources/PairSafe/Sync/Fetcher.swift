@@ -48,6 +48,7 @@ struct Fetcher {
     mutating func want(_ entries: [Entry]) {
         for entry in entries where pending.insert(entry.id).inserted {
             toAsk.append(entry)
+            if entry.id.isRecord { continue }
             tally.items += 1
             tally.total = min(tally.total + entry.size, .max / 2)
         }
@@ -66,7 +67,7 @@ struct Fetcher {
         var transfer = try takeTransfer(of: id)
         guard (1...transfer.remaining).contains(bytes.count) else { throw ProtocolError.malformed }
         transfer.remaining -= bytes.count
-        tally.advance(by: bytes.count)
+        if !id.isRecord { tally.advance(by: bytes.count) }
         do {
             if transfer.failure == nil && transfer.file == nil {
                 transfer.file = try IncomingItem(transfer.entry, resumingAt: transfer.offset, in: items)

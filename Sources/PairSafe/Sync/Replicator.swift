@@ -72,7 +72,7 @@ final class Replicator {
         case .want(let wants):
             try supplier.enqueue(wants)
         case .piece(let id, let bytes):
-            hooks.noteActivity()
+            if !id.isRecord { hooks.noteActivity() }
             try fetcher.receive(bytes, of: id)
         case .lacking(let id):
             try fetcher.receiveLacking(id)
@@ -86,7 +86,7 @@ final class Replicator {
         let batch = fetcher.takeBatch(evenIfSmall: evenIfFew)
         guard !batch.isEmpty else { return }
         do {
-            received += try (hooks.commit ?? items.commit)(batch).count
+            received += try (hooks.commit ?? items.commit)(batch).count { !$0.id.isRecord }
             fetcher.settle(batch)
         } catch {
             fetcher.settle(batch, failure: error)
@@ -111,7 +111,7 @@ final class Replicator {
     private func learn(_ entries: [Entry]) throws {
         let removals = entries.filter(\.isRemoval).map(\.id)
         if !removals.isEmpty {
-            let held = items.look { index in Set(removals).count { index.standing(of: $0) == .held } }
+            let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }
             if let remove = hooks.remove { try remove(removals) } else { try items.remove(removals) }
             removed += held
         }
@@ -119,7 +119,7 @@ final class Replicator {
         if mode != .closed { try items.note(offered) }
         try hooks.vet(offered)
         let standings = items.look { index in offered.map { index.standing(of: $0.id) } }
-        deferred += standings.count { $0 == nil }
+        deferred += zip(offered, standings).count { !$0.id.isRecord && $1 == nil }
         fetcher.want(zip(offered, standings).filter { $1 == .noted || $1 == .missing }.map(\.0))
     }
 }

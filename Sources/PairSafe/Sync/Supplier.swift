@@ -34,8 +34,9 @@ final class Supplier: Sendable {
         try state.update { state in
             guard state.wants.count + wants.count <= Want.mostOutstanding else { throw ProtocolError.oversize }
             for want in wants { state.wants.append(want) }
-            state.tally.items += wants.count
-            state.tally.total = wants.reduce(state.tally.total) { min($0 + $1.range.count, .max / 2) }
+            let shown = wants.filter { !$0.id.isRecord }
+            state.tally.items += shown.count
+            state.tally.total = shown.reduce(state.tally.total) { min($0 + $1.range.count, .max / 2) }
         }
     }
 
@@ -76,13 +77,14 @@ final class Supplier: Sendable {
             guard bytes.count == count else { throw StoreError.damaged(.item) }
             rest = rest.dropFirst(count)
             let isStopped = state.withLock { state in
+                if want.id.isRecord { return state.isStopped }
                 state.tally.advance(by: count)
                 if rest.isEmpty { state.sent += 1 }
                 return state.isStopped
             }
             if isStopped { return }
             connection.send(.piece(want.id, bytes[...]))
-            noteActivity()
+            if !want.id.isRecord { noteActivity() }
         }
     }
 }

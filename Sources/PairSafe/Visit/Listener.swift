@@ -87,14 +87,16 @@ final class Listener {
     }
 
     private func catchUp() {
-        let arrived = replicator.received - repairs.mended.count
+        let arrived = replicator.received - repairs.mendedItems
         if arrived > reported.received {
             visit.attendant.notice(
                 "received", "Received \(counted(arrived - reported.received, "item")) from \(visit.partner).")
             reported.received = arrived
         }
-        replicator.fetcher.failures = replicator.fetcher.failures.filter { id, _ in
-            !repairs.wanted.contains(id) && reported.failures.insert(id).inserted
+        replicator.fetcher.failures = replicator.fetcher.failures.filter { id, error in
+            // A record can be superseded just after we asked for it.
+            if id.isRecord, (error as? PairSafeError)?.kind == .damaged { return false }
+            return !repairs.wanted.contains(id) && reported.failures.insert(id).inserted
         }
         if let failure = replicator.fetcher.failureSummary(in: visit.name) {
             visit.attendant.notice(failure.code, failure.message)

@@ -58,7 +58,7 @@ extension Session {
             $0.size(counter)
             $0.bytes(Label.item.bytes)
         }
-        return ItemID(prefixOf: sha256(transcript + suffix))
+        return ItemID(itemFrom: sha256(transcript + suffix))
     }
 
     /// Binds a wrapped part to its item and its sender.

@@ -1,7 +1,7 @@
 import PairSafeCrypto
 import PairSafeSystem
 
-/// Checks a stored item's checksum and ID as its bytes go by. It needs no key.
+/// Checks the checksum and ID of a stored item or record as its bytes go by. It needs no key.
 struct ChecksumCheck {
     private let id: ItemID
     private let size: Int
@@ -16,7 +16,12 @@ struct ChecksumCheck {
     }
 
     var expected: [UInt8] { checksum.value }
-    var isWhole: Bool { position == size && trailer == expected && (try? ItemHeader(parsing: header))?.id == id }
+    var isWhole: Bool { position == size && trailer == expected && namesItself }
+
+    private var namesItself: Bool {
+        id.isRecord
+            ? header.starts(with: StoredFile.record.prefix + id.bytes) : (try? ItemHeader(parsing: header))?.id == id
+    }
 
     mutating func add(_ bytes: UnsafeRawBufferPointer) {
         header += bytes.prefix(ItemHeader.size - header.count)

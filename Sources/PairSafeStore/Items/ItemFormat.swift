@@ -14,6 +14,21 @@ package enum ItemFormat {
         return (size + mask) & ~mask
     }
 
+    /// A small payload behind its size, padded like content.
+    static func padded(_ payload: [UInt8]) -> [UInt8] {
+        var padded = [UInt8](repeating: 0, count: paddedSize(of: 8 + payload.count))
+        padded.replaceSubrange(0..<8, with: ByteWriter.build { $0.size(payload.count) })
+        padded.replaceSubrange(8..<(8 + payload.count), with: payload)
+        return padded
+    }
+
+    static func unpadded(_ padded: [UInt8]) -> [UInt8]? {
+        try? ByteReader.parse(padded[...]) { reader in
+            defer { _ = reader.rest() }
+            return try reader.bytes(reader.size())
+        }
+    }
+
     /// The last chunk is always short, perhaps empty, so a writer knows it without reading ahead.
     package static func chunkCount(of size: Int) -> Int { paddedSize(of: size) / chunkSize + 1 }
 

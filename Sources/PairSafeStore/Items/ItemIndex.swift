@@ -1,6 +1,6 @@
 import PairSafeCrypto
 
-/// What a machine knows of each item of one safe, without any of its keys.
+/// What a machine knows of each item and record of one safe, without any of its keys.
 package struct ItemIndex: Sendable {
     package enum Standing: Sendable {
         /// Announced by the partner, and not here yet.
@@ -11,68 +11,133 @@ package struct ItemIndex: Sendable {
         case removed
     }
 
-    package struct Record: Sendable {
+    package struct Row: Sendable {
         package let size: Int
         package let date: Int64
         package let standing: Standing
     }
 
-    package private(set) var records: [ItemID: Record] = [:]
-    /// Of the items held and the removals.
+    /// A row for each item and each removal. The sealed records are in `table`.
+    package private(set) var records: [ItemID: Row] = [:]
+    /// Of the items and records held, and the removals.
     package private(set) var fingerprint: Fingerprint = Fingerprint()
+    private var table: RecordTable = RecordTable()
     private var removals: Int = 0
 
     /// Items that are here or expected.
     package var itemCount: Int { records.count - removals }
-    package var entries: [Entry] { records.compactMap { Self.entry($0, $1) } }
+    var rowCount: Int { records.count + table.count }
 
-    package func storedBytes(of ids: [ItemID]) -> Int { ids.reduce(0) { $0 + (records[$1]?.size ?? 0) } }
-    package func standing(of id: ItemID) -> Standing? { records[id]?.standing }
+    package var entries: [Entry] {
+        var entries: [Entry] = []
+        entries.reserveCapacity(fingerprint.count)
+        forEach { id, row in if let entry = Self.entry(id, row) { entries.append(entry) } }
+        return entries
+    }
+
+    package func row(of id: ItemID) -> Row? { records[id] ?? (id.isRecord ? table.row(of: id) : nil) }
+    package func storedBytes(of ids: [ItemID]) -> Int { ids.reduce(0) { $0 + (row(of: $1)?.size ?? 0) } }
+    package func standing(of id: ItemID) -> Standing? { row(of: id)?.standing }
+
+    /// Of items only.
     package func ids(_ standing: Standing) -> [ItemID] {
         records.compactMap { $1.standing == standing ? $0 : nil }.sorted()
     }
 
-    /// Removal wins, for good, and a note never undoes a holding.
-    mutating func apply(_ line: Ledger.Line) {
-        let standing: Standing
-        switch (line.mark, self.standing(of: line.id)) {
-        case (_, .removed), (.noted, .held), (.noted, .missing): return
-        case (.noted, _): standing = .noted
-        case (.held, _): standing = .held
-        case (.removed, _): standing = .removed
+    package func recordIDs(_ standing: Standing, where isWanted: (ItemID) -> Bool = { _ in true }) -> [ItemID] {
+        var ids: [ItemID] = []
+        table.forEach { id, row in if row.standing == standing && isWanted(id) { ids.append(id) } }
+        return ids.sorted()
+    }
+
+    /// The items, and then the records, that should have a file.
+    package var storedIDs: [ItemID] { ids(.held) + ids(.missing) + recordIDs(.held) + recordIDs(.missing) }
+
+    package func heldRecord(_ kind: RecordKind, of item: ItemID) -> ItemID? { table.heldID(kind, of: item.high) }
+
+    /// Looks through every item, so it is for reports of damage only.
+    package func item(ofRecord id: ItemID) -> ItemID? { records.keys.first { $0.high == id.high && !$0.isRecord } }
+
+    /// True if the index's shard may name this item or record.
+    func knows(_ id: ItemID) -> Bool { row(of: id) != nil || RecordKind.listed.contains { heldRecord($0, of: id) != nil } }
+
+    /// Removal wins, for good, and a note never undoes a holding. Returns the records that this made obsolete.
+    @discardableResult
+    mutating func apply(_ line: Ledger.Line) -> [ItemID] {
+        switch (line.mark, standing(of: line.id)) {
+        case (.removed, _):
+            guard records[line.id]?.standing != .removed else { return [] }
+            let gone = line.id.isRecord ? setRecord(line.id, nil) : removeRecords(of: line.id)
+            setRow(line.id, Row(size: line.size, date: line.date, standing: .removed))
+            return gone
+        case (.held, .removed):
+            return line.id.isRecord ? [line.id] : []
+        case (.noted, .removed), (.noted, .held), (.noted, .missing):
+            return []
+        case (.noted, _), (.held, _):
+            return set(line.id, Row(size: line.size, date: line.date, standing: line.mark == .held ? .held : .noted))
         }
-        set(line.id, Record(size: line.size, date: line.date, standing: standing))
     }
 
     mutating func markMissing(_ id: ItemID) {
-        guard let record = records[id], record.standing == .held else { return }
-        set(id, Record(size: record.size, date: record.date, standing: .missing))
+        guard let row = row(of: id), row.standing == .held else { return }
+        _ = set(id, Row(size: row.size, date: row.date, standing: .missing))
+    }
+
+    mutating func forget(record id: ItemID) { _ = setRecord(id, nil) }
+    mutating func forgetObsoleteRecords() { table.forgetObsolete() }
+
+    func forEach(_ take: (ItemID, Row) -> Void) {
+        for (id, row) in records { take(id, row) }
+        table.forEach(take)
     }
 
     /// The fewest lines that say all this.
     var lines: [Ledger.Line] {
-        records.map { id, record in
+        var lines: [Ledger.Line] = []
+        forEach { id, row in
             let mark: Ledger.Mark =
-                switch record.standing {
+                switch row.standing {
                 case .noted: .noted
                 case .held, .missing: .held
                 case .removed: .removed
                 }
-            return Ledger.Line(id: id, mark: mark, size: record.size, date: record.date)
+            lines.append(Ledger.Line(id: id, mark: mark, size: row.size, date: row.date))
         }
+        return lines
     }
 
-    private mutating func set(_ id: ItemID, _ record: Record) {
-        if let old = records.updateValue(record, forKey: id), let entry = Self.entry(id, old) {
-            fingerprint.remove(entry)
-        }
-        if let entry = Self.entry(id, record) { fingerprint.insert(entry) }
-        if record.standing == .removed { removals += 1 }
+    private mutating func set(_ id: ItemID, _ row: Row) -> [ItemID] {
+        guard !id.isRecord else { return setRecord(id, row) }
+        setRow(id, row)
+        return []
     }
 
-    private static func entry(_ id: ItemID, _ record: Record) -> Entry? {
-        switch record.standing {
-        case .held: Entry(id: id, size: max(record.size, 1))
+    private mutating func setRow(_ id: ItemID, _ row: Row) {
+        if let old = records.updateValue(row, forKey: id), let entry = Self.entry(id, old) { fingerprint.remove(entry) }
+        if let entry = Self.entry(id, row) { fingerprint.insert(entry) }
+        if row.standing == .removed { removals += 1 }
+    }
+
+    private mutating func setRecord(_ id: ItemID, _ row: Row?) -> [ItemID] {
+        let displaced = table.set(id, row)
+        if let displaced { drop(displaced) }
+        if let row, let entry = Self.entry(id, row) { fingerprint.insert(entry) }
+        return displaced.map { $0 == id ? [] : [$0] } ?? []
+    }
+
+    private mutating func removeRecords(of item: ItemID) -> [ItemID] {
+        let ids = table.removeItem(item)
+        for id in ids { drop(id) }
+        return ids
+    }
+
+    /// Takes a record that was held out of the fingerprint, which ignores sizes.
+    private mutating func drop(_ id: ItemID) { fingerprint.remove(Entry(id: id, size: 1)) }
+
+    private static func entry(_ id: ItemID, _ row: Row) -> Entry? {
+        switch row.standing {
+        case .held: Entry(id: id, size: max(row.size, 1))
         case .removed: Entry(removing: id)
         case .noted, .missing: nil
         }

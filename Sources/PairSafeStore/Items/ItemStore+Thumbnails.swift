@@ -1,7 +1,7 @@
 import PairSafeCrypto
 import PairSafeSystem
 
-/// Sealed records that each machine makes for itself. They can be made again, so they are neither flushed nor synced,
+/// Small pictures that each machine makes for itself. They can be made again, so they are neither flushed nor synced,
 /// and one that does not authenticate counts as absent.
 extension ItemStore {
     private static let largestThumbnail: Int = 256 << 10
@@ -20,20 +20,15 @@ extension ItemStore {
             return nil
         }
         defer { padded.wipe() }
-        return try? ByteReader.parse(padded[...]) { reader in
-            defer { _ = reader.rest() }
-            return try reader.bytes(reader.size())
-        }
+        return ItemFormat.unpadded(padded)
     }
 
     package func storeThumbnail(_ thumbnail: [UInt8], of item: ItemReader) throws {
         precondition(thumbnail.count <= Self.largestThumbnail)
         let salt = randomBytes(Self.saltSize)
         let (header, path) = (Self.header(of: item, salt: salt), thumbnailPath(of: item.header.id))
-        var padded = [UInt8](repeating: 0, count: ItemFormat.paddedSize(of: 8 + thumbnail.count))
+        var padded = ItemFormat.padded(thumbnail)
         defer { padded.wipe() }
-        padded.replaceSubrange(0..<8, with: ByteWriter.build { $0.size(thumbnail.count) })
-        padded.replaceSubrange(8..<(8 + thumbnail.count), with: thumbnail)
         let sealed = Cipher(.aes256GCM, key: try item.recordKey(salt: salt)).seal(
             padded, nonce: Self.nonce, header: header)
         try room.take(sealed.count)
@@ -42,6 +37,6 @@ extension ItemStore {
     }
 
     private static func header(of item: ItemReader, salt: [UInt8]) -> [UInt8] {
-        StoredFile.record.prefix + item.header.id.bytes + [thumbnailKind] + salt
+        StoredFile.thumbnail.prefix + item.header.id.bytes + [thumbnailKind] + salt
     }
 }

@@ -2,8 +2,10 @@ import PairSafeCrypto
 import PairSafeSystem
 
 /// One safe's ciphertext. An item is written under `incoming`, and exists once it has been renamed into `items`.
+/// Records take the same steps, into `records`.
 package final class ItemStore: Sendable {
-    private static let ledgerName: String = "ledger"
+    static let ledgerName: String = "ledger"
+    private static let spareLines: Int = 1024
 
     /// True if part of the ledger could not be read when the store was opened.
     package let wasLedgerDamaged: Bool
@@ -12,6 +14,7 @@ package final class ItemStore: Sendable {
     let folder: String
     private let scheduler: any Scheduler
     private let lock: HomeLock?
+    private let key: LedgerKey
     private let index: Monitor<ItemIndex>
     /// Its lock orders all changes. Nil in a store that only reads.
     private let ledger: Monitor<Ledger?>
@@ -21,20 +24,31 @@ package final class ItemStore: Sendable {
         self.folder = folder
         self.scheduler = scheduler
         self.lock = lock
+        self.key = key
         room = DiskRoom(disk: disk, on: scheduler)
         let path = "\(folder)/\(Self.ledgerName)"
-        var index = ItemIndex()
+        var (index, lineCount) = (ItemIndex(), 0)
         var ledger = try disk.openIfPresent(path).map { file in
-            try Ledger(file: lock == nil ? file : disk.open(path, .update), key: key) { index.apply($0) }
+            try Ledger(file: lock == nil ? file : disk.open(path, .update), key: key) {
+ index.apply($0)
+ lineCount += 1
+ }
         }
+        index.forgetObsoleteRecords()
         wasLedgerDamaged = try ledger?.isDamaged ?? !disk.namesIfPresent(in: "\(folder)/items").isEmpty
-        if lock != nil && (ledger == nil || wasLedgerDamaged) {
-            try disk.install(Ledger.file(of: index.lines, key: key), as: Self.ledgerName, in: folder, replacing: true)
-            ledger = try Ledger(file: disk.open(path, .update), key: key) { _ in }
+        // An item takes at most three lines, so only superseded records can make a ledger this long.
+        let isBloated = lineCount > 4 * index.rowCount + Self.spareLines
+        if lock != nil && (ledger == nil || wasLedgerDamaged || isBloated) {
+            do {
+                ledger = try Self.installLedger(of: index, key: key, in: folder, on: disk)
+            } catch let error as SystemError where error.isDiskFull && ledger != nil && !wasLedgerDamaged {
+                // Shortening it can wait, and a full disk must not stand in the way of a removal.
+                ledger = try Ledger(file: disk.open(path, .update), key: key) { _ in }
+            }
         }
         self.index = Monitor(index, on: scheduler)
         self.ledger = Monitor(lock == nil ? nil : ledger, on: scheduler)
-        try reconcileWithFiles()
+        try reconcileWithFiles(mayWrite: lock != nil)
     }
 
     package func look<Result>(_ body: (ItemIndex) -> Result) -> Result { index.withLock { body($0) } }
@@ -53,10 +67,10 @@ package final class ItemStore: Sendable {
     /// How many bytes of items the disk still has room for.
     package func spareBytes() throws -> Int { try room.spare() }
 
-    /// Throws unless the safe may have this many more items.
-    package func checkCount(adding items: Int) throws {
-        let (known, records) = look { ($0.itemCount, $0.records.count) }
-        guard items == 0 || (known + items <= Limits.items && records + items <= Limits.ledgerEntries) else {
+    /// Throws unless the safe may have this many more items and records.
+    package func checkCount(adding items: Int, records: Int = 0) throws {
+        let (known, rows) = look { ($0.itemCount, $0.rowCount) }
+        guard items + records == 0 || (known + items <= Limits.items && rows + items + records <= Limits.ledgerEntries) else {
             throw StoreError.limit(.items)
         }
     }
@@ -66,7 +80,8 @@ package final class ItemStore: Sendable {
         try change { ledger in
             let unknown = look { index in entries.filter { index.standing(of: $0.id) == nil } }
             guard !unknown.isEmpty else { return }
-            try checkCount(adding: unknown.count)
+            let records = unknown.count { $0.id.isRecord }
+            try checkCount(adding: unknown.count - records, records: records)
             try record(unknown, as: .noted, in: &ledger)
         }
     }
@@ -94,9 +109,9 @@ package final class ItemStore: Sendable {
                     kept.append(entry)
                 }
             }
-            try disk.flush(["\(folder)/items"])
+            try disk.flush(Set(kept.map { folder(of: $0.id) }).sorted())
             try record(kept, as: .held, in: &ledger)
-            return kept
+            return look { index in kept.filter { index.standing(of: $0.id) == .held } }
         }
     }
 
@@ -105,13 +120,13 @@ package final class ItemStore: Sendable {
     package func remove(_ ids: [ItemID]) throws -> [Entry] {
         try change { ledger in
             let (removals, count) = look { index in
-                let fresh = Set(ids).filter { index.standing(of: $0) != .removed }.sorted()
+                let fresh = Set(ids).filter { index.records[$0]?.standing != .removed }.sorted()
                 return (
-                    fresh.map(Entry.init(removing:)), index.records.count + fresh.count { index.records[$0] == nil }
+                    fresh.map(Entry.init(removing:)), index.rowCount + fresh.count { index.row(of: $0) == nil }
                 )
             }
             guard count <= Limits.ledgerEntries else { throw StoreError.limit(.items) }
-            try deleteShards(naming: removals.map(\.id).filter { id in look { $0.standing(of: id) != nil } })
+            try deleteShards(naming: removals.map(\.id).filter { id in look { $0.knows(id) } })
             try record(removals, as: .removed, in: &ledger)
             for removal in removals {
                 try disk.removeIfPresent(thumbnailPath(of: removal.id))
@@ -119,6 +134,17 @@ package final class ItemStore: Sendable {
                 try disk.removeIfPresent(path(of: removal.id))
             }
             return removals
+        }
+    }
+
+    /// Gives up records that are damaged beyond repair. Unlike a removal, this does not touch the partner's copies.
+    package func forget(records ids: [ItemID]) throws {
+        guard !ids.isEmpty else { return }
+        try change { ledger in
+            for id in ids { try disk.removeIfPresent(path(of: id)) }
+            try disk.flush(["\(folder)/records"])
+            index.withLock { index in for id in ids { index.forget(record: id) } }
+            ledger = try Self.installLedger(of: look { $0 }, key: key, in: folder, on: disk)
         }
     }
 
@@ -142,9 +168,15 @@ package final class ItemStore: Sendable {
     func stagingPath(of id: ItemID) -> String { "\(folder)/incoming/\(id.hex)" }
     func thumbnailPath(of id: ItemID) -> String { "\(folder)/thumbnails/\(id.hex)" }
     func path(ofShard shard: UInt8) -> String { "\(folder)/index/\([shard].hex)" }
-    private func path(of id: ItemID) -> String { "\(folder)/items/\(id.hex)" }
+    func path(of id: ItemID) -> String { "\(folder(of: id))/\(id.hex)" }
+    private func folder(of id: ItemID) -> String { "\(folder)/\(id.isRecord ? "records" : "items")" }
 
-    private func change<Result>(_ body: (inout Ledger) throws -> Result) throws -> Result {
+    private static func installLedger(of index: ItemIndex, key: LedgerKey, in folder: String, on disk: any Disk) throws -> Ledger {
+        try disk.install(Ledger.file(of: index.lines, key: key), as: ledgerName, in: folder, replacing: true)
+        return try Ledger(file: disk.open("\(folder)/\(ledgerName)", .update), key: key) { _ in }
+    }
+
+    func change<Result>(_ body: (inout Ledger) throws -> Result) throws -> Result {
         try ledger.withLock { held in
             guard var ledger = held else { throw StoreError.readOnly }
             defer { held = ledger }
@@ -152,38 +184,11 @@ package final class ItemStore: Sendable {
         }
     }
 
-    private func record(_ entries: [Entry], as mark: Ledger.Mark, in ledger: inout Ledger) throws {
+    func record(_ entries: [Entry], as mark: Ledger.Mark, in ledger: inout Ledger) throws {
         let date = scheduler.date
         let lines = entries.map { Ledger.Line(id: $0.id, mark: mark, size: $0.size, date: date) }
         try ledger.append(lines)
-        index.withLock { index in for line in lines { index.apply(line) } }
-    }
-
-    /// The files decide what is held, and the ledger what was removed. This finishes whatever a crash cut short.
-    private func reconcileWithFiles() throws {
-        let present = Set(try disk.namesIfPresent(in: "\(folder)/items").lazy.compactMap(ItemID.init(hex:)))
-        let absent = look { $0.records.compactMap { $1.standing == .held && !present.contains($0) ? $0 : nil } }
-        index.withLock { index in for id in absent { index.markMissing(id) } }
-        guard lock != nil else { return }
-
-        for name in ["items", "incoming", "thumbnails", "index"] { try disk.makeFolder("\(folder)/\(name)") }
-        try disk.flush([folder, "\(folder)/items", "\(folder)/\(Self.ledgerName)"])
-        var unrecorded: [Entry] = []
-        for id in look({ index in present.filter { index.standing(of: $0) != .held } }).sorted() {
-            if look({ $0.standing(of: id) }) == .removed {
-                try disk.removeIfPresent(thumbnailPath(of: id))
-                try disk.removeIfPresent(path(of: id))
-            } else {
-                unrecorded.append(Entry(id: id, size: min(try open(id).size(), ByteReader.largestSize)))
-            }
-        }
-        try change { try record(unrecorded, as: .held, in: &$0) }
-        for id in try disk.names(in: "\(folder)/thumbnails").compactMap(ItemID.init(hex:)) where !present.contains(id) {
-            try disk.removeIfPresent(thumbnailPath(of: id))
-        }
-        for id in try stagedIDs() {
-            let standing = look { $0.standing(of: id) }
-            if standing != .noted && standing != .missing { discardStaged(id) }
-        }
+        let obsolete = index.withLock { index in lines.flatMap { index.apply($0) } }
+        for id in obsolete { try disk.removeIfPresent(path(of: id)) }
     }
 }

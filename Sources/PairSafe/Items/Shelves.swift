@@ -1,0 +1,107 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// What the catalog knows: each item's listing, what records have changed, and which names are alike.
+struct Shelves {
+    typealias Shown = (id: ItemID, name: [UInt8], listing: Listing)
+
+    private(set) var listings: [ItemID: Listing] = [:]
+    private(set) var arrangement: Arrangement = Arrangement()
+    private(set) var damaged: Set<ItemID> = []
+    private(set) var revision: Int = 0
+    /// Items whose names are alike but for a number. Those in the trash take no name from the others.
+    private var families: [[UInt8]: [ItemID]] = [:]
+    private var trashedFamilies: [[UInt8]: [ItemID]] = [:]
+    private var isWiped: Bool = false
+
+    static func damagedName(_ id: ItemID) -> [UInt8] { Array("damaged/\(id.hex)".utf8) }
+
+    func firstName(of id: ItemID) -> [UInt8]? { damaged.contains(id) ? Self.damagedName(id) : listings[id]?.name }
+
+    func name(of id: ItemID) -> [UInt8]? {
+        listings[id].map { arrangement.name(of: id) ?? $0.name } ?? firstName(of: id)
+    }
+
+    func family(of name: [UInt8]) -> [Shown] { shown(families[ItemName.stem(name)] ?? []) }
+
+    func forEach(inTrash: Bool, _ take: (ItemID, [UInt8], Listing) -> Void) {
+        for family in (inTrash ? trashedFamilies : families).values {
+            if family.count == 1, let listing = listings[family[0]] {
+                take(family[0], arrangement.name(of: family[0]) ?? listing.name, listing)
+            } else {
+                for (id, name, listing) in shown(family) { take(id, name, listing) }
+            }
+        }
+    }
+
+    mutating func reserve(_ count: Int) {
+        listings.reserveCapacity(count)
+        families.reserveCapacity(count)
+    }
+
+    mutating func insert(_ id: ItemID, _ listing: Listing?) {
+        change(id) { shelves in
+            var listing = listing
+            if let name = listing?.name { listing?.name = ItemName.tamed(name) }
+            shelves.listings[id] = listing
+            if listing == nil { shelves.damaged.insert(id) } else { shelves.damaged.remove(id) }
+        }
+    }
+
+    mutating func insert(_ record: ListedRecord, arrived: Int64) {
+        forget(record: record.id)
+        change(record.item) { $0.arrangement.insert(record, arrived: arrived) }
+    }
+
+    mutating func forget(record id: ItemID) {
+        if let item = arrangement.item(of: id) { change(item) { $0.arrangement.forget(record: id) } }
+    }
+
+    mutating func remove(_ id: ItemID) {
+        change(id) { shelves in
+            shelves.damaged.remove(id)
+            shelves.listings[id] = nil
+        }
+        for kind in RecordKind.listed { forget(record: ItemID(recordOf: id.high, kind: kind, rank: 0)) }
+    }
+
+    mutating func wipe() { 
+        let next = revision + 1
+        self = Shelves()
+        (revision, isWiped) = (next, true)
+    }
+
+    /// Keeps the item in the right family, whatever `body` does to its name.
+    private mutating func change(_ id: ItemID, _ body: (inout Shelves) -> Void) {
+        guard !isWiped else { return }
+        revision += 1
+        changeFamily(of: id) { family in
+            family?.removeAll { $0 == id }
+            if family?.isEmpty == true { family = nil }
+        }
+        body(&self)
+        changeFamily(of: id) { if $0 == nil { $0 = [id] } else { $0?.append(id) } }
+    }
+
+    private mutating func changeFamily(of id: ItemID, _ body: (inout [ItemID]?) -> Void) {
+        guard let listing = listings[id] else { return }
+        let stem = ItemName.stem(arrangement.name(of: id) ?? listing.name)
+        if arrangement.trashed(id) == nil { body(&families[stem]) } else { body(&trashedFamilies[stem]) }
+    }
+
+    /// Two people can add the same name at once. The later then shows with a number, alike on both machines.
+    private func shown(_ family: [ItemID]) -> [Shown] {
+        let members: [Shown] = family.compactMap { id in
+            listings[id].map { (id, arrangement.name(of: id) ?? $0.name, $0) }
+        }
+        guard members.count > 1 else { return members }
+        var taken = Set(members.map(\.name))
+        var lastNumbers: [[UInt8]: Int] = [:]
+        return members.sorted { ($0.listing.added, $0.id) < ($1.listing.added, $1.id) }.map { member in
+            var number = lastNumbers[member.name].map { $0 + 1 } ?? 1
+            while number > 1 && !taken.insert(ItemName.numbered(member.name, number)).inserted { number += 1 }
+            lastNumbers[member.name] = number
+            return (member.id, number == 1 ? member.name : ItemName.numbered(member.name, number), member.listing)
+        }
+    }
+}

@@ -1,0 +1,50 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// What the records that show in lists say: new names, the trash and albums.
+struct Arrangement {
+    /// Kept as it came, which is small, and is what the index stores.
+    private struct Said {
+        let itemLow: UInt64
+        let arrived: Int64
+        let payload: [UInt8]
+    }
+
+    /// By kind, and then by the first half of the item's ID, like the records themselves.
+    private var said: [[UInt64: Said]] = RecordKind.listed.map { _ in [:] }
+
+    /// The item that the record held in this one's place is about.
+    func item(of record: ItemID) -> ItemID? {
+        Self.place(record.recordKind).flatMap { said[$0][record.high] }.map { ItemID(high: record.high, low: $0.itemLow) }
+    }
+
+    mutating func insert(_ record: ListedRecord, arrived: Int64) {
+        guard let place = Self.place(record.id.recordKind) else { return }
+        said[place][record.item.high] = Said(itemLow: record.item.low, arrived: arrived, payload: record.payload)
+    }
+
+    mutating func forget(record id: ItemID) { if let place = Self.place(id.recordKind) { said[place][id.high] = nil } }
+
+    func payload(_ kind: RecordKind, of item: ItemID) -> [UInt8]? { said(kind, of: item)?.payload }
+
+    func name(of item: ItemID) -> [UInt8]? {
+        payload(.name, of: item).flatMap { ItemName.isWithinLimits($0) ? ItemName.tamed($0) : nil }
+    }
+
+    /// When this machine learned that the item is in the trash. No date of the partner's plays a part.
+    func trashed(_ item: ItemID) -> Int64? { said(.trash, of: item).flatMap { $0.payload == [1] ? $0.arrived : nil } }
+
+    func filings(of item: ItemID, by side: Role) -> AlbumFilings {
+        payload(.albums(by: side), of: item).flatMap { try? AlbumFilings(parsing: $0) } ?? AlbumFilings()
+    }
+
+    func albums(of item: ItemID) -> [[UInt8]] {
+        filings(of: item, by: .initiator).albums(with: filings(of: item, by: .responder))
+    }
+
+    private func said(_ kind: RecordKind, of item: ItemID) -> Said? {
+        Self.place(kind).flatMap { said[$0][item.high] }.flatMap { $0.itemLow == item.low ? $0 : nil }
+    }
+
+    private static func place(_ kind: RecordKind) -> Int? { RecordKind.listed.firstIndex(of: kind) }
+}

@@ -1,0 +1,68 @@
+import PairSafeCrypto
+
+/// The records of one safe, without any of its keys. It holds one record for each item and kind, and forgets the
+/// superseded: their IDs alone show that they are no longer wanted.
+struct RecordTable: Sendable {
+    private struct Held {
+        let rank: UInt32
+        let size: UInt32
+        let date: Int64
+    }
+
+    /// By kind, and then by the first half of the item's ID.
+    private var held: [RecordKind: [UInt64: Held]] = [:]
+    /// Noted or missing. Some may have become obsolete since.
+    private var expected: [ItemID: ItemIndex.Row] = [:]
+    private var removedItems: Set<UInt64> = []
+
+    var count: Int { held.values.reduce(expected.count) { $0 + $1.count } }
+
+    func heldID(_ kind: RecordKind, of item: UInt64) -> ItemID? {
+        held[kind]?[item].map { ItemID(recordOf: item, kind: kind, rank: $0.rank) }
+    }
+
+    /// A record that is superseded, or whose item is gone, counts as removed.
+    func row(of id: ItemID) -> ItemIndex.Row? {
+        let rival = held[id.recordKind]?[id.high]
+        if let rival, rival.rank == id.recordRank { return Self.row(rival) }
+        let isObsolete = removedItems.contains(id.high) || rival.map { $0.rank > id.recordRank } == true
+        return isObsolete ? ItemIndex.Row(size: 0, date: 0, standing: .removed) : expected[id]
+    }
+
+    /// Passes every record that is held, noted or missing.
+    func forEach(_ take: (ItemID, ItemIndex.Row) -> Void) {
+        for (kind, records) in held {
+            for (item, record) in records { take(ItemID(recordOf: item, kind: kind, rank: record.rank), Self.row(record)) }
+        }
+        for (id, row) in expected where self.row(of: id)?.standing != .removed { take(id, row) }
+    }
+
+    /// Nil forgets the record. Returns the one that was held in its place, if that no longer is.
+    mutating func set(_ id: ItemID, _ row: ItemIndex.Row?) -> ItemID? {
+        let before = heldID(id.recordKind, of: id.high)
+        if let row, row.standing == .held {
+            expected[id] = nil
+            held[id.recordKind, default: [:]][id.high] = Held(
+                rank: id.recordRank, size: UInt32(clamping: row.size), date: row.date)
+            return before
+        }
+        expected[id] = row
+        guard before == id else { return nil }
+        held[id.recordKind]?[id.high] = nil
+        return id
+    }
+
+    /// Returns the records that it had.
+    mutating func removeItem(_ item: ItemID) -> [ItemID] {
+        removedItems.insert(item.high)
+        let records = held.keys.compactMap { heldID($0, of: item.high) }
+        for id in records { held[id.recordKind]?[item.high] = nil }
+        return records
+    }
+
+    mutating func forgetObsolete() { expected = expected.filter { id, _ in row(of: id)?.standing != .removed } }
+
+    private static func row(_ record: Held) -> ItemIndex.Row {
+        ItemIndex.Row(size: Int(record.size), date: record.date, standing: .held)
+    }
+}
