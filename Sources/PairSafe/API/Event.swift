@@ -47,6 +47,8 @@ public struct TransferProgress: Equatable, Sendable {
         case adding, exporting, verifying, sending, receiving, backingUp, restoring
         /// The partner is adding files on their machine; receiving follows.
         case partnerAdding
+        /// Items are being read for their text or their looks.
+        case reading
     }
 
     /// What is being done.

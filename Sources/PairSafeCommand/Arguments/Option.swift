@@ -6,6 +6,7 @@ enum Option: String, CaseIterable, Sendable {
     case secretFile = "secret-file"
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
     case input, strict, move, tpm, pin, check, removed
+    case wait, now, names, list
     case keysOnly = "keys-only"
     case newCode = "new-code"
     case ownPassphrase = "own-passphrase"
@@ -89,6 +90,10 @@ enum Option: String, CaseIterable, Sendable {
         case .keysOnly: (.none, "Leave out the items, which the partner also holds")
         case .newCode: (.none, "Use a new recovery code from now on")
         case .ownPassphrase: (.none, "Use a passphrase of your own, not a recovery code")
+        case .wait: (.none, "Read every item first, as in a script")
+        case .now: (.none, "Answer from what is read so far, as at a terminal")
+        case .names: (.none, "Look only at names, and read no item")
+        case .list: (.none, "Only show the groups, and ask nothing")
         case .repair: (.none, "Mend damaged items from the partner's copy")
         }
     }

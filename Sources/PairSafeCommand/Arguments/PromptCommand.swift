@@ -29,11 +29,11 @@ enum PromptCommand: String, CommandTable {
         case .search:
             Usage(
                 "Find words in names, texts, PDFs and scans", operands: "WORDS...", count: 1...Int.max,
-                example: "search rent 2024")
+                options: [.wait, .now, .names], example: "search rent 2024")
         case .similar:
             Usage(
                 "Find duplicates, and offer to keep the best", operands: "[NAME...]", count: 0...Int.max,
-                options: [.yes], example: "similar Rome")
+                options: [.yes, .list], example: "similar Rome")
         case .inbox:
             Usage(
                 "Show, accept or discard what was dropped", operands: "[accept | discard] [NAME...]",
