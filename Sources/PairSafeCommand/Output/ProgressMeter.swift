@@ -50,6 +50,7 @@ extension TransferProgress.Activity {
         case .verifying: "verifying"
         case .backingUp: "backing-up"
         case .restoring: "restoring"
+        case .reading: "reading"
         case .sending: "sending"
         case .receiving: "receiving"
         case .partnerAdding: "partner-adding"
@@ -64,6 +65,7 @@ extension TransferProgress.Activity {
         case .verifying: "Checking \(what)"
         case .backingUp: "Backing up \(what)"
         case .restoring: "Restoring \(what)"
+        case .reading: "Reading \(what)"
         case .sending: "Sending \(what)" + (partner.map { " to \($0)" } ?? "")
         case .receiving: "Receiving \(what)" + (partner.map { " from \($0)" } ?? "")
         case .partnerAdding: "\(partner ?? "Your partner") is adding \(what)"
