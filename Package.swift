@@ -56,7 +56,9 @@ let package = Package(
             linkerSettings: ["exif", "gif", "spng", "turbojpeg", "webp", "webpdemux"].map { .linkedLibrary($0) }),
         .target(
             name: "PairSafeMedia",
-            dependencies: ["CChafa", "CConfinement", "CDecoders", "CFuse", "CLinux", "PairSafe", "PairSafeSystem"]),
+            dependencies: [
+                "CChafa", "CConfinement", "CDecoders", "CFuse", "CLinux", "CUTF8Proc", "PairSafe", "PairSafeSystem",
+            ]),
         .testTarget(name: "PictureTests", dependencies: ["PairSafeCommand", "PairSafeMedia"]),
     ],
     swiftLanguageModes: [.v6]

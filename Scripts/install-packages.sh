@@ -28,6 +28,7 @@ for purpose; do
     test)
         wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
         wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
+        wanted+=(tesseract-ocr fonts-dejavu-core)
         wanted+=(python3-nacl python3-cryptography libfaketime)
         wanted+=(dpkg-dev man-db zsh fish)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.

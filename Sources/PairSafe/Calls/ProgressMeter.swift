@@ -6,7 +6,7 @@ final class ProgressMeter: Sendable {
     private static let interval: Duration = .milliseconds(210)
     /// What the person asked for comes before what goes on in the background.
     private static let precedence: [TransferProgress.Activity] = [
-        .adding, .exporting, .verifying, .backingUp, .restoring, .receiving, .partnerAdding, .sending,
+        .adding, .exporting, .verifying, .reading, .backingUp, .restoring, .receiving, .partnerAdding, .sending,
     ]
 
     private struct State {
