@@ -8,7 +8,8 @@ enum OptionalParts {
     private static let programs: [(name: String, package: String, purpose: String)] = [
         ("mpv", "mpv", "playing video and sound"),
         ("ffmpeg", "ffmpeg", "capture"),
-        ("pdftoppm", "poppler-utils", "viewing PDFs"),
+        ("pdftoppm", "poppler-utils", "viewing and searching PDFs"),
+        ("tesseract", "tesseract-ocr", "searching scans and photos"),
         ("fusermount3", "fuse3", "mount"),
         ("zbarimg", "zbar-tools", "move send --scan"),
     ]

@@ -18,7 +18,7 @@ struct Listing {
             .map { $0.isFolder ? row(forFolder: $0) : row(for: tree.items[$0.range.lowerBound]) }
     }
 
-    private func row(for item: Item) -> Message {
+    func row(for item: Item) -> Message {
         let name = readable(item.name)
         var event = JSONEvent(
             "item",

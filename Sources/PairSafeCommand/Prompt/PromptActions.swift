@@ -1,10 +1,12 @@
 import PairSafe
+import PairSafeMedia
 
 /// What each command at the prompt does.
 struct PromptActions: Sendable {
     let safe: OpenSafe
     let frontEnd: any FrontEnd
     let outlets: Outlets
+    let finder: Finder
     let locked: Reply<LockReason>
     let lock: @Sendable () -> Void
 

@@ -4,9 +4,6 @@ import PairSafeSystem
 
 /// The time that a safe is open: takes commands in order until it locks.
 final class Visit: Sendable {
-    /// `waitUntilLocked` also waits for the disk, and a slow one must not keep names on the screen.
-    private static let lockCheckInterval: Duration = .milliseconds(50)
-
     private let safe: OpenSafe
     private let frontEnd: any FrontEnd
     private let attendant: Attendant
@@ -34,15 +31,17 @@ final class Visit: Sendable {
         await frontEnd.enter(prompt)
         greet()
         attendant.noteSafeIsShown()
-        if frontEnd.isInteractive { ThumbnailMaker.start(for: safe) }
+        // `waitUntilLocked` also waits for the disk, and a slow one must not keep names on the screen.
+        safe.whenLocked(lock)
+        let finder = Finder(for: safe)
+        if frontEnd.isInteractive { finder.workInBackground() }
         let settled = Task { noteLock(await safe.waitUntilLocked()) }
-        Task { await watchForLock() }
         await outlets.clearDeadMounts()
 
         var allSucceeded = true
         while safe.lockReason == nil, let line = await frontEnd.nextCommand() {
             let succeeded = await running.withLock { running in
-                let task = Task { await perform(line) }
+                let task = Task { await perform(line, finder: finder) }
                 running = task
                 return task
             }.value
@@ -77,12 +76,13 @@ final class Visit: Sendable {
         if frontEnd.isInteractive { frontEnd.show(.hint("Type \"help\" for the commands, or \"lock\" to leave.")) }
     }
 
-    private func perform(_ line: [UInt8]) async -> Bool {
+    private func perform(_ line: [UInt8], finder: Finder) async -> Bool {
         let split = SplitLine(line)
         guard let name = split.words.first?.text else { return true }
         var succeeded = false
         do {
-            let commands = PromptActions(safe: safe, frontEnd: frontEnd, outlets: outlets, locked: locked, lock: lock)
+            let commands = PromptActions(
+                safe: safe, frontEnd: frontEnd, outlets: outlets, finder: finder, locked: locked, lock: lock)
             succeeded = try await commands.perform(try split.checkedWords())
         } catch {
             frontEnd.show(.error(.describing(error)))
@@ -145,13 +145,6 @@ final class Visit: Sendable {
     @Sendable private func lock() {
         safe.lock()
         if let reason = safe.lockReason { noteLock(reason) }
-    }
-
-    private func watchForLock() async {
-        while !locked.isGiven {
-            if let reason = safe.lockReason { noteLock(reason) }
-            try? await Task.sleep(for: Self.lockCheckInterval)
-        }
     }
 
     private func noteLock(_ reason: LockReason) {

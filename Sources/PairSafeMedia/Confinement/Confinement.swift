@@ -37,7 +37,8 @@ package struct Confinement: Sendable {
     var environment: [String] {
         // Each arena of malloc reserves 64 MiB of the address space.
         let common = ["LC_ALL=C.UTF-8", "HOME=/nonexistent", "MALLOC_ARENA_MAX=2", "SWIFT_BACKTRACE=enable=no"]
-        return profile == .player ? common + Desktop().environment : common
+        // Tesseract is slower with threads than without, when it cannot have every core.
+        return common + (profile == .player ? Desktop().environment : ["OMP_THREAD_LIMIT=1"])
     }
 
     func makeRuleset(for program: Program) throws(SystemError) -> File {

@@ -48,4 +48,6 @@ extension PairSafeError {
             .failed, "missing-program",
             "This needs \(name), which is not installed. On Debian, run: sudo apt install \(package)")
     }
+
+    var isMissingProgram: Bool { code == "missing-program" }
 }

@@ -12,14 +12,17 @@ package final class ConfinedDecoder: Sendable {
     }
 
     package static let largestFile: Int = 256 << 20
-    private static let seconds: Int = 20
-    private static let confinement: Confinement = Confinement(.decoder, time: .seconds(seconds), memory: 1 << 30)
     private static let partSize: Int = 256 << 10
 
     private let priority: Priority
+    private let seconds: Int
     private let state: Monitor<State> = Monitor(State(), on: SystemScheduler())
 
-    package init(priority: Priority = .normal) { self.priority = priority }
+    /// `seconds` is the limit for each child.
+    package init(priority: Priority = .normal, seconds: Int = 20) {
+        self.priority = priority
+        self.seconds = seconds
+    }
 
     package var isCancelled: Bool { state.withLock { $0.isCancelled } }
 
@@ -79,7 +82,7 @@ package final class ConfinedDecoder: Sendable {
         if let failure = readingFailure.withLock({ $0 }) { throw failure }
         if isCancelled { throw PairSafeError(.cancelled, "cancelled", "Decoding was stopped.") }
         if ending == .outOfTime {
-            throw PairSafeError(.failed, "too-slow", "Decoding was stopped at the limit of \(Self.seconds) seconds.")
+            throw PairSafeError(.failed, "too-slow", "Decoding was stopped at the limit of \(seconds) seconds.")
         }
         guard ending == .exited(0), answer.size <= limit else { throw PairSafeError.undecodable }
         return answer
@@ -92,9 +95,10 @@ package final class ConfinedDecoder: Sendable {
         let (input, output) = (try makePipe(), try makePipe())
         let ends = Monitor<[File]>([input.reading, output.writing], on: SystemScheduler())
         defer { ends.withLock { $0 = [] } }
+        let confinement = Confinement(.decoder, time: .seconds(seconds), memory: 1 << 30)
         let child = try atPriority {
             try ConfinedProcess(
-                program, arguments: arguments, confinement: Self.confinement, descriptors: ends.withLock { $0 })
+                program, arguments: arguments, confinement: confinement, descriptors: ends.withLock { $0 })
         }
         state.withLock { state in
             state.children.append(child)

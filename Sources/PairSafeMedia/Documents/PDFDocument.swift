@@ -38,6 +38,11 @@ package struct PDFDocument {
         return try run("pdftotext", arguments, limit: Self.longestText)
     }
 
+    /// In reading order, with a form feed after each page.
+    func text(ofFirstPages count: Int, limit: Int) throws -> ContentInMemory {
+        try run("pdftotext", ["-l", "\(count)", "-enc", "UTF-8", "-", "-"], limit: limit)
+    }
+
     /// A title, which comes earlier, may hold a line that looks like the count.
     package static func pageCount(in report: UnsafeRawBufferPointer) -> Int? {
         let line = report.split(separator: 0x0a).last { $0.starts(with: "Pages:".utf8) }

@@ -1,0 +1,64 @@
+import PairSafe
+
+/// Reads the text in pictures with tesseract, which only ever sees plain pixels.
+package struct TextRecogniser {
+    /// An A4 page at 240 dots to the inch.
+    static let resolution: Extent = Extent(2_800, 2_800)
+    private static let longestAnswer: Int = 4 << 20
+    /// Each language slows recognition down.
+    private static let mostLanguages: Int = 4
+    private static let leastConfidence: Int = 60
+
+    private let program: Program
+    private let arguments: [String]
+
+    init(decoder: ConfinedDecoder) throws {
+        program = try Program("tesseract", package: "tesseract-ocr")
+        let installed = try decoder.run(program, ["--list-langs"], on: [], limit: Self.longestAnswer).withBytes {
+            $0.split(separator: 0x0a).dropFirst().map { String(decoding: $0, as: UTF8.self) }
+        }
+        var languages = installed.filter { $0 != "osd" }
+        if languages.count > Self.mostLanguages, languages.contains("eng") { languages = ["eng"] }
+        guard !languages.isEmpty else {
+            throw PairSafeError.missing("a language for tesseract", package: "tesseract-ocr-eng")
+        }
+        // With "osd" it also reads a page that lies on its side or its head.
+        arguments = [
+            "stdin", "stdout", "-l", languages.prefix(Self.mostLanguages).joined(separator: "+"),
+            "--psm", installed.contains("osd") ? "1" : "3", "-c", "tessedit_create_tsv=1",
+        ]
+    }
+
+    func text(in bitmap: Bitmap, decoder: ConfinedDecoder) throws -> ContentInMemory {
+        let header = ContentInMemory(taking: Array("P6\n\(bitmap.size.width) \(bitmap.size.height)\n255\n".utf8))
+        let pixels = ContentInMemory(capacity: bitmap.size.area * 3) { buffer in
+            bitmap.withPixels { buffer.copyMemory(from: UnsafeRawBufferPointer(start: $0, count: buffer.count)) }
+            return buffer.count
+        }
+        return try decoder.run(program, arguments, on: [header, pixels], limit: Self.longestAnswer)
+            .withBytes(Self.lines(inTable:))
+    }
+
+    /// Tesseract's table has a row for each line, then one for each of its words. It sees letters in grass and clouds
+    /// too, so a line is kept only if it is sure of one real word in it.
+    package static func lines(inTable table: UnsafeRawBufferPointer) -> ContentInMemory {
+        let (level, confidence, word) = (0, 10, 11)
+        let rows = table.split(separator: 0x0a).map { $0.split(separator: 0x09, omittingEmptySubsequences: false) }
+        let lines = rows.split { $0.count != word + 1 || !$0[level].elementsEqual("5".utf8) }.filter { line in
+            line.contains { row in
+                let percent = Int(String(decoding: row[confidence].prefix { $0 != 0x2e }, as: UTF8.self)) ?? 0
+                return percent >= leastConfidence && row[word].count >= 3
+            }
+        }
+        return ContentInMemory(capacity: table.count) { buffer in
+            var writer = TextWriter(buffer)
+            for line in lines {
+                for (index, row) in line.enumerated() {
+                    for byte in row[word] { _ = writer.append(byte) }
+                    _ = writer.append(UInt8(index == line.count - 1 ? 0x0a : 0x20))
+                }
+            }
+            return writer.count
+        }
+    }
+}
