@@ -55,7 +55,7 @@ struct Completion: Equatable, Sendable {
         case .export:
             let names = names(for: word, in: ItemTree(items()))
             let folders = position == 0 ? [] : paths(for: word).filter { $0.last == .slash }
-            return names + Set(folders).subtracting(names).sorted { $0.lexicographicallyPrecedes($1) }
+            return names + Set(folders).subtracting(names).sorted { $0.precedes($1) }
         case .inbox:
             return position == 0 ? among(["accept", "discard"]) : []
         case .policy:

@@ -107,21 +107,11 @@ struct ItemTree {
         while let folder = waiting.popLast() {
             if seen.insert(folder).inserted { waiting += children(of: folder).filter(\.isFolder) }
         }
-        return seen.sorted { $0.path.lexicographicallyPrecedes($1.path) }
+        return seen.sorted { $0.path.precedes($1.path) }
     }
 
     private func range(startingWith prefix: [UInt8]) -> Range<Int> {
-        let start = firstIndex(from: 0) { !$0.lexicographicallyPrecedes(prefix) }
-        return start..<firstIndex(from: start) { !$0.starts(with: prefix) }
-    }
-
-    private func firstIndex(from start: Int, where isPast: ([UInt8]) -> Bool) -> Int {
-        var (low, high) = (start, items.count)
-        while low < high {
-            let middle = (low + high) / 2
-            if isPast(items[middle].name) { high = middle } else { low = middle + 1 }
-        }
-        return low
+        items[...].run(after: { $0.name.precedes(prefix) }, while: { $0.name.starts(with: prefix) }).indices
     }
 
     private func failure(of word: Word, candidates: [Int], isPattern: Bool) -> PairSafeError {

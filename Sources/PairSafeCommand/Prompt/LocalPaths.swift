@@ -27,7 +27,7 @@ enum LocalPaths {
     /// The sorted names in a folder; none if it cannot be read. The empty path is the working directory.
     static func names(in folder: [UInt8]) -> [[UInt8]] {
         let names = try? Folder.current.folder(folder.isEmpty ? [.dot] : folder, followingLink: true).names()
-        return (names ?? []).sorted { $0.lexicographicallyPrecedes($1) }
+        return (names ?? []).sorted { $0.precedes($1) }
     }
 
     static func isFolder(_ path: [UInt8], followingLink: Bool = true) -> Bool {

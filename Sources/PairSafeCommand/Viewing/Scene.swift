@@ -39,7 +39,7 @@ struct Selection {
         let chosen = item
         items = newItems
         guard let chosen else { return }
-        let successor = { newItems.firstIndex { !$0.name.lexicographicallyPrecedes(chosen.name) } }
+        let successor = { newItems.firstIndex { !$0.name.precedes(chosen.name) } }
         move(to: newItems.firstIndex { $0.id == chosen.id } ?? successor() ?? newItems.count)
     }
 }

@@ -58,7 +58,7 @@ package struct Epoch: Equatable, Sendable {
 
     /// The same on both machines, and different for two attempts at one epoch number.
     package var tag: EpochTag {
-        let holders = [own.holder.bytes, partner.holder.bytes].sorted { $0.lexicographicallyPrecedes($1) }
+        let holders = [own.holder.bytes, partner.holder.bytes].sorted { $0.precedes($1) }
         return EpochTag(prefixOf: sha256(holders[0] + holders[1]))
     }
 }

@@ -32,7 +32,7 @@ package struct Beacon: Equatable, Sendable {
     }
 
     package var text: [[UInt8]] {
-        let entries = tags.sorted { $0.lexicographicallyPrecedes($1) }.pieces(of: Self.tagsPerEntry)
+        let entries = tags.sorted { $0.precedes($1) }.pieces(of: Self.tagsPerEntry)
         let lines = ["v=\(version)", "i=\(intent)"] + entries.enumerated().map { "t\($0)=\($1.flatMap { $0 }.hex)" }
         return lines.map { Array($0.utf8) }
     }
@@ -55,5 +55,5 @@ package struct Beacon: Equatable, Sendable {
 /// Adds random values up to a multiple of eight and sorts them, which hides how many partners there are.
 func padded(_ values: [[UInt8]], eachOfSize size: Int) -> [[UInt8]] {
     let count = max(8, (values.count + 7) / 8 * 8)
-    return (values + (values.count..<count).map { _ in randomBytes(size) }).sorted { $0.lexicographicallyPrecedes($1) }
+    return (values + (values.count..<count).map { _ in randomBytes(size) }).sorted { $0.precedes($1) }
 }

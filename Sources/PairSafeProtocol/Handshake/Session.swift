@@ -30,7 +30,7 @@ package struct Session: Sendable {
         guard peer.key != own.key.publicKey, let shared = try? own.key.agree(with: peer.key) else { throw .weakKey }
         let sides = [(own.hello, own.key.publicKey.bytes), (peer.hello, peer.key.bytes)]
         let (initiator, responder) = role == .initiator ? (sides[0], sides[1]) : (sides[1], sides[0])
-        let sorted = [initiator.1, responder.1].sorted { $0.lexicographicallyPrecedes($1) }
+        let sorted = [initiator.1, responder.1].sorted { $0.precedes($1) }
         let text = [sorted[0], sorted[1], sha256(initiator.1), initiator.0.bytes, responder.0.bytes].flatMap { $0 }
 
         self.role = role

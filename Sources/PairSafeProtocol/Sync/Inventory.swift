@@ -45,15 +45,6 @@ package struct Inventory: Sendable {
     func fingerprint(under prefix: Prefix) -> Fingerprint { Fingerprint(of: entries(under: prefix)) }
 
     private func entries(under prefix: Prefix) -> ArraySlice<Entry> {
-        entries[firstIndex { $0 >= prefix.first }..<firstIndex { $0 > prefix.last }]
-    }
-
-    private func firstIndex(where isPast: (UInt64) -> Bool) -> Int {
-        var (low, high) = (0, entries.count)
-        while low < high {
-            let middle = (low + high) / 2
-            if isPast(entries[middle].id.high) { high = middle } else { low = middle + 1 }
-        }
-        return low
+        entries[...].run(after: { $0.id.high < prefix.first }, while: { $0.id.high <= prefix.last })
     }
 }
