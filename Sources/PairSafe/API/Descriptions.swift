@@ -70,6 +70,8 @@ public struct Item: Hashable, Sendable {
     public let isMine: Bool
     /// True if even its name cannot be read. It is then listed under `damaged/` and its ID.
     public let isDamaged: Bool
+    /// The names of the albums that it is in, in order.
+    public internal(set) var albums: [[UInt8]] = []
 }
 
 /// An open safe at a glance.

@@ -3,7 +3,7 @@ public struct LogEntry: Equatable, Sendable {
     /// What can happen.
     @nonexhaustive
     public enum Action: String, Sendable {
-        case opened, added, read, exported, mounted, removed, rekeyed
+        case opened, added, read, exported, mounted, removed, rekeyed, renamed, trashed, restored
     }
 
     /// Who can do it.
@@ -26,4 +26,6 @@ public struct LogEntry: Equatable, Sendable {
     public let name: [UInt8]
     /// How many items the entry stands for.
     public let count: Int
+    /// In a renaming: the name that the log last knew the item by, if any.
+    public internal(set) var formerName: [UInt8]?
 }

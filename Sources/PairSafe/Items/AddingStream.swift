@@ -35,6 +35,7 @@ extension Visit {
             }
             try contents.commitAdded([(entry, listing)])
             if let id = old.flatMap({ ItemID(hex: $0.id) }) {
+                try passAlbums(from: id, to: entry.id)
                 try contents.remove([id], announcing: true)
             } else if name != wanted {
                 attendant.noticeRenamed(wanted, to: name)

@@ -37,10 +37,9 @@ final class Catalog: Sendable {
     func records(_ ids: [ItemID]) -> [ListedRecord] {
         look { state in
             ids.compactMap { id in
-                guard let item = state.arrangement.item(of: id) else { return nil }
-                return state.arrangement.payload(id.recordKind, of: item).map {
-                    ListedRecord(id: id, item: item, payload: $0)
-                }
+                guard let item = state.arrangement.item(of: id), let payload = state.arrangement.payload(inPlaceOf: id)
+                else { return nil }
+                return ListedRecord(id: id, item: item, payload: payload)
             }
         }
     }
@@ -72,9 +71,9 @@ final class Catalog: Sendable {
     func namesakes(of name: [UInt8]) -> (items: [(id: ItemID, size: Int)], freeName: [UInt8]) {
         let family = look { $0.family(of: name) }
         guard !family.isEmpty else { return ([], name) }
-        let taken = Set(family.map(\.name))
+        var numbering = Numbering(taken: Set(family.map(\.name)))
         let alike = family.filter { $0.name == name || ItemName.unnumbered($0.name[...]) == name[...] }
-        return (alike.map { ($0.id, $0.listing.size) }, ItemName.free(name, unless: taken.contains))
+        return (alike.map { ($0.id, $0.listing.size) }, numbering.take(name))
     }
 
     func items(inTrash: Bool = false) -> [Item] {
@@ -85,11 +84,13 @@ final class Catalog: Sendable {
                     isDamaged: true)
             }
             if !inTrash { items.reserveCapacity(items.count + state.listings.count) }
+            let hasAlbums = state.arrangement.hasAlbums
             state.forEach(inTrash: inTrash) { id, name, listing in
                 items.append(
                     Item(
                         id: id.hex, name: name, size: listing.size, modified: listing.modifiedSeconds,
-                        added: listing.added, isMine: listing.adder == side, isDamaged: false))
+                        added: listing.added, isMine: listing.adder == side, isDamaged: false,
+                        albums: hasAlbums ? state.arrangement.albums(of: id) : []))
             }
             return items
         }

@@ -14,6 +14,9 @@ final class Contents: Sendable {
     let changing: Monitor<Void>
     /// Its lock keeps two threads from drawing the same counter for a record. It is taken before `changing`.
     let writing: Monitor<Void>
+    /// Its lock is held from reading how items are arranged until the change is written. It is taken first of all.
+    let arranging: Monitor<Void>
+    let partnersDoings: Monitor<Doings>
     let derivedRevision: Monitor<Int>
     /// How many items and records have come since the index was written.
     let unindexed: Monitor<Int>
@@ -29,6 +32,8 @@ final class Contents: Sendable {
         log = Logbook(items: items, keys: keys, side: side, on: scheduler)
         changing = Monitor((), on: scheduler)
         writing = Monitor((), on: scheduler)
+        arranging = Monitor((), on: scheduler)
+        partnersDoings = Monitor([:], on: scheduler)
         derivedRevision = Monitor(0, on: scheduler)
         unindexed = Monitor(0, on: scheduler)
         unacknowledged = Monitor([], on: scheduler)
@@ -73,14 +78,10 @@ final class Contents: Sendable {
         return try changing.withLock { _ in
             let fresh = items.look { index in staged.map(\.id).filter { index.standing(of: $0) == .noted } }
             let entries = try items.commitFlushed(staged)
-            for id in entries.map(\.id) {
-                if id.isRecord {
-                    try? list(record: id)
-                } else if (try? list(id)) == nil {
-                    catalog.insert(id, nil)
-                }
-            }
+            let ids = entries.map(\.id)
+            for id in ids where !id.isRecord && (try? list(id)) == nil { catalog.insert(id, nil) }
             log.note(.added, by: .partner, catalog.named(fresh))
+            logging(ids, by: .partner) { for id in ids where id.isRecord { try? list(record: id) } }
             unindexed.withLock { $0 += entries.count { !$0.id.isRecord || !$0.id.recordKind.isDerived } }
             announce(entries)
             return entries

@@ -37,16 +37,6 @@ enum ItemName {
 
     static func numbered(_ name: [UInt8], _ number: Int) -> [UInt8] { name + " (\(number))".utf8 }
 
-    /// `name`, or the first of its numbered forms that is not taken.
-    static func free(_ name: [UInt8], unless isTaken: ([UInt8]) -> Bool) -> [UInt8] {
-        var (free, number) = (name, 1)
-        while isTaken(free) {
-            number += 1
-            free = numbered(name, number)
-        }
-        return free
-    }
-
     /// The name without a final ` (N)`, if it has one.
     static func unnumbered(_ name: ArraySlice<UInt8>) -> ArraySlice<UInt8>? {
         guard name.last == 0x29, let open = name.dropLast().lastIndex(where: { !(0x30...0x39).contains($0) }),

@@ -65,7 +65,7 @@ struct Shelves {
         for kind in RecordKind.listed { forget(record: ItemID(recordOf: id.high, kind: kind, rank: 0)) }
     }
 
-    mutating func wipe() { 
+    mutating func wipe() {
         let next = revision + 1
         self = Shelves()
         (revision, isWiped) = (next, true)
@@ -95,13 +95,9 @@ struct Shelves {
             listings[id].map { (id, arrangement.name(of: id) ?? $0.name, $0) }
         }
         guard members.count > 1 else { return members }
-        var taken = Set(members.map(\.name))
-        var lastNumbers: [[UInt8]: Int] = [:]
-        return members.sorted { ($0.listing.added, $0.id) < ($1.listing.added, $1.id) }.map { member in
-            var number = lastNumbers[member.name].map { $0 + 1 } ?? 1
-            while number > 1 && !taken.insert(ItemName.numbered(member.name, number)).inserted { number += 1 }
-            lastNumbers[member.name] = number
-            return (member.id, number == 1 ? member.name : ItemName.numbered(member.name, number), member.listing)
+        var (numbering, seen) = (Numbering(taken: Set(members.map(\.name))), Set<[UInt8]>())
+        return members.sorted { ($0.listing.added, $0.id) < ($1.listing.added, $1.id) }.map { id, name, listing in
+            (id, seen.insert(name).inserted ? name : numbering.take(name), listing)
         }
     }
 }

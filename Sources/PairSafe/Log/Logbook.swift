@@ -61,6 +61,9 @@ final class Logbook: Sendable {
         var present: [ItemID: [UInt8]] = [:]
         try items.readLog(keys: keys.logKeys()) { line in
             entries.append(entry(line))
+            if line.action == .renamed {
+                entries[entries.count - 1].formerName = present.updateValue(line.name, forKey: line.item)
+            }
             if line.action == .removed { present[line.item] = nil } else { Self.learn(line, into: &present) }
         }
         return entries + removalsWhileClosed(among: present)
@@ -113,6 +116,9 @@ final class Logbook: Sendable {
             case .mounted: .mounted
             case .removed: .removed
             case .rekeyed: .rekeyed
+            case .renamed: .renamed
+            case .trashed: .trashed
+            case .restored: .restored
             }
         return LogEntry(
             date: line.date, action: action, actor: line.side == nil ? .both : line.side == side ? .you : .partner,

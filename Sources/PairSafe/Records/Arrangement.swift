@@ -10,12 +10,22 @@ struct Arrangement {
         let payload: [UInt8]
     }
 
+    static let inTrash: [UInt8] = [1]
+    static let outOfTrash: [UInt8] = [0]
+
     /// By kind, and then by the first half of the item's ID, like the records themselves.
     private var said: [[UInt64: Said]] = RecordKind.listed.map { _ in [:] }
 
+    var hasAlbums: Bool {
+        [Role.initiator, .responder].contains { side in Self.place(.albums(by: side)).map { !said[$0].isEmpty } == true
+        }
+    }
+
     /// The item that the record held in this one's place is about.
     func item(of record: ItemID) -> ItemID? {
-        Self.place(record.recordKind).flatMap { said[$0][record.high] }.map { ItemID(high: record.high, low: $0.itemLow) }
+        Self.place(record.recordKind).flatMap { said[$0][record.high] }.map {
+            ItemID(high: record.high, low: $0.itemLow)
+        }
     }
 
     mutating func insert(_ record: ListedRecord, arrived: Int64) {
@@ -27,12 +37,18 @@ struct Arrangement {
 
     func payload(_ kind: RecordKind, of item: ItemID) -> [UInt8]? { said(kind, of: item)?.payload }
 
+    func payload(inPlaceOf record: ItemID) -> [UInt8]? {
+        item(of: record).flatMap { payload(record.recordKind, of: $0) }
+    }
+
     func name(of item: ItemID) -> [UInt8]? {
         payload(.name, of: item).flatMap { ItemName.isWithinLimits($0) ? ItemName.tamed($0) : nil }
     }
 
     /// When this machine learned that the item is in the trash. No date of the partner's plays a part.
-    func trashed(_ item: ItemID) -> Int64? { said(.trash, of: item).flatMap { $0.payload == [1] ? $0.arrived : nil } }
+    func trashed(_ item: ItemID) -> Int64? {
+        said(.trash, of: item).flatMap { $0.payload == Self.inTrash ? $0.arrived : nil }
+    }
 
     func filings(of item: ItemID, by side: Role) -> AlbumFilings {
         payload(.albums(by: side), of: item).flatMap { try? AlbumFilings(parsing: $0) } ?? AlbumFilings()
@@ -46,5 +62,8 @@ struct Arrangement {
         Self.place(kind).flatMap { said[$0][item.high] }.flatMap { $0.itemLow == item.low ? $0 : nil }
     }
 
-    private static func place(_ kind: RecordKind) -> Int? { RecordKind.listed.firstIndex(of: kind) }
+    /// The kinds that show in lists are numbered from 1.
+    private static func place(_ kind: RecordKind) -> Int? {
+        (1...RecordKind.listed.count).contains(Int(kind.rawValue)) ? Int(kind.rawValue) - 1 : nil
+    }
 }

@@ -86,13 +86,16 @@ extension Contents {
             for (draft, epoch) in drafts.reversed()
             where places.insert(ItemID(recordOf: draft.item.high, kind: draft.kind, rank: 0)).inserted {
                 let id = try nextID(for: draft)
-                staged.append(try items.stage(SealedRecord(draft.payload, id: id, item: draft.item, epoch: epoch, keys: keys)))
-                if !draft.kind.isDerived { listed.append(ListedRecord(id: id, item: draft.item, payload: draft.payload)) }
+                staged.append(
+                    try items.stage(SealedRecord(draft.payload, id: id, item: draft.item, epoch: epoch, keys: keys)))
+                if !draft.kind.isDerived {
+                    listed.append(ListedRecord(id: id, item: draft.item, payload: draft.payload))
+                }
             }
             try items.flushStaged(staged)
             try changing.withLock { _ in
-                let entries = try items.commitFlushed(staged)
-                for record in listed { list(record) }
+                let entries = try items.commitFlushed(staged.reversed())
+                logging(listed.reversed().map(\.id), by: .you) { for record in listed { list(record) } }
                 if listed.count < staged.count { derivedRevision.withLock { $0 += 1 } }
                 unindexed.withLock { $0 += listed.count }
                 announce(entries)

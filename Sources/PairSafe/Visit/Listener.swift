@@ -102,6 +102,7 @@ final class Listener {
             visit.attendant.notice(failure.code, failure.message)
         }
         replicator.fetcher.failures = [:]
+        visit.tellOfPartnersDoings()
         answerSettlements()
         let actions = whenIdle
         whenIdle = []

@@ -4,7 +4,7 @@ import PairSafeSystem
 /// Stands between the library and the front end: puts events into words, and gives the answers known in advance.
 final class Attendant: Person {
     /// A quick partner's first doings can arrive before the safe is on the screen. They name items, so they wait.
-    private static let noticesOfOpenSafe: Set<String> = ["removed", "received", "read"]
+    private static let noticesOfOpenSafe: Set<String> = ["removed", "received", "read", "organised"]
 
     private let frontEnd: any FrontEnd
     private let invocation: Invocation

@@ -61,6 +61,10 @@ extension PromptActions {
             what = readable(entry.name)
             event.add("id", id)
             event.add("name", what)
+            if let former = entry.formerName.map(readable) {
+                event.add("former_name", former)
+                what = "\(former) to \(what)"
+            }
         } else if entry.action == .exported {
             what = counted(entry.count, "more item")
             event.add("items", entry.count)

@@ -1,7 +1,7 @@
 import PairSafe
 import PairSafeSystem
 
-/// An open safe as a tree of files, kept up with additions and removals.
+/// An open safe as a tree of files, kept up with every change.
 final class SafeTree: FileTree {
     private struct Listing {
         let entries: [FolderEntry]
@@ -18,7 +18,7 @@ final class SafeTree: FileTree {
     private var folders: ItemFolders = ItemFolders(items: [])
     /// A number is never used twice: an open file must not turn into another item.
     private var children: [UInt64: ItemFolders.Child] = [Node.rootNumber: .folder([])]
-    private var numbers: [ItemFolders.Child: UInt64] = [:]
+    private var numbers: [ItemFolders.Identity: UInt64] = [:]
     private var listings: [UInt64: Listing] = [:]
     /// Files that the partner of a strict safe did not let us read. Programs retry, and each try would ask again.
     private var refused: Set<UInt64> = []
@@ -65,8 +65,12 @@ final class SafeTree: FileTree {
         try catchUp()
         switch children[number] {
         case .folder(let path) where folders.hasFolder(path): return .folder(path)
-        case .item(let item) where folders.contains(item): return .item(item)
-        case .folder, .item, nil: throw .noSuchNode
+        case .item(let known):
+            let child = folders.current(known).map(ItemFolders.Child.item)
+            guard let child else { throw .noSuchNode }
+            children[number] = child
+            return child
+        case .folder, nil: throw .noSuchNode
         }
     }
 
@@ -88,9 +92,13 @@ final class SafeTree: FileTree {
     }
 
     private func number(of child: ItemFolders.Child) -> UInt64 {
-        if let number = numbers[child] { return number }
+        let identity = ItemFolders.Identity(child)
+        if let number = numbers[identity] {
+            children[number] = child
+            return number
+        }
         let number = Node.rootNumber + UInt64(children.count)
-        (numbers[child], children[number]) = (number, child)
+        (numbers[identity], children[number]) = (number, child)
         return number
     }
 

@@ -4,7 +4,7 @@ import PairSafeCrypto
 package struct LogLine: Equatable, Sendable {
     package enum Action: UInt8, Sendable {
         case opened = 1
-        case added, read, exported, mounted, removed, rekeyed
+        case added, read, exported, mounted, removed, rekeyed, renamed, trashed, restored
     }
 
     package let date: Int64

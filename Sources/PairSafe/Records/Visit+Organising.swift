@@ -1,0 +1,159 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// Renaming, albums and the trash.
+extension Visit {
+    private static let secondsPerDay: Int64 = 86_400
+
+    package func rename(_ changes: [(item: Item, name: [UInt8])], cancellation: Cancellation) throws -> [[UInt8]] {
+        try arrange(changes.map(\.item), cancellation: cancellation) { ids in
+            for change in changes { try ItemName.check(change.name) }
+            let names = try freeNames(for: zip(ids, changes).map { ($0, $1.name) })
+            try contents.write(renamings(ids, to: names))
+            for (change, name) in zip(changes, names) where name != change.name {
+                attendant.noticeRenamed(change.name, to: name)
+            }
+            return names
+        }
+    }
+
+    /// Takes the items out of one album and puts them in another, in one step for each. Returns how many changed.
+    package func file(_ items: [Item], into added: [UInt8]?, outOf removed: [UInt8]?, cancellation: Cancellation) throws
+        -> Int
+    {
+        if let added, !AlbumFilings.isName(added) {
+            throw PairSafeError(
+                .usage, "bad-name", "An album's name has 1 to 255 bytes and no \"/\", and is not \".\" or \"..\".")
+        }
+        return try arrange(items, cancellation: cancellation) {
+            let drafts = try filings($0, into: added, outOf: removed)
+            try contents.write(drafts)
+            return drafts.count
+        }
+    }
+
+    /// Those in the trash too, so that restoring one does not bring back an album that is gone.
+    package func members(of album: [UInt8]) throws -> [Item] {
+        let members = (try items() + trashedItems().map(\.item)).filter { $0.albums.contains(album) }
+        guard !members.isEmpty else { throw PairSafeError.noSuchAlbum(album) }
+        return members
+    }
+
+    package func trash(_ items: [Item], cancellation: Cancellation) throws {
+        try arrange(items, cancellation: cancellation) { ids in
+            try contents.write(
+                among(ids, inTrash: false).map { Draft(kind: .trash, item: $0, payload: Arrangement.inTrash) })
+        }
+    }
+
+    package func restore(_ items: [Item], cancellation: Cancellation) throws {
+        try arrange(items, cancellation: cancellation) { ids in
+            let wanted = contents.catalog.currentlyNamed(among(ids, inTrash: true))
+            let (ids, names) = (wanted.map(\.id), try freeNames(for: wanted))
+            try contents.write(
+                renamings(ids, to: names) + ids.map { Draft(kind: .trash, item: $0, payload: Arrangement.outOfTrash) })
+            for (old, name) in zip(wanted, names) where name != old.name { attendant.noticeRenamed(old.name, to: name) }
+        }
+    }
+
+    package func trashedItems() throws -> [TrashedItem] {
+        let items = contents.catalog.items(inTrash: true)
+        let dueBefore = scheduler.date - Int64(TrashedItem.daysKept) * Self.secondsPerDay
+        let trashed = contents.catalog.look { shelves in
+            items.compactMap { item in
+                ItemID(hex: item.id).flatMap(shelves.arrangement.trashed).map {
+                    TrashedItem(item: item, since: $0, isDue: $0 <= dueBefore)
+                }
+            }
+        }
+        try keys.checkOpen()
+        return trashed
+    }
+
+    package func emptyTrash(of items: [Item], cancellation: Cancellation) throws -> Int {
+        try perform(cancellation) { _ in
+            let ids = among(items.compactMap { ItemID(hex: $0.id) }, inTrash: true)
+            try contents.remove(ids, announcing: true)
+            return ids.count
+        }
+    }
+
+    /// Puts an item in the albums of the one that it replaces.
+    func passAlbums(from old: ItemID, to new: ItemID) throws {
+        try contents.arranging.withLock { _ in
+            for album in contents.catalog.look({ $0.arrangement.albums(of: old) }) {
+                try contents.write(filings([new], into: album, outOf: nil))
+            }
+        }
+    }
+
+    /// Runs a change once every item has proved to be there, so that a refusal changes nothing.
+    private func arrange<Value>(_ items: [Item], cancellation: Cancellation, _ change: ([ItemID]) throws -> Value)
+        throws
+        -> Value
+    {
+        try perform(cancellation) { _ in
+            try contents.arranging.withLock { _ in
+                let ids = items.map { ItemID(hex: $0.id) ?? .none }
+                let absent = contents.catalog.look { shelves in ids.firstIndex { shelves.listings[$0] == nil } }
+                try keys.checkOpen()
+                guard let item = absent.map({ items[$0] }) else { return try change(ids) }
+                let name = readable(item.name)
+                throw item.isDamaged
+                    ? PairSafeError(
+                        .damaged, "damaged", "\(name) is damaged. Nothing was changed. Run \"verify --repair\".")
+                    : PairSafeError(.failed, "removed", "\(name) has been removed. Nothing was changed.")
+            }
+        }
+    }
+
+    private func among(_ ids: [ItemID], inTrash: Bool) -> [ItemID] {
+        var seen: Set<ItemID> = []
+        return contents.catalog.look { shelves in
+            ids.filter { (shelves.arrangement.trashed($0) != nil) == inTrash && seen.insert($0).inserted }
+        }
+    }
+
+    private func renamings(_ ids: [ItemID], to names: [[UInt8]]) -> [Draft] {
+        contents.catalog.look { shelves in
+            zip(ids, names).filter { shelves.name(of: $0) != $1 }.map { Draft(kind: .name, item: $0, payload: $1) }
+        }
+    }
+
+    /// The names that are wanted, each with a number if an item that stays, or an earlier one of these, has it.
+    private func freeNames(for wanted: [Logbook.Named]) throws -> [[UInt8]] {
+        let moving = Set(wanted.map(\.id))
+        var taken: Set<[UInt8]> = []
+        contents.catalog.look { shelves in
+            for stem in Set(wanted.map { ItemName.stem($0.name) }) {
+                taken.formUnion(shelves.family(of: stem).filter { !moving.contains($0.id) }.map(\.name))
+            }
+        }
+        var numbering = Numbering(taken: taken)
+        let names = wanted.map { numbering.take($0.name) }
+        try names.forEach(ItemName.check)
+        return names
+    }
+
+    private func filings(_ ids: [ItemID], into added: [UInt8]?, outOf removed: [UInt8]?) throws -> [Draft] {
+        try contents.catalog.look { shelves in
+            try Set(ids).sorted().compactMap { id in
+                let own = shelves.arrangement.filings(of: id, by: safe.side)
+                let theirs = shelves.arrangement.filings(of: id, by: safe.side.other)
+                guard let next = own.filing(into: added, outOf: removed, with: theirs) else {
+                    throw PairSafeError(
+                        .failed, "limit", "The limit is \(AlbumFilings.mostAlbums) albums an item. Nothing was changed."
+                    )
+                }
+                guard next.albums(with: theirs) != own.albums(with: theirs) else { return nil }
+                return Draft(kind: .albums(by: safe.side), item: id, payload: next.payload)
+            }
+        }
+    }
+}
+
+extension PairSafeError {
+    package static func noSuchAlbum(_ name: [UInt8]) -> PairSafeError {
+        PairSafeError(.failed, "no-such-album", "There is no album \(readable(name)). \"album\" shows them all.")
+    }
+}
