@@ -1,4 +1,4 @@
-/// One row of the table from which parsing, help and completion all work.
+/// One row of the table from which parsing, help, the manual page and completion all work.
 struct Usage: Sendable {
     let summary: String
     let operands: String
@@ -26,8 +26,9 @@ protocol CommandTable: CaseIterable, RawRepresentable<String>, Sendable {
 }
 
 extension CommandTable {
-    var synopsis: String {
-        ([Self.prefix + rawValue, usage.operands] + usage.options.map { "[\($0.synopsis)]" })
-            .filter { !$0.isEmpty }.joined(separator: " ")
+    var synopsis: String { synopsisParts.joined(separator: " ") }
+
+    var synopsisParts: [String] {
+        ([Self.prefix + rawValue, usage.operands] + usage.options.map { "[\($0.synopsis)]" }).filter { !$0.isEmpty }
     }
 }

@@ -1,23 +1,26 @@
 /// Help, made from the table of commands.
 enum Help {
+    static let purpose: String = "a safe that opens only while two people's machines are together"
+
     static func program() -> [Message] {
-        let introduction = [
-            "pairsafe: a safe that opens only while two people's machines are together.", "",
-            "Usage: pairsafe COMMAND [OPTIONS]", "", "Commands:",
-        ]
-        let commands = Command.allCases.map { command in
-            let lines = [
-                "  " + padded(command.rawValue, to: 14) + command.usage.summary,
-                padded("", to: 18) + "$ " + Command.prefix + command.usage.example,
-            ]
-            return Message(event(for: command), lines)
-        }
+        let introduction = ["pairsafe: \(purpose).", "", "Usage: pairsafe COMMAND [OPTIONS]"]
+        let chapters = Chapter.all.flatMap { [Message(nil, ["", $0.title + ":"])] + $0.commands.map(summary) }
         let promptCommands = wrappedAtSpaces(PromptCommand.allCases.map(\.rawValue).joined(separator: ", "), to: 76)
-        let ending =
-            ["", "At an open safe's prompt:"] + promptCommands.map { "  " + $0 }
-            + ["", "\"pairsafe help COMMAND\" shows a command's own options."]
-        return [Message(nil, introduction)] + commands
-            + [Message(nil, ["", "Options for every command:"] + rows(for: Option.global) + ending)]
+        let ending = [
+            "", "\"pairsafe help COMMAND\" shows a command's own options.",
+            "New here? Both of you run \"pairsafe pair\", then \"pairsafe create holiday\".",
+        ]
+        return [Message(nil, introduction)] + chapters + [
+            Message(nil, ["", "Options for every command:"] + rows(for: Option.global)),
+            Message(nil, ["", "At an open safe's prompt:"] + promptCommands.map { "  " + $0 }), Message(nil, ending),
+        ]
+    }
+
+    private static func summary(of command: Command) -> Message {
+        let usage = command.usage
+        let line = "  " + padded(command.rawValue, to: 14) + usage.summary
+        let example = padded("", to: 18) + "$ " + Command.prefix + usage.example
+        return Message(event(for: command), usage.example == command.rawValue ? [line] : [line, example])
     }
 
     static func prompt() -> [Message] {
@@ -45,14 +48,22 @@ enum Help {
         let usage = command.usage
         let options = usage.options.isEmpty ? [] : rows(for: usage.options) + [""]
         let example = "Example: " + Table.prefix + usage.example
-        return Message(
-            event(for: command), ["Usage: " + command.synopsis, "", usage.summary + ".", ""] + options + [example])
+        let summary = ["", usage.summary + ".", ""]
+        return Message(event(for: command), synopsis(of: command) + summary + options + [example])
+    }
+
+    /// Broken between options, so that none is parted from its value.
+    private static func synopsis(of command: some CommandTable) -> [String] {
+        var lines = ["Usage:"]
+        for part in command.synopsisParts {
+            if lines[lines.count - 1].count + 1 + part.count > 80 { lines.append(padded("", to: 8)) }
+            lines[lines.count - 1] += " " + part
+        }
+        return lines
     }
 
     private static func rows(for options: [Option]) -> [String] {
-        options.map { option in
-            "  " + padded((option.letter.map { "-\($0), " } ?? "") + option.synopsis, to: 25) + option.summary
-        }
+        options.map { "  " + padded($0.heading, to: 25) + $0.summary }
     }
 
     private static func event<Table: CommandTable>(for command: Table) -> JSONEvent {
@@ -63,4 +74,9 @@ enum Help {
                 "example": Table.prefix + command.usage.example,
             ])
     }
+}
+
+extension Option {
+    /// How a list of options names it.
+    var heading: String { (letter.map { "-\($0), " } ?? "") + synopsis }
 }
