@@ -18,13 +18,29 @@ from memory import huge
 from opening import opening
 from reading import export, mount
 from scale import scale
+from search import search
 from strict import strict
 from transfers import large, medium, small
 from workbench import Bench, temporary_folder
 
 ROWS: dict[str, Callable[[Bench], None]] = {
     row.__name__: row
-    for row in (limits, large, medium, small, export, mount, opening, crowd, strict, pictures, video, huge, scale)
+    for row in (
+        limits,
+        large,
+        medium,
+        small,
+        export,
+        mount,
+        opening,
+        crowd,
+        search,
+        strict,
+        pictures,
+        video,
+        huge,
+        scale,
+    )
 }
 INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
