@@ -73,7 +73,9 @@ def test_missing_programs_are_named_with_their_packages(world):
     ana = world.machine("ana")
     ana.environment["PATH"] = str(ana.user_folder)
     text = said(doctor(ana, *ON_LOOPBACK), "programs", "warning")
-    assert all(f"install {name}" in text for name in ("mpv", "ffmpeg", "poppler-utils", "fuse3", "zbar-tools"))
+    assert all(
+        f"install {name}" in text for name in ("mpv", "ffmpeg", "poppler-utils", "tesseract-ocr", "fuse3", "zbar-tools")
+    )
 
 
 @needs_root

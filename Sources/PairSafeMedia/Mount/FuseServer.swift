@@ -52,7 +52,7 @@ final class FuseServer {
         }
     }
 
-    private func answer(_ message: UnsafeRawBufferPointer) {
+    func answer(_ message: UnsafeRawBufferPointer) {
         guard let header = try? Self.load(fuse_in_header.self, from: message) else { return }
         let operation = fuse_opcode(header.opcode)
         if [FUSE_FORGET, FUSE_BATCH_FORGET, FUSE_INTERRUPT].contains(operation) { return }
