@@ -12,7 +12,8 @@ let package = Package(
         .testTarget(name: "WordlistTests", dependencies: ["PairSafeWordlist"]),
 
         .target(name: "CLinux"),
-        .target(name: "PairSafeSystem", dependencies: ["CLinux"]),
+        .target(name: "CTPM"),
+        .target(name: "PairSafeSystem", dependencies: ["CLinux", "CTPM"]),
 
         .target(name: "CAvahi", linkerSettings: [.linkedLibrary("avahi-common")]),
         .target(name: "PairSafeNetwork", dependencies: ["CAvahi", "PairSafeSystem"]),

@@ -18,7 +18,7 @@ for purpose; do
         ;;
     build)
         wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
-            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev)
+            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev libtss2-dev)
         wanted+=(libchafa-dev libglib2.0-dev libturbojpeg0-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
         ;;
     deb) wanted+=(dpkg-dev) ;;
@@ -29,7 +29,7 @@ for purpose; do
         wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
         wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
         wanted+=(tesseract-ocr fonts-dejavu-core)
-        wanted+=(python3-nacl python3-cryptography libfaketime)
+        wanted+=(python3-nacl python3-cryptography libfaketime swtpm)
         wanted+=(dpkg-dev man-db zsh fish)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
         if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon tcpdump nftables); fi

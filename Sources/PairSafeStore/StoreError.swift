@@ -6,6 +6,7 @@ package enum StoreError: Error, Equatable {
     case busy(holder: String)
     case readOnly
     case wrongPassphrase
+    case guarded(GuardFault)
     case damaged(StoredFile)
     case newerVersion(StoredFile)
     /// Writing would eat into the margin that is kept free.

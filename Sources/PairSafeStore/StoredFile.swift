@@ -3,6 +3,7 @@ import PairSafeCrypto
 /// The kinds of file in a home. Each starts with its magic and a format version, and authenticates both.
 package enum StoredFile: String, CaseIterable, Sendable {
     case key = "PSAFEKEY"
+    case attempts = "PSAFETRY"
     case state = "PSAFESTA"
     case backup = "PSAFEBAK"
     case half = "PSAFEHLF"

@@ -8,15 +8,17 @@ extension Target {
     static func keyFile() throws -> Target {
         let root: RootSecret = fixedKey(1)
         let passphrase = bytes("open sesame").withUnsafeBytes { Secret(copying: $0) }
-        let file = try KeyFile(root: root, passphrase: passphrase, cost: PassphraseCost(kibibytes: 8, passes: 1)).bytes
-        let cost = StoredFile.prefixSize..<(StoredFile.prefixSize + 8)
+        var made = KeyFile(cost: PassphraseCost(kibibytes: 8, passes: 1))
+        let key = try made.wrappingKey(for: passphrase, on: LocalHardware())
+        made.put(root, with: GuardNote(name: "ana", isFresh: false), in: .owner, under: key)
+        let file = made.bytes
         return Target(name: "key-file", seeds: [Sealing.raw + file, Sealing.sealed + file.dropLast(16)]) { input in
             let stored = Sealing.apply(to: input) { $0 + sha256($0).prefix(16) }
             let parsed = try KeyFile(parsing: stored)
             check(parsed.bytes == stored, "a key file has one encoding")
-            // Any other cost is meant to be slow.
-            guard stored[cost] == file[cost] else { return }
-            check(try parsed.open(with: passphrase).root.secret.equals(root.secret), "only the real root comes out")
+            guard let opened = parsed.open(with: key) else { throw Refused() }
+            check(opened.content.equals(root.secret), "only the real root comes out")
+            check(try parsed.note(of: .owner, under: root.noteKey).name == "ana", "only the real note comes out")
         }
     }
 

@@ -9,7 +9,8 @@ struct Target {
 
     static func all() throws -> [Target] {
         try [
-            hello(), frames(), channel(), messages(), records(), keyFile(), state(), ledger(), item(), half(), index(),
+            hello(), frames(), channel(), messages(), records(), keyFile(), guardNote(), attempts(), state(), ledger(),
+            item(), half(), index(),
             thumbnail(), prompt(),
             script(), passphrase(),
         ]

@@ -23,7 +23,7 @@ struct HomeTests {
 
     @Test func rotInTheKeyFileIsNeverTakenForAWrongPassphrase() throws {
         try expectEveryDamageFound(in: .key, home.read("key")) {
-            _ = try KeyFile(parsing: $0).open(with: TestHome.passphrase)
+            _ = try KeyFile(parsing: $0)
         }
     }
 
@@ -48,7 +48,8 @@ struct HomeTests {
         }
         #expect(throws: StoreError.damaged(.key)) { try forged(at: 10) }
         #expect(throws: StoreError.damaged(.key)) { try forged(at: 14) }
-        #expect(throws: StoreError.wrongPassphrase) { try forged(at: 17).open(with: TestHome.passphrase) }
+        try home.write(forged(at: 17).bytes, to: "key")
+        #expect(throws: StoreError.wrongPassphrase) { try home.folder.openRoot(with: TestHome.passphrase) }
     }
 
     @Test func aHalfThatSomeoneElseSealedIsRefused() throws {
@@ -69,11 +70,11 @@ struct HomeTests {
     }
 
     @Test func aNewPassphraseOpensTheSameRootAndTheOldOneNothing() throws {
-        let (new, lock) = (Secret(Array("new".utf8)), try machine.store.requireLock())
+        let (new, seat) = (Secret(Array("new".utf8)), Seat(home: home.folder, slot: .owner, root: machine.root))
         #expect(throws: StoreError.wrongPassphrase) {
-            try home.folder.changePassphrase(from: new, to: new, holding: lock)
+            try seat.changePassphrase(from: new, to: new)
         }
-        try home.folder.changePassphrase(from: TestHome.passphrase, to: new, holding: lock)
+        try seat.changePassphrase(from: TestHome.passphrase, to: new)
         #expect(try home.folder.openRoot(with: new).exposed == machine.root.exposed)
         #expect(throws: StoreError.wrongPassphrase) { try home.folder.openRoot(with: TestHome.passphrase) }
     }

@@ -55,6 +55,12 @@ struct TestMachine {
     func items() throws -> ItemStore { try store.items(of: safe.id) }
 }
 
+extension HomeFolder {
+    func openRoot(with passphrase: Secret) throws -> RootSecret {
+        try Admission.judging(passphrase, at: self).enter(for: nil).0
+    }
+}
+
 extension PartnerLink {
     static func random() -> PartnerLink {
         PartnerLink(identity: AgreementKey().publicKey, handover: .random(), needsWords: false)

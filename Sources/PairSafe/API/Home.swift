@@ -1,5 +1,6 @@
 import PairSafeCrypto
 import PairSafeNetwork
+import PairSafeStore
 import PairSafeSystem
 
 /// The folder that holds one machine's files. Two homes on one computer are two machines.
@@ -26,22 +27,49 @@ public struct Home: Sendable {
         }
     }
 
-    /// Makes this machine's keys, and returns it unlocked.
-    public func setUp(name: String, passphrase: Passphrase) async throws -> Machine {
-        try await machine { try MachineCore(settingUp: surroundings, name: name, passphrase: passphrase) }
+    /// True if this computer seems to have a TPM.
+    public static var hasTPM: Bool { TPM.isPresent }
+
+    /// Makes this machine's keys, and returns it unlocked. A very weak passphrase is refused.
+    public func setUp(name: String, passphrase: Passphrase, boundToTPM: Bool = false) async throws -> Machine {
+        Machine(
+            try await run {
+                try MachineCore(settingUp: surroundings, name: name, passphrase: passphrase, boundToTPM: boundToTPM)
+            })
     }
+
+    /// Throws while failed attempts keep everyone out, so that nobody need be asked for a secret in vain.
+    public func checkLockout() async throws { try await run { try surroundings.home.checkLockout() } }
 
     /// Holds the home until the machine and its safes are gone. `command` is shown to anyone who finds it held.
-    public func unlock(_ passphrase: Passphrase, for command: String) async throws -> Machine {
-        try await machine { try MachineCore(unlocking: surroundings, passphrase: passphrase, for: command) }
+    /// `pin` is asked only if the passphrase is right and a PIN is set. Each wrong secret counts towards the lockout.
+    public func unlock(_ passphrase: Passphrase, for command: String, pin: PINSource = { _ in nil }) async throws
+        -> Machine
+    {
+        try await admit(passphrase, pin: pin, for: command)
     }
 
-    /// Does not hold the home. Such a machine can list, verify and watch.
-    public func unlockForReading(_ passphrase: Passphrase) async throws -> Machine {
-        try await machine { try MachineCore(unlocking: surroundings, passphrase: passphrase, for: nil) }
+    /// Like `unlock`, but does not hold the home. Such a machine can list, verify and watch.
+    public func unlockForReading(_ passphrase: Passphrase, pin: PINSource = { _ in nil }) async throws -> Machine {
+        try await admit(passphrase, pin: pin, for: nil)
     }
 
-    private func machine(_ make: @escaping @Sendable () throws -> MachineCore) async throws -> Machine {
-        Machine(try await blocking(on: surroundings.scheduler) { _ in try make() })
+    private func admit(_ passphrase: Passphrase, pin: PINSource, for command: String?) async throws -> Machine {
+        var admission = try await run { try Admission.judging(passphrase.secret, at: surroundings.home) }
+        var (wrongPINs, refusal) = (0, PairSafeError(GuardFault.pinNeeded))
+        while admission.needsPIN {
+            guard let given = try await pin(wrongPINs) else { throw refusal }
+            do {
+                admission = try await run { [admission] in try admission.judging(pin: given.secret) }
+            } catch let error as PairSafeError where error == PairSafeError(GuardFault.wrongPIN) {
+                (wrongPINs, refusal) = (wrongPINs + 1, error)
+            }
+        }
+        return Machine(
+            try await run { [admission] in try MachineCore(surroundings, admitted: admission, for: command) })
+    }
+
+    private func run<Value: Sendable>(_ work: @escaping @Sendable () throws -> Value) async throws -> Value {
+        try await blocking(on: surroundings.scheduler) { _ in try work() }
     }
 }

@@ -1,6 +1,6 @@
 /// One person's machine, unlocked. It does one thing at a time; cancelling the task stops a call.
 public final class Machine: Sendable {
-    private let core: MachineCore
+    let core: MachineCore
 
     package init(_ core: MachineCore) { self.core = core }
 
@@ -100,7 +100,7 @@ public final class Machine: Sendable {
         try await run(rendezvous, person) { try $0.receiveMove(call: $1) }
     }
 
-    /// Asks for the new machine's code, sends it everything, and then erases this home.
+    /// Asks for the new machine's code, sends it everything, and then erases this machine's keys and files.
     public func sendMove(via rendezvous: Rendezvous, person: any Person) async throws -> MoveReport {
         try await run(rendezvous, person) { try $0.sendMove(call: $1) }
     }
@@ -108,11 +108,11 @@ public final class Machine: Sendable {
     /// Gives up an interrupted move. The other machine keeps what reached it. False if no move was under way.
     public func cancelMove() async throws -> Bool { try await run { try $0.cancelMove() } }
 
-    private func run<Value: Sendable>(_ work: @escaping @Sendable (MachineCore) throws -> Value) async throws -> Value {
+    func run<Value: Sendable>(_ work: @escaping @Sendable (MachineCore) throws -> Value) async throws -> Value {
         try await blocking(on: core.scheduler) { [core] _ in try work(core) }
     }
 
-    private func run<Value: Sendable>(
+    func run<Value: Sendable>(
         _ rendezvous: Rendezvous, _ person: any Person, _ work: @escaping @Sendable (MachineCore, Call) throws -> Value
     ) async throws -> Value {
         try await blocking(on: core.scheduler) { [core] cancellation in

@@ -72,6 +72,15 @@ public struct Passphrase: Sendable {
         return Passphrase(secret: text.slice(0..<(count - 1)))
     }
 
+    /// Throws for one that anyone would try first, as setting it would. Passing does not make it strong.
+    public func checkStrength() throws {
+        guard Guessability.isWeak(passphrase: secret) else { return }
+        throw PairSafeError(
+            .usage, "weak-passphrase",
+            "That passphrase is too easy to guess. Take at least \(Guessability.shortestPassphrase) characters that "
+                + "are no run, repeat or common password; several words are best.")
+    }
+
     /// Compares in constant time.
     public func matches(_ other: Passphrase) -> Bool { secret.equals(other.secret) }
 

@@ -14,6 +14,8 @@ extension PairSafeError {
             self.init(.usage, "read-only", "This machine was unlocked for reading only.")
         case .wrongPassphrase:
             self.init(.wrongPassphrase, "wrong-passphrase", "Wrong passphrase. Nothing was changed.")
+        case .guarded(let fault):
+            self.init(fault)
         case .damaged(.item):
             self.init(
                 .damaged, "damaged",

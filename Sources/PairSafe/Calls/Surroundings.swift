@@ -9,13 +9,18 @@ package struct Surroundings: Sendable {
     package let disk: any Disk
     package let network: any Network
     package let cost: PassphraseCost
+    private let hardware: any Hardware
 
-    package init(scheduler: any Scheduler, disk: any Disk, network: any Network, cost: PassphraseCost) {
+    package init(
+        scheduler: any Scheduler, disk: any Disk, network: any Network, cost: PassphraseCost,
+        hardware: any Hardware = LocalHardware()
+    ) {
         self.scheduler = scheduler
         self.disk = disk
         self.network = network
         self.cost = cost
+        self.hardware = hardware
     }
 
-    package var home: HomeFolder { HomeFolder(disk: disk, scheduler: scheduler) }
+    package var home: HomeFolder { HomeFolder(disk: disk, scheduler: scheduler, hardware: hardware) }
 }

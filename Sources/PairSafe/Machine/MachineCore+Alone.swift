@@ -81,10 +81,6 @@ extension MachineCore {
         }
     }
 
-    package func changePassphrase(from old: Passphrase, to new: Passphrase) throws {
-        try occupied { try store.home.changePassphrase(from: old.secret, to: new.secret, holding: store.requireLock()) }
-    }
-
     private func part(from partners: [PartnerRecord]) throws {
         try store.destroy(partners.flatMap { store.state.safes(with: $0.id) }.map(\.id)) { state in
             for partner in partners { state.changePartner(partner.id) { $0.standing = .leaving } }

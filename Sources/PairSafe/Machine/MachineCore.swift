@@ -7,53 +7,61 @@ package final class MachineCore: Sendable {
     struct Keys: Sendable {
         let identity: AgreementKey
         var share: AgreementKey?
+        var seat: Seat?
     }
 
     package let surroundings: Surroundings
     package let store: MachineStore
+    package let failedAttempts: FailedAttempts
     private let privateKeys: Monitor<Keys?>
     private let isOccupied: Monitor<Bool>
 
-    init(_ surroundings: Surroundings, keys: Keys, store: MachineStore) {
+    init(_ surroundings: Surroundings, keys: Keys, store: MachineStore, failures: AttemptRecord = AttemptRecord()) {
+        failedAttempts = FailedAttempts(failures)
         self.surroundings = surroundings
         self.store = store
         privateKeys = Monitor(keys, on: surroundings.scheduler)
         isOccupied = Monitor(false, on: surroundings.scheduler)
     }
 
-    /// The root secret is not kept: all that it gives is derived here.
-    private convenience init(_ surroundings: Surroundings, root: RootSecret, store: MachineStore) {
-        self.init(surroundings, keys: Keys(identity: root.identityKey, share: root.shareKey), store: store)
-    }
-
-    package convenience init(settingUp surroundings: Surroundings, name: String, passphrase: Passphrase) throws {
+    package convenience init(
+        settingUp surroundings: Surroundings, name: String, passphrase: Passphrase, boundToTPM: Bool = false
+    ) throws {
         try Home.checkName(name)
+        try passphrase.checkStrength()
         let (root, store) = try surroundings.home.setUp(
-            name: name, passphrase: passphrase.secret, cost: surroundings.cost)
-        self.init(surroundings, root: root, store: store)
+            name: name, passphrase: passphrase.secret, cost: surroundings.cost, boundToChip: boundToTPM)
+        self.init(
+            surroundings, keys: Keys(of: root, seat: Seat(home: store.home, slot: .owner, root: root)), store: store)
     }
 
     /// Without a command, the home is not held and the machine only reads.
-    package convenience init(unlocking surroundings: Surroundings, passphrase: Passphrase, for command: String?) throws
-    {
-        let home = surroundings.home
-        guard try home.isSetUp() else { throw StoreError.notSetUp }
-        let lock = try command.map { try home.lock(for: $0) }
-        let root = try home.openRoot(with: passphrase.secret)
-        self.init(surroundings, root: root, store: try MachineStore(home: home, root: root, lock: lock))
+    package convenience init(_ surroundings: Surroundings, admitted admission: Admission, for command: String?) throws {
+        let (root, seat, store, failures) = try admission.enter(for: command)
+        self.init(surroundings, keys: Keys(of: root, seat: seat), store: store, failures: failures)
+    }
+
+    /// A whole unlock at once, for a caller that has any PIN at hand.
+    package convenience init(
+        unlocking surroundings: Surroundings, passphrase: Passphrase, pin: PIN? = nil, for command: String?
+    ) throws {
+        var admission = try Admission.judging(passphrase.secret, at: surroundings.home)
+        if admission.needsPIN, let pin { admission = try admission.judging(pin: pin.secret) }
+        try self.init(surroundings, admitted: admission, for: command)
     }
 
     var scheduler: any Scheduler { surroundings.scheduler }
 
     func identityKey() throws -> AgreementKey { try key(\.identity) }
     func shareKey() throws -> AgreementKey { try key(\.share) }
+    func seat() throws -> Seat { try key(\.seat) }
 
     package func forgetKeys() { privateKeys.withLock { $0 = nil } }
 
     /// From here on, no half can be unsealed.
     func forgetShareKey() { privateKeys.withLock { $0?.share = nil } }
 
-    private func key(_ choose: (Keys) -> AgreementKey?) throws -> AgreementKey {
+    private func key<Value>(_ choose: (Keys) -> Value?) throws -> Value {
         guard let key = privateKeys.withLock({ $0.flatMap(choose) }) else {
             throw PairSafeError(.usage, "closed-machine", "This machine's keys have been wiped. Unlock it again.")
         }
@@ -98,5 +106,12 @@ package final class MachineCore: Sendable {
         }
         guard !halves.isEmpty else { throw damage ?? StoreError.damaged(.half) }
         return halves
+    }
+}
+
+extension MachineCore.Keys {
+    /// The root secret is not kept: all that it gives is derived here.
+    fileprivate init(of root: RootSecret, seat: Seat) {
+        self.init(identity: root.identityKey, share: root.shareKey, seat: seat)
     }
 }

@@ -55,10 +55,12 @@ extension MachineCore {
                 try reader.list(atMost: Limits.partners) {
                     try PartnerRecord(from: &$0, key: conversation.session.carryKey)
                 },
-                try reader.list(atMost: Limits.tombstones, Tombstone.init)
+                try reader.list(atMost: Limits.tombstones, Tombstone.init),
+                reader.isAtEnd ? nil : try PINHashes(from: &reader)
             )
         }
-        guard let (partners, tombstones) = parsed else { throw ProtocolError.malformed }
+        guard let (partners, tombstones, pins) = parsed else { throw ProtocolError.malformed }
+        if let pins { try adopt(pins, telling: conversation.call.attendant) }
         let ours = try store.update { $0.adopt(partners: partners, tombstones: tombstones) }
         conversation.connection.send(.stored)
         return ours

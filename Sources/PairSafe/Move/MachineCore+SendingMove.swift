@@ -14,7 +14,7 @@ extension MachineCore {
                 try sendPartners(of: state, in: conversation)
                 let meter = ProgressMeter(call)
                 for safe in state.safes { try send(safe, in: conversation, meter: meter) }
-                try store.home.erase(holding: store.requireLock())
+                try seat().erase(holding: store.requireLock())
                 forgetKeys()
                 conversation.connection.send(.ready)
                 conversation.connection.close()
@@ -87,9 +87,11 @@ extension MachineCore {
     }
 
     private func sendPartners(of state: MachineState, in conversation: Conversation) throws {
+        let pins = try seat().note().pins
         let records = ByteWriter.build { writer in
             writer.list(state.partners) { $1.write(to: &$0, key: conversation.session.carryKey) }
             writer.list(state.tombstones) { $1.write(to: &$0) }
+            pins?.write(to: &writer)
         }
         conversation.connection.send(.movePartners(records: records))
         try conversation.expect(.stored)

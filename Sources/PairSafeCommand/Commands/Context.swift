@@ -31,8 +31,13 @@ struct Context: Sendable {
         case .backup: try await backUp()
         case .restore: try await restore()
         case .cards: try await printCards()
-        case .pinSet, .pinClear, .duressSet, .duressClear, .decoySet, .decoyClear, .tpmAdd, .tpmRemove:
-            try await changeGuard(command)
+        case .pinSet: try await setPIN()
+        case .pinClear: try await clearPIN()
+        case .duressSet: try await setDuress()
+        case .duressClear: try await clearDuress()
+        case .decoySet: try await setDecoy()
+        case .decoyClear: try await clearDecoy()
+        case .tpmAdd, .tpmRemove: try await changeBinding(command)
         case .completions: try printCompletions()
         case .manual: try printManual()
         case .help:
@@ -61,13 +66,24 @@ struct Context: Sendable {
     }
 
     func unlock(for command: Command) async throws -> Machine {
-        let home = try existingHome()
-        return try await passphrases.withCurrent { try await home.unlock($0, for: command.word) }
+        try await unlockKeepingPassphrase(for: command).machine
     }
+    func unlockForReading() async throws -> Machine { try await unlockKeepingPassphrase(for: nil).machine }
 
-    func unlockForReading() async throws -> Machine {
+    /// Every unlock passes here. Without a command, the home is not held.
+    func unlockKeepingPassphrase(for command: Command?) async throws -> (machine: Machine, passphrase: Passphrase) {
         let home = try existingHome()
-        return try await passphrases.withCurrent { try await home.unlockForReading($0) }
+        let pin: PINSource = { [passphrases] in try await passphrases.currentPIN(of: home, afterWrong: $0) }
+        return try await passphrases.withCurrent(of: home) { passphrase in
+            let machine =
+                if let command {
+                    try await home.unlock(passphrase, for: command.word, pin: pin)
+                } else {
+                    try await home.unlockForReading(passphrase, pin: pin)
+                }
+            frontEnd.show(Message.describing(machine.failedAttempts))
+            return (machine, passphrase)
+        }
     }
 
     func report(_ code: String, _ text: String) { frontEnd.show(.notice(code, text, tone: .result)) }

@@ -3,20 +3,21 @@ import PairSafeSystem
 
 /// Gets passphrases from a file or, failing that, from the terminal. They only ever lie in guarded memory.
 struct Passphrases: Sendable {
-    private static let attempts: Int = 3
+    static let attempts: Int = 3
 
     let arguments: Arguments
     let terminal: Terminal?
     let frontEnd: any FrontEnd
 
     /// Runs `body` with this machine's passphrase. A person who mistypes it may try again.
-    func withCurrent<Result>(_ body: (Passphrase) async throws -> Result) async throws -> Result {
+    func withCurrent<Result>(of home: Home, _ body: (Passphrase) async throws -> Result) async throws -> Result {
         if let passphrase = try await read(from: .passphraseFile) { return try await body(passphrase) }
         let terminal = try terminal(orElse: .passphraseFile)
         for attempt in 1...Self.attempts {
+            try await home.checkLockout()
             do {
                 if let passphrase = try await type("Passphrase: ", at: terminal) { return try await body(passphrase) }
-            } catch let error as PairSafeError where error.kind == .wrongPassphrase && attempt < Self.attempts {
+            } catch let error as PairSafeError where error.code == "wrong-passphrase" && attempt < Self.attempts {
                 terminal.write("That is not this machine's passphrase. Try again.\n")
             }
         }
@@ -28,20 +29,35 @@ struct Passphrases: Sendable {
         if !arguments.has(option) { _ = try terminal(orElse: option) }
     }
 
-    func choose(orReadFrom option: Option) async throws -> Passphrase {
-        if let passphrase = try await read(from: option) { return passphrase }
+    func choose(_ noun: String = "passphrase", orReadFrom option: Option) async throws -> Passphrase {
+        if let passphrase = try await read(from: option) {
+            try passphrase.checkStrength()
+            return passphrase
+        }
         let terminal = try terminal(orElse: option)
         await frontEnd.flush()
         terminal.write("Nobody can reset a passphrase. Leave it empty to have one made for you.\n")
         for _ in 1...Self.attempts {
-            guard let chosen = try await type("Choose a passphrase: ", at: terminal) else {
+            guard let chosen = try await type("Choose a \(noun): ", at: terminal) else {
                 if let generated = try await offerGenerated(at: terminal) { return generated }
                 continue
             }
+            guard passes(chosen.checkStrength, at: terminal) else { continue }
             if try await type("Type it again: ", at: terminal)?.matches(chosen) == true { return chosen }
             terminal.write("The two differ.\n")
         }
         throw PairSafeError(.failed, "passphrases-differ", "No passphrase was confirmed. Nothing was changed.")
+    }
+
+    /// Tells the person why not.
+    func passes(_ check: () throws -> Void, at terminal: Terminal) -> Bool {
+        do {
+            try check()
+            return true
+        } catch {
+            terminal.write(PairSafeError.describing(error).message + "\n")
+            return false
+        }
     }
 
     /// Shown on the alternate screen, to keep it out of the scrollback.
@@ -60,20 +76,21 @@ struct Passphrases: Sendable {
         return nil
     }
 
-    private func read(from option: Option) async throws -> Passphrase? {
+    func read(from option: Option) async throws -> Passphrase? {
         guard let path = arguments.value(of: option) else { return nil }
         return try await onOwnThread { try Passphrase(contentsOfFile: path) }
     }
 
-    private func terminal(orElse option: Option) throws -> Terminal {
+    func terminal(orElse option: Option, for noun: String = "passphrase") throws -> Terminal {
         if let terminal { return terminal }
         throw PairSafeError(
-            .usage, "no-passphrase", "There is no terminal to ask for a passphrase on. Give it with \(option.synopsis)."
+            .usage, "no-\(noun.lowercased())",
+            "There is no terminal to ask for a \(noun) on. Give it with \(option.synopsis)."
         )
     }
 
     /// Nil for an empty line.
-    private func type(_ prompt: String, at terminal: Terminal) async throws -> Passphrase? {
+    func type(_ prompt: String, at terminal: Terminal) async throws -> Passphrase? {
         await frontEnd.flush()
         if Task.isCancelled { throw PairSafeError.interrupted }
         terminal.setMode(.hiddenLines)

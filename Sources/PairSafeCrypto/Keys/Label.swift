@@ -3,7 +3,10 @@ package enum Label: String, CaseIterable, Sendable {
     // From the root secret.
     case identityKey = "identity-key"
     case shareKey = "share-key"
-    case metadata, folder, ledger
+    case metadata, folder, ledger, note
+
+    // In the key file.
+    case chip, bound, grave
 
     // From a recovery code.
     case recoveryCode = "recovery-code"

@@ -1,7 +1,7 @@
 import PairSafeCrypto
 import PairSafeSystem
 
-/// A home's life: set up, unlocked, given another passphrase, erased. The key file's name says which stage it is in.
+/// A home's life: set up, given another key file, erased. The key file's name says which stage it is in.
 package struct HomeFolder: Sendable {
     private static let key: String = "key"
     /// The key file until setting up has finished.
@@ -11,8 +11,10 @@ package struct HomeFolder: Sendable {
 
     package let disk: any Disk
     package let scheduler: any Scheduler
+    let hardware: any Hardware
 
-    package init(disk: any Disk, scheduler: any Scheduler) {
+    package init(disk: any Disk, scheduler: any Scheduler, hardware: any Hardware = LocalHardware()) {
+        self.hardware = hardware
         self.disk = disk
         self.scheduler = scheduler
     }
@@ -36,13 +38,18 @@ package struct HomeFolder: Sendable {
         try HomeLock(disk, for: command, patience: patience, on: scheduler)
     }
 
-    package func setUp(name: String, passphrase: Secret, cost: PassphraseCost) throws -> (RootSecret, MachineStore) {
+    package func setUp(name: String, passphrase: Secret, cost: PassphraseCost, boundToChip: Bool = false) throws
+        -> (RootSecret, MachineStore)
+    {
+        var file = KeyFile(cost: cost, binding: boundToChip ? try ChipBinding(to: hardware) : nil)
         try disk.makeFolder(".")
         let lock = try lock(for: "init")
         guard try !isSetUp() else { throw StoreError.alreadySetUp }
         try finishErasing(holding: lock)
-        let root = RootSecret.random()
-        try disk.writeAndFlush(KeyFile(root: root, passphrase: passphrase, cost: cost).bytes, to: Self.unfinishedKey)
+        let (root, key) = (RootSecret.random(), try file.wrappingKey(for: passphrase, on: hardware))
+        file.put(root, with: GuardNote(name: name, isFresh: false), in: .owner, under: key)
+        try disk.writeAndFlush(file.bytes, to: Self.unfinishedKey)
+        try disk.writeAndFlush(Door.newFile, to: Door.fileName)
         try disk.flush(["."])
         let store = try MachineStore(creatingIn: self, root: root, name: name, lock: lock)
         try disk.rename(Self.unfinishedKey, to: Self.key, replacing: false)
@@ -50,18 +57,24 @@ package struct HomeFolder: Sendable {
         return (root, store)
     }
 
-    package func openRoot(with passphrase: Secret) throws -> RootSecret {
-        try readKeyFile().open(with: passphrase).root
+    /// Throws if an attempt made now would be refused unjudged.
+    package func checkLockout() throws {
+        guard try isSetUp() else { throw StoreError.notSetUp }
+        _ = try Door.holding(of: self) { try $0.recordIfOpen() }
     }
 
-    package func changePassphrase(from old: Secret, to new: Secret, holding lock: HomeLock) throws {
-        var file = try readKeyFile()
-        let (root, slot) = try file.open(with: old)
-        try file.put(root, inSlot: slot, passphrase: new)
+    func replaceKeyFile(with file: KeyFile) throws {
         let replaced = try disk.open(Self.key, .update)
         try disk.install(file.bytes, as: Self.key, in: ".", replacing: true)
         // The change has been made; the old bytes are overwritten where the file system allows it.
         if try replaced.isUnlinked() { try? replaced.overwrite() }
+    }
+
+    /// Needs no free space, but a power cut may tear it.
+    func overwriteKeyFile(with file: KeyFile) throws {
+        let stored = try disk.open(Self.key, .update)
+        try stored.write(file.bytes, at: 0)
+        try stored.flush()
     }
 
     /// One rename decides it; whoever next looks at the home finishes the work if we are stopped.
@@ -79,21 +92,31 @@ package struct HomeFolder: Sendable {
         }
         try disk.shred(Self.key + ".new", in: ".")
         for folder in try rootFolders() { try disk.removeTree(folder) }
+        try disk.removeIfPresent(Door.fileName)
         try disk.flush(["."])
         try disk.removeIfPresent(Self.erasedKey)
         try disk.flush(["."])
     }
 
-    private func readKeyFile() throws -> KeyFile {
-        guard try isSetUp() else { throw StoreError.notSetUp }
-        return try KeyFile(parsing: disk.read(Self.key, .key, atMost: KeyFile.largestSize))
+    func readKeyFile() throws -> KeyFile {
+        try KeyFile(parsing: disk.read(Self.key, .key, atMost: KeyFile.largestSize))
+    }
+
+    /// Everything that is named like a root folder.
+    func folderNames() throws -> [String] {
+        try disk.namesIfPresent(in: ".").filter { Identifier<HomeFolder>(hex: $0) != nil }
     }
 
     /// Only folders that are plainly ours, in case the home is a folder that holds other things too.
-    private func rootFolders() throws -> [String] {
-        try disk.namesIfPresent(in: ".").filter { name in
-            guard Identifier<HomeFolder>(hex: name) != nil, let inside = try? disk.names(in: name) else { return false }
-            return inside.allSatisfy(MachineStore.ownNames.contains)
+    func rootFolders() throws -> [String] {
+        try folderNames().filter { name in
+            guard let inside = try? disk.names(in: name) else { return false }
+            return inside.allSatisfy(MachineStore.ownNames.contains) || hasState(name)
         }
+    }
+
+    private func hasState(_ folder: String) -> Bool {
+        let magic = Array(StoredFile.state.rawValue.utf8)
+        return (try? disk.open("\(folder)/\(MachineStore.stateFile)", .read).read(magic.count, at: 0)) == magic
     }
 }

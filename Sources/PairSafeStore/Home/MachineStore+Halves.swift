@@ -3,7 +3,7 @@ import PairSafeSystem
 
 /// Half files. Each has its epoch's tag in its name, so a new one never takes an old one's place.
 extension MachineStore {
-    private static let halfPrefix: String = "half-"
+    static let halfPrefix: String = "half-"
 
     /// Makes the safe's folder if need be, and returns once the half is durable.
     package func store(_ half: Half, of safe: SafeRecord, epoch: Epoch) throws {

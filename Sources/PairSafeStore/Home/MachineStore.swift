@@ -4,7 +4,7 @@ import PairSafeSystem
 /// The files of one unlocked machine. It can seal a half but not unseal one: that takes the share key.
 package final class MachineStore: Sendable {
     static let safesFolder: String = "safes"
-    private static let stateFile: String = "state"
+    static let stateFile: String = "state"
     static let ownNames: Set<String> = [safesFolder, stateFile, stateFile + ".new"]
 
     package let home: HomeFolder

@@ -80,8 +80,8 @@ class Machine:
         return {safe["name"]: safe["state"] for safe in self.run("list").seen("safe")}
 
     def stored(self):
-        """A digest of each file in the home, but for the lock, which every command rewrites."""
-        return {name: value for name, value in digests(self.home).items() if name != "lock"}
+        """A digest of each file in the home, but for the lock and the attempts, which every command rewrites."""
+        return {name: value for name, value in digests(self.home).items() if name not in ("lock", "attempts")}
 
     def halves(self):
         return sorted(self.home.glob("*/safes/*/half-*"))

@@ -122,17 +122,17 @@ private func attempt(_ couple: Couple, _ body: @escaping (Run) throws -> Void) -
     }
 
     @Test(arguments: [Mishap.kill, .powerCut, .fullDisk]) func onePassphraseAlwaysOpens(_ mishap: Mishap) throws {
-        for step in 1...15 {
+        for step in 1...21 {
             try World.run(seed: step) { world in
                 let couple = try Couple(Lan(world), items: photos)
                 couple.ana.nextFate = (mishap, step)
                 let change = couple.ana.start {
-                    try $0.machine().changePassphrase(from: Passphrase("open sesame"), to: Passphrase("new"))
+                    try $0.machine().changePassphrase(from: Passphrase("open sesame"), to: Passphrase("another one"))
                 }
                 let isReported = change.failure == nil
                 couple.ana.drive.isFull = false
                 if isReported || couple.ana.start({ try $0.machine().store.state.name }).failure != nil {
-                    couple.ana.passphrase = "new"
+                    couple.ana.passphrase = "another one"
                 }
                 #expect(try couple.names() == Set(photos))
             }

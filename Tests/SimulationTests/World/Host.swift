@@ -8,6 +8,8 @@ final class Host {
     let lan: Lan
     var drive = Drive()
     var passphrase = "open sesame"
+    var pin: String?
+    var computer = Computer()
     var nextFate: (mishap: Mishap, stepsLeft: Int)?
     var refusesCallers = false
     var timeout: Duration = .seconds(6)
@@ -75,7 +77,8 @@ final class Run: Attendant, @unchecked Sendable {
     private var surroundings: Surroundings {
         Surroundings(
             scheduler: life.world, disk: ProcessDisk(life: life, drive: life.host.drive),
-            network: ProcessNetwork(life: life, lan: life.host.lan), cost: PassphraseCost(kibibytes: 8, passes: 1))
+            network: ProcessNetwork(life: life, lan: life.host.lan), cost: PassphraseCost(kibibytes: 8, passes: 1),
+            hardware: ProcessHardware(life: life))
     }
 
     func isSetUp() throws -> Bool { try surroundings.home.isSetUp() }
@@ -84,7 +87,9 @@ final class Run: Attendant, @unchecked Sendable {
     func machine(holdingHome: Bool = true) throws -> MachineCore {
         let passphrase = try Passphrase(life.host.passphrase)
         return try isSetUp()
-            ? MachineCore(unlocking: surroundings, passphrase: passphrase, for: holdingHome ? "test" : nil)
+            ? MachineCore(
+                unlocking: surroundings, passphrase: passphrase, pin: life.host.pin.map { try PIN($0) },
+                for: holdingHome ? "test" : nil)
             : MachineCore(settingUp: surroundings, name: life.host.name, passphrase: passphrase)
     }
 
@@ -119,4 +124,8 @@ final class Run: Attendant, @unchecked Sendable {
 
 extension Passphrase {
     init(_ text: String) throws { self = try Array(text.utf8).withUnsafeBytes { try Passphrase(bytes: $0) } }
+}
+
+extension PIN {
+    init(_ digits: String) throws { try self.init(Passphrase(digits)) }
 }

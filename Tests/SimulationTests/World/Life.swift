@@ -11,6 +11,8 @@ final class Life {
     let host: Host
     let cancellation = Cancellation()
     var pipes: [Pipe] = []
+    /// Unless nil, a list of all that takes time: disk operations, slow hashes and uses of the TPM.
+    var work: [String]?
     private(set) var isAlive = true
     private(set) var wasStruck = false
     private var fate: (mishap: Mishap, stepsLeft: Int)?
@@ -29,6 +31,7 @@ final class Life {
 
     /// Called before each write to the disk or the network.
     func step() throws(SystemError) {
+        work?.append("step")
         fate?.stepsLeft -= 1
         if let fate, fate.stepsLeft == 0, isAlive { strike(fate.mishap) }
         try checkAlive()

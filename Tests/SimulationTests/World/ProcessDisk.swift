@@ -7,6 +7,7 @@ struct ProcessDisk: Disk, @unchecked Sendable {
     let drive: Drive
 
     func open(_ path: String, _ mode: DiskFileMode) throws(SystemError) -> any DiskFile {
+        life.work?.append("open")
         try life.checkAlive()
         if mode == .read { return DriveFile(try drive.node(path), path: path, on: self) }
         let (folder, name) = try drive.place(path)
@@ -17,6 +18,7 @@ struct ProcessDisk: Disk, @unchecked Sendable {
     }
 
     func names(in folder: String) throws(SystemError) -> [String] {
+        life.work?.append("list")
         try life.checkAlive()
         let node = try drive.node(folder)
         guard node.isFolder else { throw SystemError("open", code: ENOTDIR) }
@@ -54,6 +56,7 @@ struct ProcessDisk: Disk, @unchecked Sendable {
     func freeBytes() throws(SystemError) -> Int { drive.freeBytes }
 
     func lock(_ path: String) throws(SystemError) -> (any DiskFile)? {
+        life.work?.append("lock")
         try life.checkAlive()
         if drive.locks[path]?.file?.disk.life.isAlive == true { return nil }
         let file = DriveFile(Drive.Node(isFolder: false), path: path, on: self)
@@ -92,6 +95,7 @@ final class DriveFile: DiskFile, @unchecked Sendable {
     func isUnlinked() -> Bool { node.isUnlinked }
 
     func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws(SystemError) -> Int {
+        disk.life.work?.append("read \(buffer.count)")
         try disk.life.checkAlive()
         return node.bytes.withUnsafeBytes {
             let part = UnsafeRawBufferPointer(rebasing: $0.dropFirst(offset).prefix(buffer.count))
@@ -101,6 +105,7 @@ final class DriveFile: DiskFile, @unchecked Sendable {
     }
 
     func write(_ bytes: UnsafeRawBufferPointer, at offset: Int) throws(SystemError) {
+        disk.life.work?.append("write \(bytes.count)")
         try disk.life.step()
         // A write to a full disk may get half way.
         let isRefused = disk.drive.isFull && offset + bytes.count > node.bytes.count
@@ -118,6 +123,7 @@ final class DriveFile: DiskFile, @unchecked Sendable {
     }
 
     func flush() throws(SystemError) {
+        disk.life.work?.append("flush")
         disk.life.world.pass(disk.drive.flushTime)
         try disk.life.step()
         disk.drive.flush(node, path: path)

@@ -1,0 +1,78 @@
+import PairSafeCrypto
+import PairSafeSystem
+
+/// An unlock under way: the passphrase was right. It gives out the root only once any PIN was right too.
+package struct Admission: Sendable {
+    /// Removing the items of a wiped root must not make a duress secret much slower than a real one.
+    private static let longestSweep: Duration = .milliseconds(500)
+
+    private let home: HomeFolder
+    private let slot: KeyFile.Slot
+    private var root: RootSecret
+    /// A duress PIN puts a new root under it.
+    private let wrappingKey: WrappingKey
+    package private(set) var needsPIN: Bool
+    private var hasSwept: Bool
+
+    package static func judging(_ passphrase: Secret, at home: HomeFolder) throws -> Admission {
+        guard try home.isSetUp() else { throw StoreError.notSetUp }
+        return try Door.holding(of: home) { door in
+            let file = try home.readKeyFile()
+            try file.binding?.requireSameChip(home.hardware)
+            return try door.attempt(orThrow: .wrongPassphrase) { () -> Admission? in
+                let key = try file.wrappingKey(for: passphrase, on: home.hardware)
+                guard let (slot, content) = file.open(with: key) else { return nil }
+                if slot == .duress {
+                    let note = try file.note(of: .owner, under: NoteKey(content))
+                    let root = try home.wipe(file, for: nil, leaving: note, under: key)
+                    home.removeBuriedFolders(waitingAtMost: longestSweep)
+                    return Admission(
+                        home: home, slot: .owner, root: root, wrappingKey: key, needsPIN: note.pins != nil,
+                        hasSwept: true)
+                }
+                let root = RootSecret(content)
+                let needsPIN = try file.note(of: slot, under: root.noteKey).pins != nil
+                return Admission(
+                    home: home, slot: slot, root: root, wrappingKey: key, needsPIN: needsPIN, hasSwept: false)
+            }
+        }
+    }
+
+    package func judging(pin: Secret) throws -> Admission {
+        try Door.holding(of: home) { door in
+            let file = try home.readKeyFile()
+            var note = try file.note(of: slot, under: root.noteKey)
+            var next = self
+            next.needsPIN = false
+            if let pins = note.pins {
+                try door.attempt(orThrow: .guarded(.wrongPIN)) { () -> Void? in
+                    guard let match = try pins.match(pin, on: home.hardware) else { return nil }
+                    guard match == .duress else { return () }
+                    note.pins?.promoteDuress()
+                    next.root = try home.wipe(file, for: slot == .decoy ? root : nil, leaving: note, under: wrappingKey)
+                    home.removeBuriedFolders(waitingAtMost: Self.longestSweep)
+                    next.hasSwept = true
+                    return ()
+                }
+            }
+            return next
+        }
+    }
+
+    /// Without a command, the home is not held. The failures are forgotten only once nothing else can go wrong.
+    package func enter(for command: String?) throws -> (RootSecret, Seat, MachineStore, failures: AttemptRecord) {
+        guard !needsPIN else { throw StoreError.guarded(.pinNeeded) }
+        let lock = try command.map { try home.lock(for: $0) }
+        return try Door.holding(of: home) { door in
+            var file = try home.readKeyFile()
+            let isFresh = try file.note(of: slot, under: root.noteKey).isFresh
+            if !hasSwept { home.removeBuriedFolders(waitingAtMost: Self.longestSweep) }
+            if isFresh { try home.makeFolder(of: root, in: slot, recordingIn: &file) }
+            let store = try MachineStore(home: home, root: root, lock: lock)
+            // A decoy whose owner has moved away would otherwise never be rid of a strike.
+            let isAlone = try home.folderNames().allSatisfy { $0 == root.folderName }
+            let failures = try door.takeFailures(asDecoy: slot == .decoy, resettingLockout: slot == .owner || isAlone)
+            return (root, Seat(home: home, slot: slot, root: root), store, failures)
+        }
+    }
+}
