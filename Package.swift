@@ -60,7 +60,7 @@ let package = Package(
             dependencies: [
                 "CChafa", "CConfinement", "CDecoders", "CFuse", "CLinux", "CUTF8Proc", "PairSafe", "PairSafeSystem",
             ]),
-        .testTarget(name: "PictureTests", dependencies: ["PairSafeCommand", "PairSafeMedia"]),
+        .testTarget(name: "PictureTests", dependencies: ["PairSafeCommand", "PairSafeMedia", "TestSupport"]),
     ],
     swiftLanguageModes: [.v6]
 )

@@ -13,7 +13,7 @@ struct Target {
             item(), half(), index(),
             thumbnail(), prompt(),
             script(), passphrase(),
-        ]
+        ] + media()
     }
 
     /// A seed that is refused would leave the fuzzer outside the parser, with nothing to find.
