@@ -34,8 +34,11 @@ struct CloseLook {
     private mutating func sketch(of specimen: Specimen, size: Extent) throws -> Sketch? {
         let key = Key(id: specimen.item.id, size: size)
         if let sketch = sketches[key] { return sketch }
-        guard let picture = try pictures.still(in: specimen.item, within: Painter.largestPicture),
-            picture.fullSize == specimen.looks.fullSize
+        // The decoder shrinks evenly only by a whole factor.
+        let full = specimen.looks.fullSize
+        let longest = max(full.width, full.height)
+        let side = longest / ((longest - 1) / Painter.largestPicture.width + 1)
+        guard let picture = try pictures.still(in: specimen.item, within: Extent(side, side)), picture.fullSize == full
         else { return nil }
         if sketches.count == Self.mostKept { sketches = [:] }
         sketches[key] = Sketch(of: picture.bitmap, size: size)

@@ -2,7 +2,8 @@ import PairSafe
 
 /// The looks of an open safe's pictures, from their records or else from their pixels. Calls block.
 struct LooksRecords {
-    private static let resolution: Extent = Extent(512, 512)
+    /// The decoder shrinks unevenly, and from this size that no longer shows in a sketch.
+    private static let resolution: Extent = Extent(2_000, 2_000)
 
     private let safe: OpenSafe
     private let decoder: ConfinedDecoder
