@@ -1,5 +1,8 @@
 /// A reliable, ordered connection. One thread may read while another writes, and any thread may close.
 package protocol ByteStream: AnyObject, Sendable {
+    /// The other end's address, without its port.
+    var origin: String { get }
+
     /// Waits at most `timeout` for bytes. Returns nil if none came, and 0 at the end of the stream or once closed.
     func read(into buffer: UnsafeMutableRawBufferPointer, timeout: Duration) throws(SystemError) -> Int?
 

@@ -41,6 +41,7 @@ enum Sealing {
 /// Bytes that can be read as a file, or as a connection that delivers them a few at a time.
 final class Recording: DiskFile, ByteStream, @unchecked Sendable {
     private(set) var content: [UInt8]
+    let origin = ""
     private var position = 0
 
     init(_ content: [UInt8]) { self.content = content }

@@ -10,20 +10,31 @@ extension Search {
         call.scheduler.spawn("handshake") { self.shakeHands(on: stream, as: .responder, expecting: nil) }
     }
 
-    /// In a flood a caller makes way: a silent one if there is one, and otherwise one by chance, since dropping the
-    /// oldest would always catch a partner on a slow link. Those that we dialled are bounded already, and stay.
+    /// In a flood a caller makes way. Those that we dialled are bounded already, and stay.
     func enlist(_ stream: any ByteStream, as role: Role) -> Bool {
         let dropped = state.withLock { state -> (any ByteStream)? in
             guard state.isLooking else { return stream }
-            let callers = state.handshakes.indices.filter { state.handshakes[$0].role == .responder }
             state.handshakes.append((stream, role, false))
-            guard role == .responder, callers.count >= Self.mostHandshakes else { return nil }
-            let silent = callers.dropLast(Self.mostHandshakes / 4).first { !state.handshakes[$0].hasSpoken }
-            return state.handshakes.remove(at: silent ?? callers[Int(randomNumber(below: UInt32(callers.count)))])
-                .stream
+            let callers = state.handshakes.indices.filter { state.handshakes[$0].role == .responder }
+            guard role == .responder, callers.count > Self.mostHandshakes else { return nil }
+            return state.handshakes.remove(at: Self.leastDeserving(of: callers, in: state)).stream
         }
         dropped?.close()
         return dropped !== stream
+    }
+
+    /// One from the address with the most callers, so that a flood displaces only itself; an address that we are
+    /// dialling is spared among equals. Of those a silent one, and otherwise one by chance, since dropping the oldest
+    /// would always catch a partner on a slow link.
+    private static func leastDeserving(of callers: [Int], in state: State) -> Int {
+        let origins = callers.map { state.handshakes[$0].stream.origin }
+        let dialled = Set(state.targets.map(\.address.host))
+        let counts = Dictionary(origins.map { ($0, 1) }, uniquingKeysWith: +)
+        let weights = origins.map { 2 * counts[$0, default: 0] - (dialled.contains($0) ? 1 : 0) }
+        let most = weights.max()
+        let crowd = zip(callers, weights).filter { $1 == most }.map(\.0)
+        let silent = crowd.dropLast(mostHandshakes / 4).first { !state.handshakes[$0].hasSpoken }
+        return silent ?? crowd[Int(randomNumber(below: UInt32(crowd.count)))]
     }
 
     func shakeHands(on stream: any ByteStream, as role: Role, expecting expected: InstanceName?) {

@@ -54,6 +54,12 @@ package struct SocketAddress: Sendable {
         return String(terminated: text)
     }
 
+    /// Like `host`, but an IPv4 address that came through an IPv6 socket is written as IPv4.
+    var plainHost: String {
+        let (host, mapped) = (host, "::ffff:")
+        return host.hasPrefix(mapped) && host.contains(".") ? String(host.dropFirst(mapped.count)) : host
+    }
+
     /// Both families keep the port at the same offset.
     package var port: UInt16 {
         withUnsafeBytes(of: storage) { UInt16(bigEndian: $0.load(as: sockaddr_in.self).sin_port) }

@@ -7,6 +7,7 @@ package final class TCPStream: ByteStream {
     private static let mostUnsentBytes: Int32 = 128 << 10
     private static let patienceCheck: Duration = .milliseconds(25)
 
+    package let origin: String
     private let socket: Socket
     private let isClosed: Atomic<Bool> = Atomic(false)
 
@@ -15,6 +16,7 @@ package final class TCPStream: ByteStream {
         try socket.set(TCP_NODELAY, at: IPPROTO_TCP, to: 1)
         try socket.set(TCP_NOTSENT_LOWAT, at: IPPROTO_TCP, to: Self.mostUnsentBytes)
         self.socket = socket
+        origin = (try? SocketAddress("getpeername") { getpeername(socket.descriptor, $0, &$1) })?.plainHost ?? ""
     }
 
     /// Fails with ETIMEDOUT after `timeout`, and with ECANCELED once `isWanted` is false.

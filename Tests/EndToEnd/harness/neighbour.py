@@ -22,6 +22,8 @@ from nacl.bindings import crypto_scalarmult, crypto_scalarmult_base
 MEET = b"pairsafe\0\1\2"
 HELLO_SIZE = 27
 HEARTBEAT, ECHO, CREDIT, TRUST, LEAVE, DATA = (bytes([kind]) for kind in range(1, 7))
+# A neighbour is another host, and may take several addresses. These are all loopback.
+OWN_ADDRESSES = [f"127.0.0.{last}" for last in range(2, 10)]
 MOST_OPEN = 500
 GOOD_START = 600
 LONGEST = 60
@@ -98,7 +100,7 @@ def flooding(mischief, address):
 
     def once(number):
         with suppress(OSError):
-            connections.append(socket.create_connection(address, timeout=1))
+            connections.append(socket.create_connection(address, timeout=1, source_address=(OWN_ADDRESSES[number % 8], 0)))
             mischief(connections[-1], number)
         if len(connections) > MOST_OPEN:
             connections.popleft().close()

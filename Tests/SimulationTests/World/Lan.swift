@@ -73,6 +73,7 @@ struct ProcessNetwork: Network, @unchecked Sendable {
 /// One end of a connection. An empty packet is the end of the stream.
 final class Pipe: ByteStream, @unchecked Sendable {
     weak var peer: Pipe?
+    var origin: String { peer?.life.host.name ?? "" }
     private(set) var received: [UInt8] = []
     private let life: Life
     private let lan: Lan
