@@ -42,6 +42,8 @@ extension Target {
     private static func sampleMessages(_ entries: [Entry]) throws -> [Message] {
         let (half, key): (Half, PublicKey) = (fixedKey(1), AgreementKey(fixedKey(2)).publicKey)
         let (item, fingerprint, wrapped) = (entries[0].id, Fingerprint(of: entries), filler(Half.wrappedSize))
+        let seal = try ByteReader.parse(filler(320)[...]) { try DropSeal(id: item, from: &$0) }
+        let share = try ByteReader.parse((item.bytes + wrapped)[...], OfferedShare.init)
         let claim = try ByteReader.parse(filler(16 + SigningKey.signatureSize)[...], Claim.init(from:))
         return [
             .abort(.failed), .verdict(true), .stored, .ready,
@@ -52,6 +54,9 @@ extension Target {
             .half(wrapped: wrapped),
             .compare(.everything, fingerprint), .difference(.entries(entries)), .entries(entries),
             .want([Want(id: item, range: 10..<500)]), .piece(item, filler(50)[...]), .lacking(item),
+            .drops([WaitingDrop(seal: seal, size: 768, date: 1)]), .dropShares([share], asksAgain: true),
+            .dropsGone([item]), .dropsLeft,
+            .early(entries[0], offset: 0, filler(50)[...]),
             .settle(fingerprint), .settled(fingerprint), .finished,
             .request(1, .export(count: 2, bytes: 900, first: [item])), .request(2, .rekey), .reply(1, isGranted: true),
             .withdraw(1), .exportAllowed(false), .adding(items: 3, done: 10, total: 20),

@@ -25,6 +25,8 @@ struct MessageTests {
         let offer = MoveOffer(
             safes: [MoveOffer.Safe(id: safe, side: .initiator)],
             partners: [[PublicKey(try keys["ben_identity_public"])]])
+        let seal = try ByteReader.parse([UInt8](repeating: 7, count: 320)[...]) { try DropSeal(id: item, from: &$0) }
+        let share = try ByteReader.parse((item.bytes + [UInt8](repeating: 7, count: 60))[...], OfferedShare.init)
         return try [
             "abort": .abort(.diskFull), "verdict": .verdict(true), "stored": .stored, "ready": .ready,
             "proofs": .proofs([proof]),
@@ -51,7 +53,7 @@ struct MessageTests {
             "want": .want([Want(id: item, range: 100..<448)]),
             "piece": .piece(item, [1, 2, 3]),
             "lacking": .lacking(item), "settle": .settle(fingerprint), "settled": .settled(fingerprint),
-            "finished": .finished,
+            "finished": .finished, "early": .early(entry, offset: 100, [1, 2, 3]),
             "request, export": .request(1, .export(count: 2, bytes: 300, first: [item])),
             "request, allow export": .request(2, .allowExport),
             "request, rekey": .request(3, .rekey),
@@ -70,6 +72,9 @@ struct MessageTests {
             "movePartners": .movePartners(records: [0, 0, 0, 0]),
             "moveSafe": .moveSafe(record: move["safe_record"], halves: [move["sealed_half"]]),
             "moveLog": .moveLog([1, 2, 3]), "moveLog, end": .moveLog([]),
+            "drops": .drops([WaitingDrop(seal: seal, size: 768, date: 1_700_000_000)]),
+            "dropShares": .dropShares([share], asksAgain: true), "dropsGone": .dropsGone([item]),
+            "dropsLeft": .dropsLeft,
         ]
     }
 
@@ -102,7 +107,7 @@ struct MessageTests {
             // Some messages end in bytes of any length, which only the length in front delimits.
             let tail: Int? =
                 switch message {
-                case .piece(_, let bytes): bytes.count
+                case .piece(_, let bytes), .early(_, _, let bytes): bytes.count
                 case .movePartners(let bytes), .moveSafe(let bytes, _), .moveLog(let bytes): bytes.count
                 default: nil
                 }

@@ -23,6 +23,7 @@ extension SeededRandom {
             .choice(id()), .newKeys(halves.anasEpoch.own), .holding(signature: bytes(64)), .half(wrapped: bytes(60)),
             .difference(.entries(entries())), .difference(.branches(branches)), .entries(entries()), .want(wants),
             .piece(id(), bytes(number(0...99))[...]), .lacking(id()),
+            .early(Entry(id: id(), size: size()), offset: size(), bytes(number(0...99))[...]),
             .settle(fingerprint()), .settled(fingerprint()), .finished,
             .request(counter(), export), .request(counter(), .allowExport), .request(counter(), .rekey),
             .request(counter(), .mount),
@@ -33,7 +34,17 @@ extension SeededRandom {
             .moveSafe(record: bytes(number(0...99)), halves: few { $0.bytes(60) }),
         ]
         let introduction = IdentityExchange(session: session, identity: identity, name: name(), wantsReattach: flag())
-        return messages + introduction.opening + [try compare()] + strictMessages()
+        return messages + introduction.opening + [try compare()] + strictMessages() + (try inboxMessages())
+    }
+
+    private mutating func inboxMessages() throws -> [Message] {
+        let item: ItemID = id()
+        let seal = try ByteReader.parse(bytes(320)[...]) { try DropSeal(id: item, from: &$0) }
+        let share = try ByteReader.parse((item.bytes + bytes(60))[...], OfferedShare.init)
+        return [
+            .drops(few { WaitingDrop(seal: seal, size: $0.size(), date: Int64($0.counter())) }),
+            .dropShares(few { _ in share }, asksAgain: flag()), .dropsGone(few { $0.id() }), .dropsLeft,
+        ]
     }
 
     private mutating func strictMessages() -> [Message] {

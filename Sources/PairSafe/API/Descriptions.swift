@@ -102,8 +102,10 @@ public struct AddReport: Equatable, Sendable {
     public internal(set) var bytes: Int = 0
     /// Files that the safe already held, with the same name and content.
     public internal(set) var duplicates: Int = 0
-    /// Entries that could not be added.
+    /// Entries that could not be added or, by `moveIn`, deleted.
     public internal(set) var skipped: Int = 0
+    /// Originals that `moveIn` deleted.
+    public internal(set) var deleted: Int = 0
 }
 
 /// What `export` did. Each item that was not written is named in a notice.

@@ -81,6 +81,12 @@ final class Connection: Sendable {
         }
     }
 
+    /// Nil at the deadline, or if the connection is over.
+    func roomForBulk(until deadline: Duration) -> Int? {
+        let isOver = state.wait(until: deadline) { $0.end != nil || $0.channel.wantsMoreBulk ? $0.end != nil : nil }
+        return isOver == false ? state.withLock { $0.channel.pieceSize } : nil
+    }
+
     /// The next message, even one that arrived just before the end. Nil at the deadline or when interrupted.
     func receive(
         until deadline: Duration?, unless cancellation: Cancellation,

@@ -1,13 +1,29 @@
 import PairSafeCrypto
+import PairSafeProtocol
 import PairSafeStore
 import PairSafeSystem
 
 extension Visit {
-    package func add(_ paths: [[UInt8]], cancellation: Cancellation) throws -> AddReport {
+    package func add(_ paths: [[UInt8]], deletingOriginals: Bool = false, cancellation: Cancellation) throws
+        -> AddReport
+    {
         try perform(cancellation) { call in
             let walk = try SourceWalk(paths, home: machine.surroundings.disk, call: call)
-            return try Adding(visit: self, call: call, walk: walk).run()
+            let adding = Adding(visit: self, call: call, walk: walk, notesOriginals: deletingOriginals)
+            var report = try adding.run()
+            if deletingOriginals { try delete(adding.originals, in: walk.folders, report: &report, call: call) }
+            return report
         }
+    }
+
+    /// What the partner sent under the ID of an item that we are adding would be staged in that item's place.
+    func refuseOwnIDs(_ entries: [Entry]) throws {
+        try contents.refuseReserved(entries)
+        let clashes = state.withLock { state in entries.map(\.id).filter(state.forwarded.contains) }
+        let isAnswer = contents.items.look { index in
+            clashes.allSatisfy { [.held, .removed].contains(index.standing(of: $0)) }
+        }
+        guard isAnswer else { throw ProtocolError.outOfTurn }
     }
 }
 
@@ -15,11 +31,8 @@ extension Visit {
 private final class Adding {
     private static let batch: (items: Int, bytes: Int) = (1024, 64 << 20)
 
-    /// A fault of the file being added. It costs that file alone, whereas a fault of the home ends the command.
-    private struct Unusable: Error {
-        let reason: String
-    }
-
+    private(set) var originals: [Original] = []
+    private let notesOriginals: Bool
     private let visit: Visit
     private let call: Call
     private let walk: SourceWalk
@@ -29,18 +42,22 @@ private final class Adding {
     private var staged: [(entry: Entry, listing: Listing)] = []
     private var stagedStems: Set<[UInt8]> = []
     private var stagedBytes: Int = 0
+    /// The batch before, which is being made durable while we encrypt the next.
+    private var committing: (stems: Set<[UInt8]>, work: Background<[Listing]>)?
+    private var forwarder: Forwarder
     /// In a strict safe, comparing a file with its namesake is a read, which the partner may refuse.
     private var mayCompare: Bool = true
     private lazy var sourcesLeft: Int = walk.sources.count
-    private lazy var comparisonBuffer: PlaintextBuffer = PlaintextBuffer(count: ItemFormat.chunkSize)
 
     private var contents: Contents { visit.contents }
 
-    init(visit: Visit, call: Call, walk: SourceWalk) {
+    init(visit: Visit, call: Call, walk: SourceWalk, notesOriginals: Bool) {
+        self.notesOriginals = notesOriginals
         self.visit = visit
         self.call = call
         self.walk = walk
         writer = ItemWriter(store: visit.contents.items, keys: visit.keys)
+        forwarder = Forwarder(visit.conversation)
         tally = Tally(
             .adding, on: visit.meter, items: walk.sources.count, total: walk.sources.reduce(0) { $0 + $1.size })
         report.skipped = walk.skipped
@@ -63,7 +80,7 @@ private final class Adding {
                 let end = tally.done + source.size
                 try addOrSkip(source)
                 advance(by: end - tally.done)
-                if staged.count >= Self.batch.items || stagedBytes >= Self.batch.bytes { try commit() }
+                if staged.count >= Self.batch.items || stagedBytes >= Self.batch.bytes { try startCommit() }
             }
             try commit()
             return report
@@ -100,74 +117,74 @@ private final class Adding {
             call.attendant.noticeSkipped(source.path, fault.reason)
         } catch let error as PairSafeError where error.code == "no-part" {
             call.attendant.noticeSkipped(source.path, "it cannot be compared with its namesake until that has synced")
-        } catch StoreError.sourceChanged {
-            call.attendant.noticeSkipped(source.path, "it changed while it was being read")
         }
         report.skipped += 1
     }
 
     private func add(_ source: SourceWalk.Source) throws {
-        let file = try reading { try Folder.current.openForReading(source.path, followingLink: source.isNamedByPerson) }
-        let status = try reading { try file.status() }
-        guard status.kind == .regular else { throw Unusable(reason: "it is not a plain file") }
+        let file = try SourceFile(source)
         let stem = ItemName.stem(source.name)
-        if stagedStems.contains(stem) { try commit() }
+        if stagedStems.contains(stem) || committing?.stems.contains(stem) == true { try commit() }
 
         let (namesakes, name) = contents.catalog.namesakes(of: source.name)
-        if try namesakes.contains(where: { try $0.size == status.size && hasSameContent($0.id, as: file) }) {
+        if let same = try namesakes.first(where: { try $0.size == file.status.size && hasSameContent($0.id, as: file) })
+        {
+            if notesOriginals { originals.append(Original(source: source, item: same.id)) }
             report.duplicates += 1
             return call.attendant.noticeDuplicate(source.name)
         }
         guard name.count <= Limits.pathBytes else { throw Unusable(reason: "the limit is 4,096 bytes a path") }
-        try contents.items.checkCount(adding: staged.count + 1)
-        let listing = Listing(
-            name: name, size: status.size, modifiedSeconds: status.modifiedSeconds,
-            modifiedNanoseconds: status.modifiedNanoseconds, added: call.scheduler.date, adder: visit.safe.side)
+        try contents.items.checkCount(adding: staged.count + (committing?.stems.count ?? 0) + 1)
+        let listing = file.listing(named: name, added: call.scheduler.date, by: visit.safe.side)
         try visit.prepareAdding(sourcesLeft + 1, during: call)
         let entry = try encrypt(file, as: listing)
-        guard (try? file.status())?.hasSameContent(as: status) == true else {
-            contents.items.discardStaged(entry.id)
-            throw StoreError.sourceChanged
-        }
+        if notesOriginals { originals.append(Original(source: source, item: entry.id)) }
         staged.append((entry, listing))
         stagedStems.insert(stem)
         stagedBytes += entry.size
         if name != source.name { call.attendant.noticeRenamed(source.name, to: name) }
     }
 
-    private func encrypt(_ file: File, as listing: Listing) throws -> Entry {
-        var offset = 0
-        return try writer.stage(listing) { buffer in
+    private func encrypt(_ file: SourceFile, as listing: Listing) throws -> Entry {
+        try file.stage(listing, with: writer, in: contents.items) { count in
             try call.cancellation.check()
-            let count = try reading { try file.read(into: buffer, at: offset) }
-            offset += count
             advance(by: count)
-            return count
+        } written: { part in
+            if part.offset == 0 { visit.state.withLock { _ = $0.forwarded.insert(part.entry.id) } }
+            forwarder.forward(part)
         }
     }
 
-    private func hasSameContent(_ id: ItemID, as file: File) throws -> Bool {
+    private func hasSameContent(_ id: ItemID, as file: SourceFile) throws -> Bool {
         guard mayCompare else { throw Unusable(reason: "comparing it with its namesake was not allowed") }
-        return try contents.hasContent(id, unless: call.cancellation) { offset, count in
-            let filled = try reading { try file.read(into: comparisonBuffer.prefix(count), at: offset) }
-            return UnsafeRawBufferPointer(comparisonBuffer.prefix(filled))
-        }
+        return try contents.hasContent(id, of: file, unless: call.cancellation)
     }
 
     private func commit() throws {
-        let batch = staged
+        try startCommit()
+        try finishCommit()
+    }
+
+    private func startCommit() throws {
+        try finishCommit()
+        guard !staged.isEmpty else { return }
+        let work = Background("commit", on: call.scheduler) { [visit, staged] in
+            try visit.contents.commitAdded(staged)
+            visit.state.withLock { $0.forwarded.subtract(staged.lazy.map(\.entry.id)) }
+            return staged.map(\.listing)
+        }
+        committing = (stagedStems, work)
         (staged, stagedStems, stagedBytes) = ([], [], 0)
-        try contents.commitAdded(batch)
-        report.added += batch.count
-        report.bytes += batch.reduce(0) { $0 + $1.listing.size }
+    }
+
+    private func finishCommit() throws {
+        guard let listings = try committing.take()?.work.wait() else { return }
+        report.added += listings.count
+        report.bytes += listings.reduce(0) { $0 + $1.size }
     }
 
     private func advance(by bytes: Int) {
         guard tally.advance(by: bytes) else { return }
         visit.connection.send(.adding(items: tally.items, done: min(tally.done, tally.total - 1), total: tally.total))
-    }
-
-    private func reading<Value>(_ step: () throws -> Value) throws -> Value {
-        do { return try step() } catch let error as SystemError { throw Unusable(reason: error.description) }
     }
 }

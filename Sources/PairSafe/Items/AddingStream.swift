@@ -4,8 +4,8 @@ import PairSafeStore
 extension Visit {
     /// Adds content that was never a file. `read` returns 0 at its end.
     package func add(
-        named wanted: [UInt8], replacing old: Item?, cancellation: Cancellation,
-        read: (UnsafeMutableRawBufferPointer) throws -> Int
+        named wanted: [UInt8], replacing old: Item?, datedAs original: Listing? = nil, cancellation: Cancellation,
+        beforeCommit: (ItemID) throws -> Void = { _ in }, read: (UnsafeMutableRawBufferPointer) throws -> Int
     ) throws -> AddReport {
         try perform(cancellation) { call in
             try ItemName.check(wanted)
@@ -15,10 +15,11 @@ extension Visit {
             try ItemName.check(name)
             let date = scheduler.date
             var listing = Listing(
-                name: name, size: 0, modifiedSeconds: date, modifiedNanoseconds: 0, added: date, adder: safe.side)
+                name: name, size: 0, modifiedSeconds: original?.modifiedSeconds ?? date,
+                modifiedNanoseconds: original?.modifiedNanoseconds ?? 0, added: date, adder: safe.side)
             try prepareAdding(1, during: call)
             let entry = try ItemWriter(store: contents.items, keys: keys).stage(stream: &listing) { buffer in
-                try Self.fill(buffer, unless: call.cancellation, read: read)
+                try fill(buffer, unless: call.cancellation, read: read)
             }
             defer { contents.items.discardStaged(entry.id) }
 
@@ -33,6 +34,7 @@ extension Visit {
                     return AddReport(duplicates: 1)
                 }
             }
+            try beforeCommit(entry.id)
             try contents.commitAdded([(entry, listing)])
             if let id = old.flatMap({ ItemID(hex: $0.id) }) {
                 try passAlbums(from: id, to: entry.id)
@@ -43,19 +45,20 @@ extension Visit {
             return AddReport(added: 1, bytes: listing.size)
         }
     }
+}
 
-    private static func fill(
-        _ buffer: UnsafeMutableRawBufferPointer, unless cancellation: Cancellation,
-        read: (UnsafeMutableRawBufferPointer) throws -> Int
-    ) throws -> Int {
-        var filled = 0
-        while filled < buffer.count {
-            let count = try read(.init(rebasing: buffer[filled...]))
-            // A reader that gave up must not pass for one that reached the end.
-            try cancellation.check()
-            if count == 0 { break }
-            filled += count
-        }
-        return filled
+/// Short only at the end of what `read` gives.
+func fill(
+    _ buffer: UnsafeMutableRawBufferPointer, unless cancellation: Cancellation,
+    read: (UnsafeMutableRawBufferPointer) throws -> Int
+) throws -> Int {
+    var filled = 0
+    while filled < buffer.count {
+        let count = try read(.init(rebasing: buffer[filled...]))
+        // A reader that gave up must not pass for one that reached the end.
+        try cancellation.check()
+        if count == 0 { break }
+        filled += count
     }
+    return filled
 }

@@ -2,6 +2,15 @@ import PairSafeCrypto
 import PairSafeStore
 
 extension Contents {
+    func hasContent(_ id: ItemID, of file: SourceFile, unless cancellation: Cancellation) throws -> Bool {
+        let buffer = PlaintextBuffer(count: min(max(file.status.size, 1), ItemFormat.chunkSize))
+        defer { withExtendedLifetime(buffer) {} }
+        return try hasContent(id, unless: cancellation) { offset, count in
+            UnsafeRawBufferPointer(
+                buffer.prefix(try file.read(into: buffer.prefix(min(count, buffer.bytes.count)), at: offset)))
+        }
+    }
+
     /// Compares a held item with other content of the same size, byte for byte. A damaged item matches nothing.
     func hasContent(
         _ id: ItemID, unless cancellation: Cancellation,

@@ -11,6 +11,8 @@ struct SourceWalk {
     }
 
     private(set) var sources: [Source] = []
+    /// Each before those inside it.
+    private(set) var folders: [[UInt8]] = []
     private(set) var skipped: Int = 0
     private let call: Call
     private let home: any Disk
@@ -44,6 +46,7 @@ struct SourceWalk {
             case .folder where home.isHome(status): skip(path, "it holds this machine's keys")
             case .folder:
                 children = try Folder.current.folder(path, followingLink: level == 0).names()
+                if !children.isEmpty { folders.append(path) }
                 if children.isEmpty {
                     call.attendant.notice("empty-folder", "\(readable(path)) is empty; a safe holds only files.")
                 }

@@ -21,6 +21,8 @@ struct Fetcher {
     private let keepsDamaged: Bool
     private var tally: Tally
     private var resumable: Set<ItemID>
+    private var early: EarlyArrivals
+    private var trail: CacheTrail = CacheTrail()
     private var toAsk: Queue<Entry> = Queue()
     private var asked: Queue<Transfer> = Queue()
     private var askedBytes: Int = 0
@@ -42,15 +44,23 @@ struct Fetcher {
         self.connection = connection
         self.keepsDamaged = keepsDamaged
         tally = Tally(.receiving, on: meter)
+        early = EarlyArrivals(items: items)
         resumable = Set(try items.stagedIDs())
     }
 
     mutating func want(_ entries: [Entry]) {
         for entry in entries where pending.insert(entry.id).inserted {
-            toAsk.append(entry)
-            if entry.id.isRecord { continue }
-            tally.items += 1
-            tally.total = min(tally.total + entry.size, .max / 2)
+            let (isWhole, shown) = (early.claim(entry), entry.id.isRecord ? 0 : entry.size)
+            tally.items += entry.id.isRecord ? 0 : 1
+            tally.total = min(tally.total + shown, .max / 2)
+            if isWhole == false { resumable.insert(entry.id) }
+            guard isWhole == true else {
+                toAsk.append(entry)
+                continue
+            }
+            tally.advance(by: shown)
+            staged.append(entry)
+            stagedBytes += entry.size
         }
         askForMore()
     }
@@ -72,13 +82,19 @@ struct Fetcher {
             if transfer.failure == nil && transfer.file == nil {
                 transfer.file = try IncomingItem(transfer.entry, resumingAt: transfer.offset, in: items)
             }
-            try transfer.file?.append(bytes)
+            try transfer.file?.append(bytes, trail: &trail)
         } catch {
             // The rest is already on its way, and is passed over.
             (transfer.file, transfer.failure) = (nil, error)
         }
         if transfer.remaining > 0 { current = transfer } else { finish(transfer) }
     }
+
+    mutating func receiveEarly(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: Entry) {
+        early.receive(bytes, at: offset, of: entry, trail: &trail)
+    }
+
+    mutating func discardEarly() { early.discardUnclaimed() }
 
     mutating func receiveLacking(_ id: ItemID) throws {
         var transfer = try takeTransfer(of: id)

@@ -11,16 +11,22 @@ final class Replicator {
         case open
         /// Only removals, and items that were noted while the safe was open.
         case closed
+        /// New drops are accepted, without anyone being asked.
+        case inbox
         case sendingMove
         case receivingMove
     }
 
-    /// How an open safe takes part. A closed one needs none of this.
+    /// How an open safe or an inbox takes part. A closed safe needs none of this.
     struct Hooks {
         /// Makes staged items part of the safe, and returns those that were kept.
         var commit: (([Entry]) throws -> [Entry])?
+        /// Starts the same on another thread, if that will do now. `commitStaged` is then called at its end.
+        var startCommit: ([Entry]) -> Background<[Entry]>? = { _ in nil }
         var remove: (([ItemID]) throws -> Void)?
         var partnerHolds: ([Entry]) -> Void = { _ in }
+        /// Whether to take notice of one of the other side's entries.
+        var admits: ((Entry) -> Bool)?
         /// Sees items once they are noted, and before they are asked for.
         var vet: ([Entry]) throws -> Void = { _ in }
         var noteActivity: @Sendable () -> Void = {}
@@ -37,6 +43,7 @@ final class Replicator {
     private let connection: Connection
     private let mode: Mode
     private let hooks: Hooks
+    private var committing: (batch: [Entry], work: Background<[Entry]>)?
     private var comparison: Comparison = Comparison()
     /// Taken when first needed. Whatever changes later is announced as it happens.
     private lazy var inventory: Inventory = Inventory(items.look(\.entries))
@@ -74,6 +81,10 @@ final class Replicator {
         case .piece(let id, let bytes):
             if !id.isRecord { hooks.noteActivity() }
             try fetcher.receive(bytes, of: id)
+        case .early(let entry, let offset, let bytes) where mode == .open:
+            hooks.noteActivity()
+            try hooks.vet([entry])
+            fetcher.receiveEarly(bytes, at: offset, of: entry)
         case .lacking(let id):
             try fetcher.receiveLacking(id)
         default:
@@ -82,11 +93,31 @@ final class Replicator {
         commitStaged()
     }
 
-    func commitStaged(evenIfFew: Bool = false) {
-        let batch = fetcher.takeBatch(evenIfSmall: evenIfFew)
+    func commitStaged() {
+        guard committing?.work.isDone != false else { return }
+        finishCommit()
+        let batch = fetcher.takeBatch()
         guard !batch.isEmpty else { return }
+        committing = hooks.startCommit(batch).map { (batch, $0) }
+        if committing == nil { settle(batch) { try (hooks.commit ?? items.commit)(batch) } }
+    }
+
+    /// Waits for a commit that runs on another thread.
+    func finishCommit() {
+        if let (batch, work) = committing.take() { settle(batch, work.wait) }
+    }
+
+    /// Keeps what has arrived whole, now that no more will come.
+    func windUp() {
+        finishCommit()
+        fetcher.discardEarly()
+        let batch = fetcher.takeBatch(evenIfSmall: true)
+        if !batch.isEmpty { settle(batch) { try (hooks.commit ?? items.commit)(batch) } }
+    }
+
+    private func settle(_ batch: [Entry], _ commit: () throws -> [Entry]) {
         do {
-            received += try (hooks.commit ?? items.commit)(batch).count { !$0.id.isRecord }
+            received += try commit().count { !$0.id.isRecord }
             fetcher.settle(batch)
         } catch {
             fetcher.settle(batch, failure: error)
@@ -95,7 +126,7 @@ final class Replicator {
 
     /// For a closed safe or a move: runs until both sides have all that they can get.
     func runToEnd(in conversation: Conversation) throws {
-        defer { commitStaged(evenIfFew: true) }
+        defer { windUp() }
         var (hasSaidFinished, hasHeardFinished) = (false, false)
         while true {
             if isIdle && !hasSaidFinished {
@@ -109,6 +140,7 @@ final class Replicator {
     }
 
     private func learn(_ entries: [Entry]) throws {
+        let entries = hooks.admits.map { entries.filter($0) } ?? entries
         let removals = entries.filter(\.isRemoval).map(\.id)
         if !removals.isEmpty {
             let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }

@@ -25,8 +25,17 @@ final class Listener {
         let (contents, repairs) = (visit.contents, Repairs(contents: visit.contents))
         self.repairs = repairs
         let hooks = Replicator.Hooks(
-            commit: repairs.commit, remove: { try Self.remove($0, from: visit) },
-            partnerHolds: contents.acknowledge, vet: contents.refuseReserved, noteActivity: visit.noteActivity)
+            commit: repairs.commit,
+            startCommit: { batch in
+                guard repairs.wanted.isEmpty else { return nil }
+                return Background("commit", on: visit.scheduler) {
+                    try contents.commitArrivals(batch)
+                } whenDone: {
+                    visit.onListener { $0.replicator.commitStaged() }
+                }
+            },
+            remove: { try Self.remove($0, from: visit) },
+            partnerHolds: contents.acknowledge, vet: visit.refuseOwnIDs, noteActivity: visit.noteActivity)
         replicator = try Replicator(
             items: contents.items, conversation: visit.conversation, mode: .open, meter: visit.meter, hooks: hooks)
     }
@@ -35,7 +44,7 @@ final class Listener {
     static func listen(to visit: Visit) {
         do {
             let listener = try Listener(visit)
-            defer { listener.replicator.commitStaged(evenIfFew: true) }
+            defer { listener.replicator.windUp() }
             try listener.run()
         } catch {
             let failure = PairSafeError(explaining: error)
@@ -48,7 +57,7 @@ final class Listener {
             }
             visit.lock(because: visit.lockReason ?? .connectionLost)
         }
-        _ = visit.jobs.takeAll()
+        visit.jobs.close()
     }
 
     /// Runs `action` once everything that the partner has announced so far is durable here, or has failed.
@@ -58,7 +67,10 @@ final class Listener {
     private func run() throws {
         let never = Cancellation()
         while true {
-            for job in visit.jobs.takeAll() { try job(self) }
+            for job in visit.jobs.takeAll() {
+                replicator.finishCommit()
+                try job(self)
+            }
             if replicator.isIdle { catchUp() }
             let calm = visit.contents.isIndexDue ? visit.scheduler.now + Self.calm : nil
             if let message = try visit.connection.receive(

@@ -14,6 +14,8 @@ package final class Visit: Sendable {
         var consent: Consent
         var agreement: Agreement = Agreement()
         var rekeys: Int = 0
+        /// Items that the partner has seen early, and that are not yet part of the safe.
+        var forwarded: Set<ItemID> = []
         var parts: PartQuestions = PartQuestions()
         /// What our person has been logged as reading in a standard safe, so that each item is logged once.
         var loggedReads: Set<String> = []

@@ -23,7 +23,10 @@ struct PromptActions: Sendable {
         if command != .wait { safe.noteActivity() }
         switch command {
         case .add:
-            guard let name = arguments.value(of: .name) else { return try await add(arguments.operands) }
+            guard let name = arguments.value(of: .name) else {
+                return try await add(arguments.operands, moving: arguments.has(.move))
+            }
+            guard !arguments.has(.move) else { throw PairSafeError.usage("--move and --name cannot be used together.") }
             try await add(named: name, from: arguments.operands)
         case .export:
             guard let shellCommand = arguments.value(of: .toCommand) else {
@@ -61,13 +64,19 @@ struct PromptActions: Sendable {
         return .usage("\"\(name)\" is a command of the program: lock the safe, then run \"pairsafe \(name)\".")
     }
 
-    private func add(_ words: [Word]) async throws -> Bool {
-        let report = try await safe.add(try await onOwnThread { try words.flatMap(LocalPaths.expand) })
-        let event = JSONEvent(
+    private func add(_ words: [Word], moving: Bool) async throws -> Bool {
+        let paths = try await onOwnThread { try words.flatMap(LocalPaths.expand) }
+        let report = try await moving ? safe.moveIn(paths) : safe.add(paths)
+        var event = JSONEvent(
             "added",
             ["items": report.added, "bytes": report.bytes, "duplicates": report.duplicates, "skipped": report.skipped])
+        if moving { event.add("deleted", report.deleted) }
         let rest = tally([(report.duplicates, "already in the safe"), (report.skipped, "skipped")])
         frontEnd.show(Message(event, [Self.summary("Added", report.added, bytes: report.bytes, rest: rest)]))
+        if report.deleted > 0 {
+            let warning = "That is not secure erasure: free space, snapshots and backups may keep the content."
+            frontEnd.show(.notice("originals-deleted", "Deleted \(counted(report.deleted, "original")). \(warning)"))
+        }
         return report.skipped == 0
     }
 

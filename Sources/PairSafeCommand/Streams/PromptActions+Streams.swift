@@ -6,7 +6,8 @@ import PairSafeSystem
 extension PromptActions {
     func add(named name: [UInt8], from words: [Word]) async throws {
         guard words.count == 1 else { throw PairSafeError.usage("--name takes one pipe or file: add --name NAME FIFO") }
-        show(try await safe.add(named: name, readingFrom: words[0].expandingTilde.bytes))
+        let source = try PipeSource(words[0].expandingTilde.bytes, mayBeStandardInput: false)
+        show(try await safe.add(named: name, read: source.read))
     }
 
     func export(_ words: [Word], toCommand command: [UInt8]) async throws {

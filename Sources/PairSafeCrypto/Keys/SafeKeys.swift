@@ -3,9 +3,12 @@ extension Half {
         SigningKey(seed: Key<SigningKey>(deriving: secret, salt: safe.bytes, .holder))
     }
 
+    func dropKey(of safe: SafeID) -> AgreementKey {
+        AgreementKey(Key<AgreementKey>(deriving: secret, salt: safe.bytes, .drop))
+    }
+
     package func publicKeys(of safe: SafeID) -> HalfPublicKeys {
-        let drop = AgreementKey(Key<AgreementKey>(deriving: secret, salt: safe.bytes, .drop))
-        return HalfPublicKeys(holder: holderKey(of: safe).publicKey, drop: drop.publicKey)
+        HalfPublicKeys(holder: holderKey(of: safe).publicKey, drop: dropKey(of: safe).publicKey)
     }
 
     package func joined(with other: Half) -> SafeKey { SafeKey(exclusiveOr(other)) }

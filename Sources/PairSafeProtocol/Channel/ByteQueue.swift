@@ -8,6 +8,12 @@ struct ByteQueue {
         pieces.append(bytes)
     }
 
+    /// Stops at the end of a large piece, so that neither this queue nor the receiver's has to join two.
+    mutating func take(atMost limit: Int) -> ArraySlice<UInt8> {
+        let first = pieces.first?.count ?? 0
+        return take(first * 2 > limit ? min(first, limit) : limit)
+    }
+
     /// Takes `wanted` bytes, or all if there are fewer.
     mutating func take(_ wanted: Int) -> ArraySlice<UInt8> {
         let total = min(wanted, count)

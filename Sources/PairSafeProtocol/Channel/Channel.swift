@@ -24,8 +24,8 @@ package struct Channel {
     package init(now: Duration) { presence = Presence(now: now) }
 
     /// How many bytes of an item to put in one message, so that others need not wait long behind it.
-    package var pieceSize: Int { window.frameSize - 32 }
-    package var wantsMoreBulk: Bool { unsent.count < 3 * window.frameSize }
+    package var pieceSize: Int { window.frameSize - 48 }
+    package var wantsMoreBulk: Bool { unsent.count < 6 * window.frameSize }
     package var hasUnsent: Bool { unsent.count > 0 }
     package var hasArrivals: Bool { !arrived.isEmpty }
 
@@ -50,7 +50,7 @@ package struct Channel {
         if creditedCost < consumedCost { frames.append(.credit(consumedCost)) }
         (owesTrust, creditedCost) = (false, consumedCost)
         if hasUnsent && window.hasRoom {
-            let data = unsent.take(window.frameSize)
+            let data = unsent.take(atMost: window.frameSize)
             window.send(data.count, at: now)
             frames.append(.data(data))
         }

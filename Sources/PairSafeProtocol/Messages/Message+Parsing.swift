@@ -38,6 +38,7 @@ extension Message {
         case .settle: return .settle(try Fingerprint(from: &reader))
         case .settled: return .settled(try Fingerprint(from: &reader))
         case .finished: return .finished
+        case .early: return .early(try Entry(from: &reader), offset: try reader.size(), reader.rest())
 
         case .request: return .request(try reader.integer(), try Request(from: &reader))
         case .reply: return .reply(try reader.integer(), isGranted: try reader.flag())
@@ -57,6 +58,12 @@ extension Message {
         case .moveOffer: return .moveOffer(try MoveOffer(from: &reader))
         case .movePartners: return .movePartners(records: Array(reader.rest()))
         case .moveLog: return .moveLog(Array(reader.rest()))
+        case .drops: return .drops(try reader.list(atMost: WaitingDrop.mostListed, WaitingDrop.init))
+        case .dropShares:
+            return .dropShares(
+                try reader.list(atMost: WaitingDrop.mostListed, OfferedShare.init), asksAgain: try reader.flag())
+        case .dropsGone: return .dropsGone(try reader.list(atMost: WaitingDrop.mostListed) { try $0.identifier() })
+        case .dropsLeft: return .dropsLeft
         case .moveSafe:
             let halves = try reader.list(atMost: Limits.epochsPerSafe) { try $0.bytes(Half.wrappedSize) }
             return .moveSafe(record: Array(reader.rest()), halves: halves)

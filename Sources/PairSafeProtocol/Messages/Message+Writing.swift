@@ -15,7 +15,7 @@ extension Message {
 
     private func writeBody(to writer: inout ByteWriter) {
         switch self {
-        case .stored, .ready, .finished: break
+        case .stored, .ready, .finished, .dropsLeft: break
         case .abort(let reason): writer.code(reason)
         case .verdict(let flag), .greeting(let flag), .exportAllowed(let flag): writer.flag(flag)
         case .wordsCommit(let bytes), .wordsNonce(let bytes), .identityProof(let bytes), .holding(let bytes),
@@ -37,6 +37,10 @@ extension Message {
         case .piece(let item, let bytes):
             writer.identifier(item)
             writer.bytes(bytes)
+        case .early(let entry, let offset, let bytes):
+            entry.write(to: &writer)
+            writer.size(offset)
+            writer.bytes(bytes)
         case .lacking(let item): writer.identifier(item)
         case .settle(let fingerprint), .settled(let fingerprint): fingerprint.write(to: &writer)
         case .request(let number, let request):
@@ -54,6 +58,11 @@ extension Message {
             writer.list(parts) { $0.optional($1) { $0.bytes($1) } }
         case .adding(let items, let done, let total):
             for size in [items, done, total] { writer.size(min(size, ByteReader.largestSize)) }
+        case .drops(let drops): writer.list(drops) { $1.write(to: &$0) }
+        case .dropShares(let shares, let asksAgain):
+            writer.list(shares) { $1.write(to: &$0) }
+            writer.flag(asksAgain)
+        case .dropsGone(let ids): writer.list(ids) { $0.identifier($1) }
         case .moveOffer(let offer): offer.write(to: &writer)
         case .moveSafe(let record, let halves):
             writer.list(halves) { $0.bytes($1) }

@@ -38,6 +38,8 @@ package enum Message: Equatable, Sendable {
     case settle(Fingerprint)
     case settled(Fingerprint)
     case finished
+    /// Bytes of an item that is still being added.
+    case early(Entry, offset: Int, ArraySlice<UInt8>)
 
     // While a safe is open.
     case request(UInt32, Request)
@@ -58,6 +60,13 @@ package enum Message: Equatable, Sendable {
     case moveSafe(record: [UInt8], halves: [[UInt8]])
     /// The next bytes of the safe's sealed log; none at its end.
     case moveLog([UInt8])
+
+    // The inbox.
+    case drops([WaitingDrop])
+    /// Our person's yes.
+    case dropShares([OfferedShare], asksAgain: Bool)
+    case dropsGone([ItemID])
+    case dropsLeft
 }
 
 /// Why a machine gives up, told so that the other person is not left guessing.

@@ -7,11 +7,14 @@ enum MessageType: UInt8, CaseIterable {
     case agenda = 0x20
     case choice, newKeys, holding, half, openingPart
     case compare = 0x30
-    case difference, entries, want, piece, lacking, settle, settled, finished
+    case difference, entries, want, piece, lacking, settle, settled, finished, early
     case request = 0x40
     case reply, withdraw, exportAllowed, adding, readLimit, wantParts, parts
     case moveShare = 0x50
     case moveProof, moveOffer, movePartners, moveSafe, moveLog
+
+    case drops = 0x60
+    case dropShares, dropsGone, dropsLeft
 }
 
 extension Message {
@@ -43,6 +46,7 @@ extension Message {
         case .settle: .settle
         case .settled: .settled
         case .finished: .finished
+        case .early: .early
         case .request: .request
         case .reply: .reply
         case .withdraw: .withdraw
@@ -57,6 +61,10 @@ extension Message {
         case .movePartners: .movePartners
         case .moveSafe: .moveSafe
         case .moveLog: .moveLog
+        case .drops: .drops
+        case .dropShares: .dropShares
+        case .dropsGone: .dropsGone
+        case .dropsLeft: .dropsLeft
         }
     }
 }

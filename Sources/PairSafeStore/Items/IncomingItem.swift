@@ -5,12 +5,14 @@ import PairSafeSystem
 package struct IncomingItem {
     private let file: any DiskFile
     private let room: DiskRoom
+    private let size: Int
     private var check: ChecksumCheck
 
     /// `offset` is 0 or the result of `ItemStore.resumeOffset`.
     package init(_ entry: Entry, resumingAt offset: Int, in store: ItemStore) throws {
         file = try store.disk.open(store.stagingPath(of: entry.id), offset == 0 ? .replace : .update)
         room = store.room
+        size = entry.size
         check = ChecksumCheck(entry)
         if offset > 0 {
             try file.truncate(to: offset)
@@ -21,6 +23,13 @@ package struct IncomingItem {
 
     /// True once every byte is here and the checksum holds.
     package var isWhole: Bool { check.isWhole }
+
+    package var position: Int { check.position }
+
+    package mutating func append(_ bytes: ArraySlice<UInt8>, trail: inout CacheTrail) throws {
+        try append(bytes)
+        trail.follow(file, written: (position - bytes.count)..<position, of: size)
+    }
 
     package mutating func append(_ bytes: ArraySlice<UInt8>) throws {
         try room.take(bytes.count)

@@ -5,26 +5,41 @@ import PairSafeSystem
 package final class ItemWriter {
     package typealias Fill = (UnsafeMutableRawBufferPointer) throws -> Int
 
+    /// Stored bytes that have just been written.
+    package struct Part {
+        package let entry: Entry
+        package let file: any DiskFile
+        package let offset: Int
+        package let bytes: ArraySlice<UInt8>
+    }
+
     private static let chunksPerWrite: Int = 4
 
     private let store: ItemStore
     private let keys: any ItemKeys
+    /// What goes between the last chunk and the checksum: nothing, but in a drop.
+    private let trailer: [UInt8]
     private let plaintext: PlaintextBuffer = PlaintextBuffer(count: chunksPerWrite * ItemFormat.chunkSize)
     /// Has room for a head, one write's chunks and the checksum. `filled` bytes of it are in use.
     private var output: [UInt8] = [UInt8](repeating: 0, count: (chunksPerWrite + 1) * ItemFormat.sealedChunkSize)
     private var filled: Int = 0
 
-    package init(store: ItemStore, keys: any ItemKeys) {
+    package init(store: ItemStore, keys: any ItemKeys, trailer: [UInt8] = []) {
+        self.trailer = trailer
         self.store = store
         self.keys = keys
     }
 
     /// `fill` fills its buffer, short only at the end of the content, which must have the size in `listing`.
     /// The item is not part of the safe until the store commits it.
-    package func stage(_ listing: Listing, fill: Fill) throws -> Entry {
+    package func stage(_ listing: Listing, fill: Fill, written: (Part) -> Void = { _ in }) throws -> Entry {
         guard listing.size <= Limits.itemBytes else { throw StoreError.limit(.itemBytes) }
         return try staging(listing) { item in
-            try writeContent(of: item, after: item.head(listing), size: listing.size, fill: fill).stored
+            let size = ItemFormat.storedSize(content: listing.size, sealedListSize: item.header.sealedListSize)
+            let entry = Entry(id: item.header.id, size: size + trailer.count)
+            return try writeContent(of: item, after: item.head(listing), size: listing.size, fill: fill) {
+                written(Part(entry: entry, file: item.file, offset: $0, bytes: $1))
+            }.stored
         }
     }
 
@@ -32,7 +47,7 @@ package final class ItemWriter {
     package func stage(stream listing: inout Listing, fill: Fill) throws -> Entry {
         try staging(listing) { item in
             let gap = [UInt8](repeating: 0, count: ItemHeader.size + item.header.sealedListSize)
-            let (size, stored) = try writeContent(of: item, after: gap, size: nil, fill: fill)
+            let (size, stored) = try writeContent(of: item, after: gap, size: nil, fill: fill) { _, _ in }
             listing.size = size
             try item.file.write(item.head(listing), at: 0)
             var check = ChecksumCheck(Entry(id: item.header.id, size: stored))
@@ -67,9 +82,9 @@ package final class ItemWriter {
         }
     }
 
-    private func writeContent(of item: Staged, after head: [UInt8], size stated: Int?, fill: Fill) throws -> (
-        size: Int, stored: Int
-    ) {
+    private func writeContent(
+        of item: Staged, after head: [UInt8], size stated: Int?, fill: Fill, wrote: (Int, ArraySlice<UInt8>) -> Void
+    ) throws -> (size: Int, stored: Int) {
         let header = item.header.bytes
         let cipher = Cipher(.aes256GCM, key: try keys.contentKey(of: item.header.id, epoch: item.header.epoch))
         let checksum = Checksum()
@@ -92,10 +107,12 @@ package final class ItemWriter {
             UnsafeMutableRawBufferPointer(rebasing: block[count...]).initializeMemory(as: UInt8.self, repeating: 0)
             let isFinal = block.count < capacity
             seal(block, firstChunk: position / ItemFormat.chunkSize, isFinal: isFinal, cipher: cipher, header: header)
+            if isFinal { append(trailer) }
             output[..<filled].withUnsafeBytes(checksum.add)
             if isFinal { append(checksum.value) }
             try store.room.take(filled)
             try output[..<filled].withUnsafeBytes { try item.file.write($0, at: written) }
+            wrote(written, output[..<filled])
             (position, written) = (position + block.count, written + filled)
             filled = 0
             if isFinal, let size { return (size, written) }

@@ -37,11 +37,18 @@ package protocol DiskFile: AnyObject, Sendable {
     func truncate(to size: Int) throws(SystemError)
     func flush() throws(SystemError)
 
+    /// Hints, which change nothing of what is durable: write this range back now, and drop it from the cache.
+    func startWriting(_ range: Range<Int>)
+    func uncache(_ range: Range<Int>)
+
     /// True once no name leads to the file, not even a backup's hard link.
     func isUnlinked() throws(SystemError) -> Bool
 }
 
 extension DiskFile {
+    package func startWriting(_ range: Range<Int>) {}
+    package func uncache(_ range: Range<Int>) {}
+
     package func read(_ count: Int, at offset: Int) throws -> [UInt8] {
         try [UInt8](unsafeUninitializedCapacity: count) { buffer, filled in
             filled = try read(into: .init(start: buffer.baseAddress, count: count), at: offset)

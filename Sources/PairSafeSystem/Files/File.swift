@@ -84,7 +84,15 @@ package final class File: DiskFile {
         // Long files go to the disk as they grow, which leaves the final flush little to do.
         let stride = 4 << 20
         let (first, last) = (offset / stride, (offset + bytes.count) / stride)
-        if last > first { _ = linux_start_writeback(descriptor, first * stride, (last - first) * stride) }
+        if last > first { startWriting((first * stride)..<(last * stride)) }
+    }
+
+    package func startWriting(_ range: Range<Int>) {
+        _ = linux_start_writeback(descriptor, range.lowerBound, range.count)
+    }
+
+    package func uncache(_ range: Range<Int>) {
+        _ = posix_fadvise(descriptor, range.lowerBound, range.count, POSIX_FADV_DONTNEED)
     }
 
     package func truncate(to size: Int) throws(SystemError) {

@@ -32,7 +32,7 @@ private let seeds: ClosedRange<Int> = {
         #expect(
             isCaught { couple in
                 couple.ben.drive.skipsFlush = { [world = couple.world] in
-                    $0.contains("/incoming/") && world.current?.name == "listen"
+                    $0.contains("/incoming/") && world.current?.name == "commit"
                 }
             })
     }

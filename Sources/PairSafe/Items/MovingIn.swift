@@ -1,0 +1,68 @@
+import PairSafeCrypto
+import PairSafeStore
+import PairSafeSystem
+
+/// A file, and the item that should now hold its content.
+struct Original {
+    let source: SourceWalk.Source
+    let item: ItemID
+}
+
+extension Visit {
+    /// Deletes each original whose item is durable on both machines and, read back, equals the file as it is now.
+    /// Folders go if that empties them.
+    func delete(_ originals: [Original], in folders: [[UInt8]], report: inout AddReport, call: Call) throws {
+        do {
+            try sync(cancellation: call.cancellation)
+        } catch {
+            attendant.notice("not-moved", "No original was deleted, since the two machines did not get to sync.")
+            throw error
+        }
+        var tally = Tally(
+            .verifying, on: meter, items: originals.count, total: originals.reduce(0) { $0 + $1.source.size })
+        defer { tally.finish() }
+        let ids = originals.map(\.item)
+        for (index, original) in originals.enumerated() {
+            try prepareReading(ids, at: index, during: call)
+            do {
+                try delete(original, call: call)
+                report.deleted += 1
+            } catch let fault as Unusable {
+                report.skipped += 1
+                attendant.notice("not-moved", "\(readable(original.source.path)) was not deleted: \(fault.reason).")
+            }
+            tally.advance(by: original.source.size)
+        }
+        for folder in folders.reversed() { try? Folder.current.remove(folder, isFolder: true) }
+    }
+
+    private func delete(_ original: Original, call: Call) throws {
+        let (file, path) = (try SourceFile(original.source), original.source.path)
+        let isWhole = try survivesReading {
+            // What counts is the copy on the disk, not the one in the cache.
+            let stored = try contents.items.open(original.item)
+            stored.uncache(0..<(try stored.size()))
+            try contents.items.checkChecksum(of: original.item) { _ in try call.cancellation.check() }
+        }
+        guard isWhole else { throw Unusable(reason: "its copy in the safe is damaged or has been removed") }
+        guard try contents.reader(of: original.item).listing.size == file.status.size,
+            try contents.hasContent(original.item, of: file, unless: call.cancellation), file.isUnchanged
+        else { throw Unusable(reason: "it differs from its copy in the safe") }
+        do throws(SystemError) {
+            if try Folder.current.status(of: path, followingLink: false).isSameFile(as: file.status) {
+                return try Folder.current.remove(path)
+            }
+        } catch {
+            throw Unusable(reason: error.description)
+        }
+        throw Unusable(reason: "that name is a link, or another file by now")
+    }
+}
+
+extension OpenSafe {
+    /// Like `add`, and then deletes each original whose copy has been synced, read back and compared.
+    /// Deleting is not secure erasure.
+    public func moveIn(_ paths: [[UInt8]]) async throws -> AddReport {
+        try await run { try $0.add(paths, deletingOriginals: true, cancellation: $1) }
+    }
+}
