@@ -13,6 +13,7 @@ package enum StoredFile: String, CaseIterable, Sendable {
     case log = "PSAFELOG"
     case thumbnail = "PSAFEREC"
     case record = "PSAFESYN"
+    case accepting = "PSAFEACC"
 
     package static let version: UInt16 = 1
     package static let prefixSize: Int = 10

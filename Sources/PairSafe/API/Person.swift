@@ -28,6 +28,8 @@ public struct Question: Equatable, Sendable {
         case read
         /// May the partner loosen the safe's policy?
         case policy
+        /// Accept what was dropped into the inbox?
+        case inbox
         /// Replace both halves?
         case rekey
         /// Delete what is left of a safe whose other half is destroyed?

@@ -13,7 +13,7 @@ struct Invocation: Sendable {
     let allowed: Set<String>
     let partner: String?
     let ownName: String?
-    /// The operands, which are all names or IDs.
+    /// The operands, but for the paths of `drop`, which need not be text.
     let names: [String]
 
     /// Works on a line that does not parse, so that its error can be JSON too.
@@ -27,7 +27,7 @@ struct Invocation: Sendable {
             commandWords: ["move", "send"])
         command = try Self.takeCommand(from: &arguments)
         self.arguments = arguments
-        names = try arguments.operands.map { try Self.text($0.bytes) }
+        names = try arguments.operands.prefix(command == .drop ? 1 : .max).map { try Self.text($0.bytes) }
         partner = try arguments.value(of: .with).map(Self.text)
         ownName = try arguments.value(of: .name).map(Self.text)
         allowed = try Self.allowed(by: arguments)

@@ -3,7 +3,7 @@ package enum Label: String, CaseIterable, Sendable {
     // From the root secret.
     case identityKey = "identity-key"
     case shareKey = "share-key"
-    case metadata, folder, ledger, note
+    case metadata, folder, ledger, inbox, note
 
     // In the key file.
     case chip, bound, grave

@@ -11,4 +11,5 @@ extension RootSecret {
 
 extension MetadataKey {
     package func ledgerKey(of safe: SafeID) -> LedgerKey { LedgerKey(deriving: secret, salt: safe.bytes, .ledger) }
+    package func inboxKey(of safe: SafeID) -> LedgerKey { LedgerKey(deriving: secret, salt: safe.bytes, .inbox) }
 }
