@@ -36,7 +36,7 @@ private func json(_ event: JSONEvent?) -> String {
 
     @Test func onlyANameThatIsNotUTF8ComesWithItsBytes() throws {
         var listing = Listing(tree: ItemTree([item(bytes("a")), item([0x61, 0xff])]), partner: "ben", isLong: false)
-        let lines = try listing.everyDepth(of: []).map { json($0.event) }
+        let lines = try listing.everyDepth(of: []).map { json(listing.row(for: $0).event) }
         #expect(!lines[0].contains("name_hex"))
         #expect(lines[1].contains(#""name_hex":"61ff""#))
     }

@@ -7,6 +7,7 @@ enum Option: String, CaseIterable, Sendable {
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
     case input, strict, move, tpm, pin, check, removed
     case wait, now, names, list
+    case album, type, size, by, taken, sort, empty
     case keysOnly = "keys-only"
     case newCode = "new-code"
     case ownPassphrase = "own-passphrase"
@@ -94,6 +95,13 @@ enum Option: String, CaseIterable, Sendable {
         case .now: (.none, "Answer from what is read so far, as at a terminal")
         case .names: (.none, "Look only at names, and read no item")
         case .list: (.none, "Only show the groups, and ask nothing")
+        case .album: (.required("ALBUM"), "Only the items in this album")
+        case .type: (.required("TYPE"), "picture, video, sound, document, text, or an ending")
+        case .size: (.required("RANGE"), "Only these sizes, as in 10M.. or 1M..5M")
+        case .by: (.required("PERSON"), "Only what this person added: you, or your partner")
+        case .taken: (.required("WHEN"), "Only photos taken then, as in 2024 or 2024-06..")
+        case .sort: (.required("ORDER"), "By name, size, added, modified or taken")
+        case .empty: (.none, "Remove what is in the trash, for good")
         case .repair: (.none, "Mend damaged items from the partner's copy")
         }
     }

@@ -18,14 +18,14 @@ enum PromptCommand: String, CommandTable {
                 example: "add ~/Rome")
         case .ls:
             Usage(
-                "List items", operands: "[NAME...]", count: 0...Int.max, options: [.long, .recursive],
+                "List items", operands: "[NAME...]", count: 0...Int.max, options: [.long, .recursive] + ItemFilter.options,
                 example: "ls Rome/*.jpg")
         case .view:
             Usage(
                 "Show a picture, PDF or text, or play a video", operands: "NAME...", count: 1...Int.max,
                 example: "view IMG_0412.jpg")
         case .browse:
-            Usage("Look through a gallery", operands: "[NAME...]", count: 0...Int.max, example: "browse Rome")
+            Usage("Look through a gallery", operands: "[NAME...]", count: 0...Int.max, options: [.album], example: "browse Rome")
         case .search:
             Usage(
                 "Find words in names, texts, PDFs and scans", operands: "WORDS...", count: 1...Int.max,
@@ -44,11 +44,11 @@ enum PromptCommand: String, CommandTable {
                 example: "mv scan.pdf Papers/")
         case .album:
             Usage(
-                "Show albums, or change one", operands: "[ACTION ALBUM [NAME...]]", count: 0...Int.max,
+                "Albums: list, add, remove, rename or delete", operands: "[ACTION ALBUM [NAME...]]", count: 0...Int.max,
                 example: "album add Best IMG_0412.jpg")
         case .trash:
             Usage(
-                "Put items in the trash, or show it", operands: "[NAME...]", count: 0...Int.max,
+                "Put items in the trash, or show it", operands: "[NAME...]", count: 0...Int.max, options: [.empty, .yes],
                 example: "trash blurry.jpg")
         case .restore:
             Usage("Take items out of the trash", operands: "NAME...", count: 1...Int.max, example: "restore blurry.jpg")
@@ -66,7 +66,7 @@ enum PromptCommand: String, CommandTable {
         case .export:
             Usage(
                 "Copy items out, if your partner agrees", operands: "NAME... DEST", count: 1...Int.max,
-                options: [.toCommand],
+                options: [.album, .toCommand],
                 example: "export Rome ~/Prints")
         case .rm:
             Usage(

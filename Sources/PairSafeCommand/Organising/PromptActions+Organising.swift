@@ -1,7 +1,98 @@
 import PairSafe
 
+/// `mv` and `album`.
 extension PromptActions {
-    func organise(_ command: PromptCommand, _ arguments: Arguments) async throws {
-        throw PairSafeError.usage("This command is not built yet.")
+    enum AlbumAction: String, CaseIterable {
+        case list, add, remove, rename, delete
+
+        /// How many words follow it.
+        fileprivate var count: ClosedRange<Int> {
+            switch self {
+            case .list: 0...1
+            case .add, .remove: 2...Int.max
+            case .rename: 2...2
+            case .delete: 1...1
+            }
+        }
+
+        fileprivate var operands: String {
+            switch self {
+            case .list: "[ALBUM]"
+            case .add, .remove: "ALBUM NAME..."
+            case .rename: "ALBUM NEW"
+            case .delete: "ALBUM"
+            }
+        }
+    }
+
+    func move(_ words: [Word]) async throws {
+        let plan = try MovePlan(moving: words.dropLast(), to: words[words.count - 1], in: ItemTree(try safe.items()))
+        let names = try await safe.rename(plan.changes)
+        let folder = plan.destination.isEmpty ? "the top" : readable(plan.destination)
+        let text =
+            switch names.count {
+            case 0: "Nothing needed moving."
+            case 1: "Moved \(readable(plan.changes[0].item.name)) to \(readable(names[0]))."
+            default: "Moved \(names.count) items to \(folder)."
+            }
+        frontEnd.show(Message(JSONEvent("renamed", ["items": names.count]), [text]))
+    }
+
+    func album(_ words: [Word]) async throws {
+        guard let action = AlbumAction(rawValue: words.first?.text ?? "list") else {
+            let forms = AlbumAction.allCases.map { "\($0.rawValue) \($0.operands)" }.joined(separator: ", ")
+            throw PairSafeError.usage("\"album\" takes one of: \(forms).")
+        }
+        let words = Array(words.dropFirst())
+        guard action.count.contains(words.count) else {
+            throw PairSafeError.usage("Usage: album \(action.rawValue) \(action.operands)")
+        }
+        guard let album = words.first else { return try await listAlbums() }
+        let (count, text): (Int, String)
+        switch action {
+        case .list:
+            return await show(try items(in: album.bytes), as: listing())
+        case .add:
+            var tree = ItemTree(try safe.items())
+            let items = try tree.select(Array(words.dropFirst()))
+            count = try await safe.add(items, toAlbum: album.bytes)
+            let rest = count < items.count ? "; \(items.count - count) already in it" : ""
+            text = "Put \(counted(count, "item")) in \(album.text)\(rest)."
+        case .remove:
+            var tree = ItemTree(try items(in: album.bytes))
+            tree.lister = "album list \(quoted(album.bytes))"
+            count = try await safe.remove(try tree.select(Array(words.dropFirst())), fromAlbum: album.bytes)
+            text = "Took \(counted(count, "item")) out of \(album.text). Nothing left the safe."
+        case .rename:
+            count = try await safe.renameAlbum(album.bytes, to: words[1].bytes)
+            text = "The album \(album.text) is now \(words[1].text)."
+        case .delete:
+            count = try await safe.deleteAlbum(album.bytes)
+            text = "Deleted the album \(album.text). Nothing left the safe."
+        }
+        frontEnd.show(
+            Message(JSONEvent("filed", ["action": action.rawValue, "album": album.text, "items": count]), [text]))
+    }
+
+    /// All items, or those of an album, which must exist.
+    func items(in album: [UInt8]?) throws -> [Item] {
+        guard let album else { return try safe.items() }
+        let members = try safe.items().filter { $0.albums.contains(album) }
+        guard !members.isEmpty else { throw PairSafeError.noSuchAlbum(album) }
+        return members
+    }
+
+    private func listAlbums() async throws {
+        let albums = try safe.albums()
+        if albums.isEmpty {
+            return frontEnd.show(.hint("There are no albums. \"album add ALBUM NAME...\" starts one."))
+        }
+        await frontEnd.page(
+            albums.map { album in
+                let (name, bytes) = (readable(album.name), album.items.lazy.map(\.size).clampedSum)
+                return Message(
+                    JSONEvent("album", ["name": name, "items": album.items.count, "bytes": bytes]),
+                    ["\(name)  (\(counted(album.items.count, "item")), \(byteCount(bytes)))"])
+            })
     }
 }

@@ -40,10 +40,13 @@ extension String: JSONValue {
     func appendJSON(to output: inout [UInt8]) {
         output.append(UInt8(ascii: "\""))
         defer { output.append(UInt8(ascii: "\"")) }
-        if utf8.allSatisfy({ $0 >= 0x20 && $0 < 0x7f && $0 != 0x22 && $0 != 0x5c }) {
-            output += utf8
-            return
+        var text = self
+        let isPlain = text.withUTF8 { bytes in
+            guard bytes.allSatisfy({ $0 >= 0x20 && $0 < 0x7f && $0 != 0x22 && $0 != 0x5c }) else { return false }
+            output.append(contentsOf: bytes)
+            return true
         }
+        if isPlain { return }
         for scalar in unicodeScalars {
             if scalar.isHiddenOrControl {
                 for unit in scalar.utf16 { output += ("\\u" + hexadecimal(unit, digits: 4)).utf8 }

@@ -9,11 +9,11 @@ struct Completion: Equatable, Sendable {
     /// The last component of each candidate, for showing.
     let candidates: [String]
 
-    init(of line: [UInt8], items: () -> [Item]) {
+    init(of line: [UInt8], items: () -> [Item], trashed: () -> [Item] = { [] }) {
         let split = SplitLine(line)
         var earlier = split.words
         let word = split.endsInWord ? earlier.removeLast() : Word(start: line.count)
-        let found = Self.candidates(for: word, after: earlier, items: items)
+        let found = Self.candidates(for: word, after: earlier, items: items, trashed: trashed)
         start = word.start
         candidates = found.map { path in
             readable(Array(path[((path.dropLast().lastIndex(of: .slash) ?? -1) + 1)...]))
@@ -31,7 +31,7 @@ struct Completion: Equatable, Sendable {
         replacement = readable(Array(common.prefix(bare))) + quoted(Array(common.dropFirst(bare))) + ending
     }
 
-    private static func candidates(for word: Word, after earlier: [Word], items: () -> [Item]) -> [[UInt8]] {
+    private static func candidates(for word: Word, after earlier: [Word], items: () -> [Item], trashed: () -> [Item]) -> [[UInt8]] {
         func among(_ names: [String]) -> [[UInt8]] {
             names.map { Array($0.utf8) }.filter { $0.starts(with: word.bytes) }
         }
@@ -40,12 +40,32 @@ struct Completion: Equatable, Sendable {
         guard let command = PromptCommand(typed: first.text) else { return [] }
         let options = among(command.usage.options.map(\.spelling))
         if word.has("-", at: 0), !options.isEmpty { return options }
+        func albums() -> [[UInt8]] { Album.all(among: items()).map(\.name).filter { $0.starts(with: word.bytes) } }
+        switch command.usage.options.first(where: { $0.spelling == earlier.last?.text }) {
+        case .album: return albums()
+        case .type: return among(ItemType.allCases.map(\.rawValue))
+        case .sort: return among(ItemFilter.Order.allCases.map(\.rawValue))
+        case .by: return among(["partner", "you"])
+        case .size, .taken: return []
+        default: break
+        }
         let position = earlier.dropFirst().count { !$0.looksLikeOption }
         switch command {
         case .add:
             return paths(for: word)
-        case .ls, .view, .browse, .rm, .similar, .mv, .album, .trash, .restore:
+        case .ls, .view, .browse, .rm, .similar, .mv:
             return names(for: word, in: ItemTree(items()))
+        case .trash, .restore:
+            let isFromTrash = command == .restore || earlier.contains { $0.text == Option.empty.spelling }
+            return names(for: word, in: ItemTree(isFromTrash ? trashed() : items()))
+        case .album:
+            if position == 0 { return among(PromptActions.AlbumAction.allCases.map(\.rawValue)) }
+            if position == 1 { return albums() }
+            switch PromptActions.AlbumAction(rawValue: earlier[1].text) {
+            case .add: return names(for: word, in: ItemTree(items()))
+            case .remove: return names(for: word, in: ItemTree(items().filter { $0.albums.contains(earlier[2].bytes) }))
+            case .list, .rename, .delete, nil: return []
+            }
         case .note:
             return position == 0 ? names(for: word, in: ItemTree(items())) : []
         case .capture:

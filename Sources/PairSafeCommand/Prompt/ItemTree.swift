@@ -15,6 +15,8 @@ struct ItemTree {
     private static let shortestID: Int = 8
 
     let items: [Item]
+    /// The command that shows these items.
+    var lister: String = "ls"
     private lazy var byBaseName: [ArraySlice<UInt8>: [Int]] = Dictionary(grouping: items.indices) {
         Self.baseName(of: items[$0].name)
     }
@@ -33,6 +35,8 @@ struct ItemTree {
         let range = range(startingWith: path)
         return range.isEmpty ? nil : Node(path: path, range: range)
     }
+
+    func hasItem(_ path: [UInt8]) -> Bool { index(ofItem: path) != nil }
 
     func children(of folder: Node) -> [Node] {
         var (nodes, index) = ([Node](), folder.range.lowerBound)
@@ -69,13 +73,15 @@ struct ItemTree {
         if !found.isEmpty { return found }
 
         let path = Array(components.map(\.bytes).joined(separator: [.slash]))
-        if !wantsFolder, let index = range(startingWith: path).first, items[index].name == path {
-            return [item(at: index)]
-        }
+        if !wantsFolder, let index = index(ofItem: path) { return [item(at: index)] }
         if let folder = folder(path + [.slash]) { return [folder] }
         let candidates = byBaseName[word.bytes[...]] ?? indices(withID: word.text.lowercased())
         guard candidates.count == 1 else { throw failure(of: word, candidates: candidates, isPattern: isPattern) }
         return candidates.map(item(at:))
+    }
+
+    private func index(ofItem path: [UInt8]) -> Int? {
+        range(startingWith: path).first.flatMap { items[$0].name == path ? $0 : nil }
     }
 
     private func item(at index: Int) -> Node { Node(path: items[index].name, range: index..<index + 1) }
@@ -123,7 +129,7 @@ struct ItemTree {
             )
         }
         let looksDeeper = isPattern && !word.bytes.contains(.slash)
-        let advice = looksDeeper ? "**/\(word.text) would look in every folder." : "\"ls\" shows what is there."
+        let advice = looksDeeper ? "**/\(word.text) would look in every folder." : "\"\(lister)\" shows what is there."
         return PairSafeError(.failed, "no-such-item", "No item matches \(word.text). \(advice)")
     }
 }

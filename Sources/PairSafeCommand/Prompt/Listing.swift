@@ -1,15 +1,19 @@
 import PairSafe
+import PairSafeMedia
 
 /// What `ls` shows.
 struct Listing {
+    /// Making only the form that will be shown halves the work for a long list.
+    enum Form { case json, text, both }
+
     var tree: ItemTree
     let partner: String
     let isLong: Bool
+    var form: Form = .both
+    /// When pictures were taken, by item ID, if that was asked for.
+    var dates: [String: DateTaken]?
 
-    /// Each row is made when it is read, so that a long list can be written out in parts.
-    mutating func everyDepth(of words: [Word]) throws -> LazyMapSequence<[Item], Message> {
-        (words.isEmpty ? tree.items : try tree.select(words)).lazy.map(row(for:))
-    }
+    mutating func everyDepth(of words: [Word]) throws -> [Item] { words.isEmpty ? tree.items : try tree.select(words) }
 
     /// A folder is one row, unless it is all that a word names.
     mutating func oneLevel(of words: [Word]) throws -> [Message] {
@@ -20,20 +24,30 @@ struct Listing {
 
     func row(for item: Item) -> Message {
         let name = readable(item.name)
+        return Message(form == .text ? nil : event(for: item, name: name), form == .json ? [] : [text(for: item, name: name)])
+    }
+
+    private func event(for item: Item, name: String) -> JSONEvent {
         var event = JSONEvent(
             "item",
             [
                 "id": item.id, "name": name, "size": item.size, "modified": Int(item.modified),
-                "added": Int(item.added),
-                "mine": item.isMine,
+                "added": Int(item.added), "mine": item.isMine,
             ])
-        if !name.utf8.elementsEqual(item.name) {
-            event.add("name_hex", item.name.map { hexadecimal($0, digits: 2) }.joined())
-        }
+        // A byte that is not UTF-8 takes four to write.
+        if name.utf8.count != item.name.count { event.add("name_hex", item.name.hex) }
         if item.isDamaged { event.add("damaged", true) }
-        let details =
-            isLong ? "\(item.id.prefix(12))  \(localDate(item.modified))  \(item.isMine ? "you" : partner)" : ""
-        return Message(event, [line(details, size: item.size, name)])
+        if !item.albums.isEmpty { event.add("albums", item.albums.map(readable)) }
+        if let date = dates?[item.id] { event.add("taken", date.text) }
+        return event
+    }
+
+    private func text(for item: Item, name: String) -> String {
+        let taken = dates.map { padded(String($0[item.id]?.text.dropLast(3) ?? ""), to: 18) } ?? ""
+        guard isLong else { return taken + line("", size: item.size, name) }
+        let details = "\(item.id.prefix(12))  \(localDate(item.modified))  \(item.isMine ? "you" : partner)"
+        let albums = item.albums.isEmpty ? "" : "  [\(item.albums.map(readable).joined(separator: ", "))]"
+        return taken + line(details, size: item.size, name + albums)
     }
 
     private func row(forFolder folder: ItemTree.Node) -> Message {

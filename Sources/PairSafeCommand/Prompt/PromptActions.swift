@@ -30,7 +30,10 @@ struct PromptActions: Sendable {
             try await add(named: name, from: arguments.operands)
         case .export:
             guard let shellCommand = arguments.value(of: .toCommand) else {
-                return try await export(arguments.operands)
+                return try await export(arguments.operands, album: arguments.value(of: .album))
+            }
+            guard !arguments.has(.album) else {
+                throw PairSafeError.usage("--to-command takes one item, not an album.")
             }
             try await export(arguments.operands, toCommand: shellCommand)
         case .note: try await note(arguments.operands)
@@ -41,12 +44,15 @@ struct PromptActions: Sendable {
         case .wait: return try await wait()
         case .ls: try await list(arguments)
         case .view: try await view(arguments.operands)
-        case .browse: try await browse(arguments.operands)
+        case .browse: try await browse(arguments.operands, album: arguments.value(of: .album))
         case .rm: try await remove(arguments.operands, isConfirmed: arguments.has(.yes))
         case .search: try await search(arguments)
         case .similar: try await similar(arguments)
         case .inbox: return try await inbox(arguments)
-        case .mv, .album, .trash, .restore: try await organise(command, arguments)
+        case .mv: try await move(arguments.operands)
+        case .album: try await album(arguments.operands)
+        case .trash: try await trash(arguments)
+        case .restore: try await restore(arguments.operands)
         case .sync: try await sync()
         case .status: try showStatus()
         case .rekey: try await safe.rekey()
@@ -80,12 +86,13 @@ struct PromptActions: Sendable {
         return report.skipped == 0
     }
 
-    private func export(_ words: [Word]) async throws -> Bool {
-        guard words.count > 1, let destination = words.last?.expandingTilde.bytes, !destination.isEmpty else {
+    private func export(_ words: [Word], album: [UInt8]?) async throws -> Bool {
+        guard words.count > 1 || album != nil, let destination = words.last?.expandingTilde.bytes, !destination.isEmpty
+        else {
             throw PairSafeError.usage("\"export\" needs NAME... DEST: items, and a folder to write to.")
         }
-        var tree = ItemTree(try safe.items())
-        let items = try tree.select(words.dropLast())
+        var tree = ItemTree(try items(in: album))
+        let items = words.count == 1 ? tree.items : try tree.select(words.dropLast())
         let report = try await safe.export(items, to: destination)
         let event = JSONEvent(
             "exported",
@@ -97,21 +104,6 @@ struct PromptActions: Sendable {
 
     private static func summary(_ verb: String, _ count: Int, bytes: Int, rest: String) -> String {
         "\(verb) \(counted(count, "item")) (\(byteCount(bytes)))" + (rest.isEmpty ? "." : "; \(rest).")
-    }
-
-    private func list(_ arguments: Arguments) async throws {
-        var listing = Listing(tree: ItemTree(try safe.items()), partner: safe.partner, isLong: arguments.has(.long))
-        if listing.tree.items.isEmpty, arguments.operands.isEmpty {
-            return frontEnd.show(.hint("The safe is empty. \"add PATH\" puts files in."))
-        }
-        if frontEnd.isInteractive, !arguments.has(.recursive) {
-            return await frontEnd.page(try listing.oneLevel(of: arguments.operands))
-        }
-        let rows = try listing.everyDepth(of: arguments.operands)
-        let step = frontEnd.isInteractive ? max(rows.count, 1) : 1024
-        for start in stride(from: 0, to: rows.count, by: step) {
-            await frontEnd.page(Array(rows.dropFirst(start).prefix(step)))
-        }
     }
 
     private func remove(_ words: [Word], isConfirmed: Bool) async throws {

@@ -37,6 +37,7 @@ final class Visit: Sendable {
         if frontEnd.isInteractive { finder.workInBackground() }
         let settled = Task { noteLock(await safe.waitUntilLocked()) }
         await outlets.clearDeadMounts()
+        await actions(finder: finder).offerToEmptyTrash()
 
         var allSucceeded = true
         while safe.lockReason == nil, let line = await frontEnd.nextCommand() {
@@ -61,7 +62,8 @@ final class Visit: Sendable {
     private var prompt: SafePrompt {
         SafePrompt(
             name: safe.name, partner: safe.partner,
-            complete: { [safe] line in Completion(of: line) { (try? safe.items()) ?? [] } },
+            complete: { [safe] line in 
+Completion(of: line) { (try? safe.items()) ?? [] } trashed: { (try? safe.trashedItems().map(\.item)) ?? [] } },
             noteActivity: { [safe] in safe.noteActivity() }, cancelCommand: { [self] in cancelCommand() },
             lock: { [self] in lock() })
     }
@@ -81,14 +83,16 @@ final class Visit: Sendable {
         guard let name = split.words.first?.text else { return true }
         var succeeded = false
         do {
-            let commands = PromptActions(
-                safe: safe, frontEnd: frontEnd, outlets: outlets, finder: finder, locked: locked, lock: lock)
-            succeeded = try await commands.perform(try split.checkedWords())
+            succeeded = try await actions(finder: finder).perform(try split.checkedWords())
         } catch {
             frontEnd.show(.error(.describing(error)))
         }
         frontEnd.show(Self.done(name, succeeded))
         return succeeded
+    }
+
+    private func actions(finder: Finder) -> PromptActions {
+        PromptActions(safe: safe, frontEnd: frontEnd, outlets: outlets, finder: finder, locked: locked, lock: lock)
     }
 
     /// A lock that cuts this short is no failure: the partner is free to leave.

@@ -20,7 +20,7 @@ final class ScriptFrontEnd: FrontEnd {
     private static let progressInterval: Duration = .seconds(2)
 
     let isInteractive: Bool = false
-    private let isJSON: Bool
+    let isJSON: Bool
     private let output: OutputQueue
     private let colouredStreams: [BorrowedStream] = [.output, .errors].filter(\.showsColour)
     private let state: Monitor<State> = Monitor(State(), on: SystemScheduler())

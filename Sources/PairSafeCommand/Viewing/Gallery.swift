@@ -30,30 +30,39 @@ struct GalleryLayout {
     }
 }
 
-/// Thumbnails in rows, beside a preview of the chosen item. Enter opens a viewer on it.
+/// Thumbnails in rows, beside a preview of the chosen item. Enter opens a viewer on it, and `a` steps through the albums.
 final class Gallery: Scene {
     private let safe: OpenSafe
     private let bell: WakeUpPipe
     private let tiles: TileLoader
     private let previews: ExhibitLoader
-    private var selection: Selection
+    private var items: [Item] = []
+    /// Those that any of `items` is in.
+    private var albums: [[UInt8]] = []
+    /// The one that is shown; nil for all the items.
+    private var album: [UInt8]?
+    private var selection: Selection = Selection([])
     private var viewer: Viewer?
     private var topRow: Int = 0
     private var layout: GalleryLayout = GalleryLayout(in: Extent(80, 23))
     private var isPreviewPlayable: Bool = false
 
-    init(_ selection: Selection, safe: OpenSafe, bell: WakeUpPipe) {
-        self.selection = selection
+    init(_ items: [Item], album: [UInt8]?, safe: OpenSafe, bell: WakeUpPipe) {
+        self.album = album
         self.safe = safe
         self.bell = bell
         tiles = TileLoader(safe: safe, bell: bell)
         previews = ExhibitLoader(safe: safe, bell: bell, delay: .milliseconds(40))
+        follow(items)
     }
 
     func follow(_ items: [Item]) {
-        selection.follow(items)
-        viewer?.follow(items)
-        if items.isEmpty { viewer = nil }
+        self.items = items
+        albums = Set(items.lazy.flatMap(\.albums)).sorted { $0.precedes($1) }
+        let shown = album.map { album in items.filter { $0.albums.contains(album) } } ?? items
+        selection.follow(shown)
+        viewer?.follow(shown)
+        if shown.isEmpty { viewer = nil }
     }
 
     func frame(in area: Box, painter: Painter) -> Frame {
@@ -62,10 +71,15 @@ final class Gallery: Scene {
             return frame
         }
         guard let chosen = selection.item else {
-            return Frame(panels: [area: .note("Nothing is here yet.", in: area)], keys: "q: back")
+            return Frame(panels: [area: .note("Nothing is here yet.", in: area)], keys: keys)
         }
         layout = GalleryLayout(in: area.size)
         var (panels, details) = (tilePanels(painter: painter), [byteCount(chosen.size), selection.position])
+        if let album {
+ details.append("in \(shortened(readable(album), to: 24))")
+ } else if !chosen.albums.isEmpty {
+ details.insert("[\(shortened(chosen.albums.map(readable).joined(separator: ", "), to: 24))]", at: 0)
+ }
         if let box = layout.preview {
             let exhibit = previews.exhibit(for: Exhibit.Request(item: chosen, cells: box.size, painter: painter))
             panels[box] = exhibit?.panel(in: box) ?? .rows([])
@@ -74,7 +88,7 @@ final class Gallery: Scene {
         }
         return Frame(
             panels: panels, name: readable(chosen.name), details: details.joined(separator: "  "),
-            keys: "Enter: view  q: back")
+            keys: "Enter: view  " + keys)
     }
 
     func handle(_ key: RawScreen.Key) -> SceneRequest? {
@@ -100,10 +114,15 @@ final class Gallery: Scene {
         case .pageUp, .character("b"): turnPage(rows: -layout.rows, to: index - page)
         case .home, .character("g"): selection.move(to: 0)
         case .end, .character("G"): selection.move(to: selection.items.count)
+        case .character("a"):
+ album = albums.first { next in album?.precedes(next) ?? true }
+ follow(items)
         case .character, .redraw: break
         }
         return nil
     }
+
+    private var keys: String { (albums.isEmpty && album == nil ? "" : "a: albums  ") + "q: back" }
 
     private func turnPage(rows: Int, to index: Int) {
         topRow += rows

@@ -9,8 +9,9 @@ extension PromptActions {
         }
     }
 
-    func browse(_ words: [Word]) async throws {
-        try await present(words, command: .browse) { Gallery($0, safe: safe, bell: $1) }
+    func browse(_ words: [Word], album: [UInt8]?) async throws {
+        if album != nil { _ = try items(in: album) }
+        try await present(words, command: .browse) { Gallery($0.items, album: album, safe: safe, bell: $1) }
     }
 
     private func present(

@@ -2,17 +2,24 @@ import Glibc
 import PairSafeSystem
 
 /// The confined side of decoding. Its arguments are a width and a height. It reads files, each after its length, and
-/// answers each with pixels that fit.
+/// answers each with pixels that fit. With the one argument of `DateReader`, it answers each with its date.
 package enum DecoderProcess {
     /// Returns only if this process was not started as a decoder.
     package static func runIfAsked() {
         guard let arguments = Program.decoderArguments else { return }
+        if arguments == [DateReader.argument] {
+            serve { file in try file.withBytes(DateReader.answer).withUnsafeBytes { try BorrowedStream.output.write($0) } }
+        }
         let sides = arguments.compactMap { Int($0) }.filter { $0 > 0 }
         guard sides.count == 2 else { exit(EXIT_FAILURE) }
         let box = Extent(sides[0], sides[1])
         guard box.fits(in: Painter.largestPicture) else { exit(EXIT_FAILURE) }
+        serve { try answer($0, within: box) }
+    }
+
+    private static func serve(_ answer: (ContentInMemory) throws -> Void) -> Never {
         do {
-            while let file = nextFile() { try answer(file, within: box) }
+            while let file = nextFile() { try answer(file) }
         } catch {
             exit(EXIT_FAILURE)
         }

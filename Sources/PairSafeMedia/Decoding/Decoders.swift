@@ -51,9 +51,13 @@ package enum Decoders {
         return Orientation(rawValue: Int(exif_get_short(entry.data, exif_data_get_byte_order(exif)))) ?? .upright
     }
 
-    /// PNG and WebP should hold EXIF data without its mark, but not every writer leaves it out.
     static func orientation(inChunk chunk: UnsafeRawBufferPointer) -> Orientation {
+        marked(chunk).withUnsafeBufferPointer(orientation(in:))
+    }
+
+    /// PNG and WebP should hold EXIF data without its mark, but not every writer leaves it out.
+    static func marked(_ chunk: UnsafeRawBufferPointer) -> [UInt8] {
         let mark = Array("Exif\0\0".utf8)
-        return ((chunk.starts(with: mark) ? [] : mark) + chunk).withUnsafeBufferPointer(orientation(in:))
+        return (chunk.starts(with: mark) ? [] : mark) + chunk
     }
 }

@@ -1,0 +1,69 @@
+import PairSafe
+
+/// `trash` and `restore`.
+extension PromptActions {
+    func trash(_ arguments: Arguments) async throws {
+        let words = arguments.operands
+        if arguments.has(.empty) {
+            return try await empty(try trashed(named: words), isConfirmed: arguments.has(.yes))
+        }
+        guard !words.isEmpty else { return try await listTrash() }
+        var tree = ItemTree(try safe.items())
+        let items = try tree.select(words)
+        try await safe.trash(items)
+        let text = "Put \(Self.describe(items)) in the trash. \"restore\" takes it back."
+        frontEnd.show(Message(JSONEvent("trashed", ["items": items.count]), [text]))
+    }
+
+    func restore(_ words: [Word]) async throws {
+        let items = try trashed(named: words)
+        try await safe.restore(items)
+        frontEnd.show(Message(JSONEvent("restored", ["items": items.count]), ["Restored \(Self.describe(items))."]))
+    }
+
+    /// A script is only told: a question here would take a `yes` that was meant for one of its commands.
+    func offerToEmptyTrash() async {
+        guard let due = try? safe.trashedItems().filter(\.isDue).map(\.item), !due.isEmpty else { return }
+        let news = "The trash has held \(Self.describe(due)) for \(TrashedItem.daysKept) days or more."
+        guard frontEnd.isInteractive else {
+            return frontEnd.show(.notice("trash-due", news + " \"trash --empty\" removes what is there."))
+        }
+        let question = "\(news) Remove \(due.count == 1 ? "it" : "them") for both of you, for good?"
+        guard await frontEnd.ask(Query(topic: "trash", text: question)) == .yes else { return }
+        do { try await empty(due, isConfirmed: true) } catch { frontEnd.show(.error(.describing(error))) }
+    }
+
+    private static func describe(_ items: [Item]) -> String {
+        items.count == 1 ? readable(items[0].name) : "\(items.count) items (\(byteCount(items.lazy.map(\.size).clampedSum)))"
+    }
+
+    /// With no words, all of the trash.
+    private func trashed(named words: [Word]) throws -> [Item] {
+        var tree = ItemTree(try safe.trashedItems().map(\.item))
+        tree.lister = "trash"
+        return words.isEmpty ? tree.items : try tree.select(words)
+    }
+
+    private func empty(_ items: [Item], isConfirmed: Bool) async throws {
+        if !isConfirmed, !items.isEmpty {
+            let question = "Remove \(Self.describe(items)) from the trash, for both of you, for good?"
+            guard await frontEnd.ask(Query(topic: "remove", text: question)) == .yes else {
+                throw PairSafeError(.refused, "not-confirmed", "Nothing was removed.")
+            }
+        }
+        frontEnd.show(.removed(try await safe.emptyTrash(of: items)))
+    }
+
+    private func listTrash() async throws {
+        let (trashed, listing) = (try safe.trashedItems(), listing())
+        if trashed.isEmpty { return frontEnd.show(.hint("The trash is empty.")) }
+        await frontEnd.page(
+            trashed.map { entry in
+                let row = listing.row(for: entry.item)
+                var event = row.event
+                event?.add("trashed", Int(entry.since))
+                event?.add("due", entry.isDue)
+                return Message(event, row.lines.map { "\(localDate(entry.since))  \($0)" })
+            })
+    }
+}
