@@ -37,6 +37,11 @@ extension Target {
             SafeRecord(id: fixedID(1), name: "trip", partner: partner, rules: rules, side: .initiator, epoch: epoch))
         known.tombstones = [Tombstone(safe: fixedID(2), partner: partner, date: 1_800_000_000)]
         known.movingTo = link.identity
+        let safes = known.safes.map { BackupManifest.Safe($0, halves: [(epoch, half)]) }
+        let backup = BackupManifest(of: known, safes: safes, date: 1, isKeysOnly: false)
+        known.recovery.note(BackupRecord(of: backup, at: bytes("/stick")))
+        known.recovery.sealedKey = (.code, filler(80))
+        known.recovery.backedUpByPartner = [fixedID(1)]
 
         let (prefix, file) = (StoredFile.state.prefix, known.file(key: key))
         var plaintext = try key.open(file.dropFirst(prefix.count), header: prefix)

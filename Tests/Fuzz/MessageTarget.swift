@@ -66,7 +66,7 @@ extension Target {
             .openingPart(wrapped: wrapped), .readLimit(5), .parts(1, [wrapped, nil]),
             .wantParts(1, .add(epoch: 0, counters: 3..<9)),
             .wantParts(2, .read([PartRequest.Read(id: item, epoch: 0)], batch: 1)),
-            .request(3, .read(count: 2, first: [item])), .request(4, .raiseReadLimit(30)),
+            .request(3, .read(count: 2, first: [item])), .request(4, .raiseReadLimit(30)), .request(5, .revive([item])),
         ]
     }
 }

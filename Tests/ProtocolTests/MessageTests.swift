@@ -59,6 +59,7 @@ struct MessageTests {
             "request, rekey": .request(3, .rekey),
             "request, mount": .request(4, .mount),
             "request, read": .request(5, .read(count: 25, first: [item])),
+            "request, revive": .request(8, .revive([ItemID(high: 1, low: 2)])),
             "request, raise read limit": .request(6, .raiseReadLimit(100)),
             "reply": .reply(1, isGranted: true), "withdraw": .withdraw(2), "exportAllowed": .exportAllowed(false),
             "adding": .adding(items: 2, done: 100, total: 300),

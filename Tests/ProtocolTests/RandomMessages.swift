@@ -56,6 +56,7 @@ extension SeededRandom {
         return [
             .openingPart(wrapped: bytes(60)), .readLimit(counter()),
             .request(counter(), read), .request(counter(), .raiseReadLimit(counter())),
+            .request(counter(), .revive([id(), id()])),
             .wantParts(counter(), .add(epoch: counter(), counters: counters)),
             .wantParts(counter(), .read(reads, batch: size())), .parts(counter(), parts),
         ]

@@ -26,7 +26,7 @@ public struct SafeInfo: Equatable, Sendable {
         case ready
         /// Creating it was interrupted; running `create` again finishes it.
         case pending
-        /// A move to this machine was interrupted.
+        /// A move to this machine, or a restore, was interrupted.
         case arriving
         /// A move from this machine was interrupted.
         case moving
@@ -42,6 +42,8 @@ public struct SafeInfo: Equatable, Sendable {
     public let state: State
     /// The safe's rules.
     public let options: SafeOptions
+    /// True if the partner said, when you last met, that they have a backup of their half.
+    public let partnerHasBackup: Bool
 }
 
 /// What a closed safe shows of an item.

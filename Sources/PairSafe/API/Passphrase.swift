@@ -42,16 +42,8 @@ public struct Passphrase: Sendable {
     }
 
     private init(readingFrom file: File, isOneLine: Bool) throws {
-        let capacity = PassphraseText.mostInputBytes + 1
-        var count = 0
-        let input = try Secret(count: capacity) { bytes in
-            while count < capacity {
-                let more = try file.readSome(into: .init(start: bytes + count, count: isOneLine ? 1 : capacity - count))
-                count += more
-                if more == 0 || (isOneLine && bytes[count - 1] == 0x0a) { break }
-            }
-        }
-        self = try input.withBytes { try Passphrase(bytes: .init(rebasing: $0[..<count])) }
+        let input = try file.readSecret(atMost: PassphraseText.mostInputBytes + 1, isOneLine: isOneLine)
+        self = try input.withBytes { try Passphrase(bytes: $0) }
     }
 
     private init(secret: Secret) { self.secret = secret }

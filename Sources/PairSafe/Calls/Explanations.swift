@@ -23,6 +23,7 @@ extension PairSafeError {
         switch error {
         case let error as PairSafeError: self = error
         case let error as StoreError: self.init(error)
+        case let error as BackupError: self.init(error)
         case let error as NetworkError: self.init(error)
         case let error as ProtocolError: self.init(error)
         case let error as ConnectionEnd: self.init(error)

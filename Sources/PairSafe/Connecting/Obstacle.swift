@@ -28,7 +28,8 @@ enum Obstacle: Comparable {
                 "No other pairsafe was seen. Check that both run the command on one network. If that network blocks "
                     + "multicast, use --listen on one machine and --connect on the other."
             case (.someoneElse, _):
-                "Another pairsafe was seen, but it runs a different command or is not paired with this machine."
+                "Another pairsafe was seen, but it runs a different command or is not paired with this machine. "
+                    + "After restoring a backup from before a move, both run \"pairsafe pair --reattach\"."
             case (.unreachable, .connect):
                 "Nothing accepted the connection. Check the address, the other machine's --listen, and its firewall."
             case (.unreachable, _):
@@ -40,7 +41,8 @@ enum Obstacle: Comparable {
             case (.otherCommand, _):
                 "A machine answered, but it runs a different command."
             case (.unknownPartner, _):
-                "A machine answered, but it is not paired with this one. \"pairsafe pair --reattach\" mends a lost link."
+                "A machine answered, but it is not paired with this one. \"pairsafe pair --reattach\" mends a lost link, "
+                    + "as after restoring a backup from before a move."
             }
         let seconds = (timeout / .milliseconds(100)).rounded() / 10
         let time = seconds == seconds.rounded() ? String(Int(seconds)) : String(seconds)

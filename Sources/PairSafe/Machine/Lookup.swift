@@ -57,7 +57,7 @@ extension MachineState {
             }
         return SafeInfo(
             name: safe.name, partner: partnerName(of: safe), state: movingTo == nil ? state : .moving,
-            options: SafeOptions(safe.rules))
+            options: SafeOptions(safe.rules), partnerHasBackup: recovery.backedUpByPartner.contains(safe.id))
     }
 }
 

@@ -41,8 +41,8 @@ extension MachineCore {
 
     private func check(_ offer: MoveOffer) throws {
         let (state, identity) = (store.state, try identityKey().publicKey)
-        let holdsOtherHalf = offer.safes.contains { state.safe($0.id)?.side == $0.side.other }
-        guard !holdsOtherHalf, !offer.partners.joined().contains(identity) else { throw PairSafeError.otherHalf }
+        let (safes, partners) = (offer.safes.map { ($0.id, $0.side) }, Array(offer.partners.joined()))
+        if state.wouldHoldBothHalves(of: safes, partners: partners, own: identity) { throw PairSafeError.otherHalf }
         guard state.safes.count + offer.safes.count(where: { state.safe($0.id) == nil }) <= Limits.safes else {
             throw StoreError.limit(.safes)
         }
@@ -56,11 +56,13 @@ extension MachineCore {
                     try PartnerRecord(from: &$0, key: conversation.session.carryKey)
                 },
                 try reader.list(atMost: Limits.tombstones, Tombstone.init),
+                try CarriedRecovery(from: &reader, key: conversation.session.carryKey),
                 reader.isAtEnd ? nil : try PINHashes(from: &reader)
             )
         }
-        guard let (partners, tombstones, pins) = parsed else { throw ProtocolError.malformed }
+        guard let (partners, tombstones, recovery, pins) = parsed else { throw ProtocolError.malformed }
         if let pins { try adopt(pins, telling: conversation.call.attendant) }
+        try store.adopt(recovery.key, backups: recovery.backups)
         let ours = try store.update { $0.adopt(partners: partners, tombstones: tombstones) }
         conversation.connection.send(.stored)
         return ours
@@ -106,8 +108,7 @@ extension MachineCore {
             let advice = " On the old machine: cancel the move, repair or remove that item, and move again."
             throw PairSafeError(failure.kind, failure.code, failure.message + (failure.kind == .damaged ? advice : ""))
         }
-        let standing = safe.standing == .arriving ? .ready : safe.standing
-        try store.update { $0.changeSafe(safe.id) { if $0.standing == .arriving { $0.standing = standing } } }
+        try store.update { $0.finishArrival(of: safe) }
         conversation.connection.send(.stored)
 
         let attendant = conversation.call.attendant

@@ -88,9 +88,11 @@ extension MachineCore {
 
     private func sendPartners(of state: MachineState, in conversation: Conversation) throws {
         let pins = try seat().note().pins
+        let recovery = CarriedRecovery(key: try recoveryKey(), backups: state.recovery.backups)
         let records = ByteWriter.build { writer in
             writer.list(state.partners) { $1.write(to: &$0, key: conversation.session.carryKey) }
             writer.list(state.tombstones) { $1.write(to: &$0) }
+            recovery.write(to: &writer, key: conversation.session.carryKey)
             pins?.write(to: &writer)
         }
         conversation.connection.send(.movePartners(records: records))

@@ -58,7 +58,7 @@ struct Opening {
             let text =
                 "\(meeting.partner.name) wants to create a \(rules.kind) safe that \(rules.allowsExport ? "allows" : "refuses") export and "
                 + "\(rules.alwaysComparesWords ? "always needs" : "needs no") words, named \"\(name)\". "
-                + "Losing either machine or either passphrase loses it. Create it?"
+                + "Without a backup, losing either machine or either passphrase loses it. Create it?"
             let question = meeting.own.purpose == .open(nil) ? Question(.create, text, isPartnersRequest: true) : nil
             guard try conversation.bothAgree(question) else {
                 throw PairSafeError(.refused, "declined", "\(name) was not created: one of you said no.")
@@ -122,7 +122,7 @@ extension PairSafeError {
     static func oldHalf(of safe: String) -> PairSafeError {
         PairSafeError(
             .damaged, "old-half",
-            "The two halves of \(safe) no longer belong together: one machine's files are a copy from "
-                + "before a rekey. Nothing was changed. Use that machine's current files.")
+            "The two halves of \(safe) no longer belong together: one machine's files are a copy or a backup from "
+                + "before a rekey. Nothing was changed. Use that machine's current files, or restore a newer backup.")
     }
 }

@@ -24,7 +24,10 @@ struct Meeting {
         let state = machine.store.state
         guard let partner = state.partner(id) else { throw ProtocolError.unknownPartner }
         own = Agenda(
-            purpose: purpose, safes: state.safes(with: id).map { $0.summary(in: conversation.session) },
+            purpose: purpose,
+            safes: state.safes(with: id).map {
+                $0.summary(in: conversation.session, isBackedUp: state.recovery.isBackedUp($0))
+            },
             destroyed: state.tombstones.filter { $0.partner == id }.map(\.safe), isLeaving: partner.standing == .leaving
         )
         conversation.connection.send(.agenda(own))
@@ -45,6 +48,7 @@ struct Meeting {
                     + "before you run \"pairsafe destroy\".")
         }
         try recordNews(destroyed: destroyed)
+        try recordPartnersBackups()
         try conversation.exchange(.stored)
         try forgetPartnerIfDone()
     }
@@ -108,6 +112,20 @@ struct Meeting {
         }
     }
 
+    private func recordPartnersBackups() throws {
+        let known = store.state.recovery.backedUpByPartner
+        let changed = store.state.safes(with: partner.id).filter { safe in
+            theirs.safe(safe.id).map { $0.isBackedUp != known.contains(safe.id) } ?? false
+        }
+        guard !changed.isEmpty else { return }
+        for safe in changed where !known.contains(safe.id) {
+            attendant.notice(
+                "partner-backup",
+                "\(partner.name) has a backup of their half of \(safe.name). It opens nothing without your half.")
+        }
+        try store.update { $0.recovery.backedUpByPartner.formSymmetricDifference(changed.map(\.id)) }
+    }
+
     private func forgetPartnerIfDone() throws {
         guard own.isLeaving || theirs.isLeaving, own.safes.isEmpty else { return }
         try store.update { $0.partners.removeAll { $0.id == partner.id } }
@@ -116,10 +134,10 @@ struct Meeting {
 }
 
 extension SafeRecord {
-    fileprivate func summary(in session: Session) -> Agenda.Safe {
+    fileprivate func summary(in session: Session, isBackedUp: Bool) -> Agenda.Safe {
         Agenda.Safe(
             id: id, epochs: epochs.map { session.mark(of: $0, by: session.role) }, openings: openings,
             confirmedOpenings: confirmedOpenings,
-            allowsExport: rules.allowsExport, readLimit: rules.readLimit)
+            allowsExport: rules.allowsExport, readLimit: rules.readLimit, isBackedUp: isBackedUp)
     }
 }

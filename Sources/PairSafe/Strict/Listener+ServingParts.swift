@@ -23,17 +23,25 @@ extension Listener {
     }
 
     /// Empty if our person must be asked first. An item that we do not hold is refused: we could not name it.
+    /// The exception is a removed one that our person has agreed to have back.
     private func admit(_ reads: [PartRequest.Read], batch: Int) throws -> [PartRequest.Read?] {
-        let held = visit.contents.items.look { index in reads.map { index.standing(of: $0.id) == .held ? $0 : nil } }
+        let consent = visit.state.withLock { $0.consent }
+        let (held, revived) = visit.contents.items.look { index in
+            let revived = consent.grantedRevivals.intersection(reads.map(\.id)).filter {
+                index.standing(of: $0) == .removed
+            }
+            return (reads.map { index.standing(of: $0.id) == .held || revived.contains($0.id) ? $0 : nil }, revived)
+        }
         var seen: Set<ItemID> = []
         let fresh = held.compactMap { $0?.id }.filter { !served.contains($0) && seen.insert($0).inserted }
         guard !fresh.isEmpty else { return held }
-        let consent = visit.state.withLock { $0.consent }
-        let unnamed = fresh.count { !consent.grantedItems.contains($0) }
+        let unnamed = fresh.count { !consent.grantedItems.contains($0) && !revived.contains($0) }
         let allowance = Int(consent.readLimit) + consent.grantedReads
         guard unnamed == 0 || spentReads + unnamed + max(batch - reads.count, 0) <= allowance else { return [] }
 
-        let named = try visit.contents.log.firstNames(of: visit.contents.catalog.named(fresh))
+        let named = try visit.contents.log.firstNames(
+            of: visit.contents.catalog.named(fresh.filter { !revived.contains($0) })
+                + Visit.unnamed(fresh.filter(revived.contains)))
         try visit.keys.checkOpen()
         guard named.count == fresh.count, (try? visit.contents.log.recordPartnersReads(named)) != nil else {
             return reads.map { _ in nil }

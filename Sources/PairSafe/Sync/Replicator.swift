@@ -144,6 +144,7 @@ final class Replicator {
         let removals = entries.filter(\.isRemoval).map(\.id)
         if !removals.isEmpty {
             let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }
+            try items.rescueWatched(among: removals)
             if let remove = hooks.remove { try remove(removals) } else { try items.remove(removals) }
             removed += held
         }

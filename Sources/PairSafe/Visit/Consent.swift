@@ -13,6 +13,8 @@ struct Consent {
     var grantedReads: Int = 0
     /// The items that those questions named. A yes to one of them cannot be spent on another.
     var grantedItems: Set<ItemID> = []
+    /// Removed items that the partner may read from a backup.
+    var grantedRevivals: Set<ItemID> = []
     var grantedReadLimit: UInt32?
     /// Rises whenever export is turned off, which voids every yes given before.
     var exportBans: Int = 0
@@ -36,6 +38,7 @@ struct Consent {
         case .read(let count, let named):
             grantedItems.formUnion(named)
             grantedReads = min(grantedReads + count - named.count, .max / 2)
+        case .revive(let ids): grantedRevivals.formUnion(ids)
         case .raiseReadLimit(let limit): grantedReadLimit = limit
         }
         return true
@@ -47,7 +50,7 @@ extension Request {
         switch self {
         case .export, .mount: allowsExport
         case .read, .raiseReadLimit: isStrict
-        case .allowExport, .rekey: true
+        case .allowExport, .rekey, .revive: true
         }
     }
 }

@@ -5,7 +5,7 @@ import PairSafeStore
 /// Replacing both halves. The old ones stay until the new ones are known to be durable on both machines; if the
 /// safe locks in between, the next opening finishes or ignores the change.
 enum Rekeying {
-    static let warning: String = "Every old copy of either half stops working, backups of your files included."
+    static let warning: String = "Every old copy of either half stops working, backups included: make new ones."
 
     case idle
     case exchanging(HalfExchange, Half)

@@ -141,6 +141,8 @@ extension Visit {
             let text =
                 "\(partner) wants to let each of you read \(counted(Int(limit), "item")) unasked at an opening. Allow it?"
             return Question(.policy, text, isPartnersRequest: true)
+        case .revive(let ids):
+            return revivalQuestion(about: ids)
         case .allowExport:
             return Question(
                 .policy, "\(partner) wants to turn export on in this safe. Allow it?", isPartnersRequest: true)

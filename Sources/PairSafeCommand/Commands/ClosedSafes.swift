@@ -5,7 +5,7 @@ extension Context {
     func list() async throws {
         let machine = try await unlockForReading()
         defer { machine.close() }
-        guard let name = invocation.names.first else { return try listPartners(of: machine) }
+        guard let name = invocation.names.first else { return try await listPartners(of: machine) }
         let items = try await machine.storedItems(in: machine.safe(named: name, with: invocation.partner))
         frontEnd.show(
             items.map { item in
@@ -52,12 +52,14 @@ extension Context {
         guard let name = invocation.names.first else {
             let loss =
                 "This destroys your half of every safe (\(machine.safes.count)). Nobody can ever open them again."
+            try await showKnownBackups(of: machine.safes, on: machine)
             try await confirm(loss, byTyping: "destroy everything")
             try await machine.destroyAll()
             return report("destroyed", "Your half of every safe is destroyed. \"pairsafe sync\" tells your partners.")
         }
         let safe = try machine.safe(named: name, with: invocation.partner)
         let loss = "This destroys your half of \(safe.name). Neither you nor \(safe.partner) can ever open it again."
+        try await showKnownBackups(of: [safe], on: machine)
         try await confirm(loss, byTyping: safe.name)
         try await machine.destroy(safe)
         let news = safe.state == .closed ? "" : " \(safe.partner) hears of it when your machines next meet."
@@ -68,7 +70,9 @@ extension Context {
         let machine = try await unlock(for: .unpair)
         defer { machine.close() }
         let partner = try partner(named: invocation.names[0], of: machine)
-        let shared = counted(machine.safes.count { $0.partner == partner.name }, "safe")
+        let safes = machine.safes.filter { $0.partner == partner.name }
+        let shared = counted(safes.count, "safe")
+        try await showKnownBackups(of: safes, on: machine)
         try await confirm(
             "This forgets \(partner.name) and destroys your half of the \(shared) you share.", byTyping: partner.name)
         try await machine.unpair(partner.name)
@@ -85,7 +89,7 @@ extension Context {
         }
     }
 
-    private func listPartners(of machine: Machine) throws {
+    private func listPartners(of machine: Machine) async throws {
         let (partners, safes) = (try chosenPartners(of: machine), machine.safes)
         if partners.isEmpty {
             frontEnd.show(.hint("No partners yet. You and your partner both run \"pairsafe pair\"."))
@@ -99,30 +103,36 @@ extension Context {
                 case .leaving: " (unpaired; \"pairsafe sync\" tells them)"
                 case .gone: " (has unpaired)"
                 }
-            frontEnd.show([Message(event, [partner.name + remark])] + shared.map(Self.row(for:)))
+            frontEnd.show(Message(event, [partner.name + remark]))
+            for safe in shared { frontEnd.show(try await Self.row(for: safe, on: machine)) }
         }
     }
 
-    private static func row(for safe: SafeInfo) -> Message {
+    private static func row(for safe: SafeInfo, on machine: Machine) async throws -> Message {
+        let backup = try await backupNews(of: safe, on: machine)
         let event = JSONEvent(
             "safe",
             [
                 "name": safe.name, "partner": safe.partner, "state": safe.state.rawValue,
                 "export": safe.options.allowsExport, "always_words": safe.options.alwaysComparesWords,
-                "strict": safe.options.isStrict,
+                "strict": safe.options.isStrict, "backup": backup?.state ?? "none",
+                "partner_backup": safe.partnerHasBackup,
             ])
         let state =
             switch safe.state {
             case .ready: "ready"
             case .pending: "pending: both run \"pairsafe create\" again"
-            case .arriving: "arriving: run the move again"
+            case .arriving: "arriving: run the move or the restore again"
             case .moving: "moving: run the move again, or cancel it"
             case .closed: "closed: the other half is destroyed"
             }
         let rules =
             (safe.options.allowsExport ? "" : ", no export")
             + (safe.options.alwaysComparesWords ? ", always words" : "")
-        return Message(event, ["  " + padded(safe.name, to: 20) + "  " + state + rules])
+        let notes = [backup?.line, safe.partnerHasBackup ? "\(safe.partner) has a backup of their half" : nil]
+        return Message(
+            event,
+            ["  " + padded(safe.name, to: 20) + "  " + state + rules] + notes.compactMap { $0.map { "    " + $0 } })
     }
 
     private func chosenPartners(of machine: Machine) throws -> [PartnerInfo] {

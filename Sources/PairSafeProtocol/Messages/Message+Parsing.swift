@@ -86,6 +86,7 @@ extension Request {
             self = .read(
                 count: count, first: try reader.list(atMost: min(count, Self.mostItemsNamed)) { try $0.identifier() })
         case 6: self = .raiseReadLimit(try reader.integer())
+        case 8: self = .revive(try reader.list(atMost: PartRequest.mostParts) { try $0.identifier() })
         default: throw EncodingFault()
         }
     }

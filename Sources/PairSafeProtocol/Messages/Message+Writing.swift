@@ -86,6 +86,9 @@ extension Request {
             writer.integer(UInt8(5))
             writer.size(count)
             writer.list(first) { $0.identifier($1) }
+        case .revive(let ids):
+            writer.integer(UInt8(8))
+            writer.list(ids) { $0.identifier($1) }
         case .raiseReadLimit(let limit):
             writer.integer(UInt8(6))
             writer.integer(limit)

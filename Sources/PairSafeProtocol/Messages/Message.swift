@@ -92,4 +92,6 @@ package enum Request: Equatable, Sendable {
     case mount
     case read(count: Int, first: [ItemID])
     case raiseReadLimit(UInt32)
+    /// To read these removed items from a backup, and add them again as new ones.
+    case revive([ItemID])
 }

@@ -37,11 +37,11 @@ extension ItemStore {
     }
 
     /// Passes the log to `take` in pieces, still sealed.
-    package func readSealedLog(pieceSize: () throws -> Int, take: ([UInt8]) -> Void) throws {
+    package func readSealedLog(pieceSize: () throws -> Int, take: ([UInt8]) throws -> Void) throws {
         guard let file = try disk.openIfPresent(logPath) else { return }
         var offset = StoredFile.prefixSize
         while case let piece = try BlockFile(file: file).read(pieceSize(), at: offset), !piece.isEmpty {
-            take(piece)
+            try take(piece)
             offset += piece.count
         }
     }

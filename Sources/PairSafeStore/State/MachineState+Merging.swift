@@ -48,11 +48,7 @@ extension MachineState {
     {
         var ours: [PartnerID: PartnerID] = [:]
         for partner in incoming {
-            let known =
-                self.partner(partner.id)
-                ?? partners.first { record in
-                    record.links.contains { partner.links.contains(where: $0.isSameLink) }
-                }
+            let known = counterpart(of: partner)
             ours[partner.id] = known?.id ?? partner.id
             guard let known else {
                 partners.append(partner)
@@ -97,6 +93,12 @@ extension MachineState {
             $0.rules.allowsExport = known.rules.allowsExport && incoming.rules.allowsExport
             $0.rules.readLimit = min(known.rules.readLimit, incoming.rules.readLimit)
         }
+    }
+
+    /// Our record of the person whom another machine's record stands for.
+    func counterpart(of other: PartnerRecord) -> PartnerRecord? {
+        partner(other.id)
+            ?? partners.first { record in record.links.contains { other.links.contains(where: $0.isSameLink) } }
     }
 
     private mutating func hand(_ moved: [SafeID], andTombstonesOf old: PartnerID?, to partner: PartnerID) {

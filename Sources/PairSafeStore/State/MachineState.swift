@@ -12,6 +12,7 @@ package struct MachineState: Sendable {
     package var tombstones: [Tombstone] = []
     /// The identity key of the machine that this one has begun to move to.
     package var movingTo: PublicKey?
+    package var recovery: RecoveryRecords = RecoveryRecords()
 
     package init(name: String) { self.name = name }
 
@@ -55,6 +56,7 @@ extension MachineState {
             state.safes = try reader.list(atMost: Limits.safes, SafeRecord.init)
             state.tombstones = try reader.list(atMost: Limits.tombstones, Tombstone.init)
             state.movingTo = try reader.optional(PublicKey.init)
+            state.recovery = try RecoveryRecords(from: &reader)
             guard reader.rest().allSatisfy({ $0 == 0 }) else { throw EncodingFault() }
             return state
         }
@@ -67,6 +69,7 @@ extension MachineState {
             writer.list(safes) { $1.write(to: &$0) }
             writer.list(tombstones) { $1.write(to: &$0) }
             writer.optional(movingTo) { $0.bytes($1.bytes) }
+            recovery.write(to: &writer, safes: safes)
             writer.pad(toMultipleOf: Self.paddingStep)
         }
         return StoredFile.state.prefix + key.seal(plaintext, header: StoredFile.state.prefix)

@@ -15,7 +15,7 @@ final class Life {
     var work: [String]?
     private(set) var isAlive = true
     private(set) var wasStruck = false
-    private var fate: (mishap: Mishap, stepsLeft: Int)?
+    var fate: (mishap: Mishap, stepsLeft: Int)?
 
     var world: World { host.lan.world }
     var refusesCallers: Bool { host.refusesCallers }

@@ -1,0 +1,47 @@
+import PairSafeCrypto
+import PairSafeStore
+
+extension Machine {
+    /// True once backups have a recovery code or a passphrase.
+    public var hasBackupSecret: Bool { core.store.state.recovery.lock != nil }
+
+    /// The code of this machine's backups. Nil if they have none yet, or a passphrase in its place.
+    public func recoveryCode() throws -> RecoveryCode? {
+        try explained { try core.recoveryKey()?.code.map(RecoveryCode.init) }
+    }
+
+    /// Sets what opens the backups that are made from now on. Show a new code before setting it.
+    public func setBackupSecret(_ secret: BackupSecret) async throws {
+        try await run { try $0.setBackupSecret(secret) }
+    }
+
+    /// Opens a file or a pipe for one backup; nil is standard output. An existing file is taken only if it is a
+    /// backup under the present secret, so call this before changing that.
+    public func backupTarget(path: [UInt8]?, keysOnly: Bool = false) async throws -> BackupTarget {
+        try await run { try BackupTarget.open(path, isKeysOnly: keysOnly, key: $0.recoveryKey()) }
+    }
+
+    /// Writes this machine's halves, partners and, unless the target is for keys only, ciphertext.
+    public func backUp(to target: BackupTarget, person: any Person) async throws -> BackupReport {
+        try await run(Rendezvous(), person) { try $0.backUp(to: target, call: $1) }
+    }
+
+    /// The known backups that hold a half of the safe, the newest first.
+    public func backups(of safe: SafeInfo) async throws -> [BackupInfo] { try await run { try $0.backups(of: safe) } }
+
+    /// Merges a backup into this machine. It deletes nothing, and revives no safe that was destroyed here. With
+    /// `offeringRemoved`, its items that have since been removed wait for `OpenSafe.offerRecoveredItems`.
+    public func restore(_ backup: CheckedBackup, offeringRemoved: Bool = false, person: any Person) async throws
+        -> RestoreReport
+    {
+        try await run(Rendezvous(), person) { try $0.restore(backup, offeringRemoved: offeringRemoved, call: $1) }
+    }
+}
+
+extension OpenSafe {
+    /// After a restore that offers removed items: asks both people, and adds those items again as new ones.
+    /// Nil if there was no such restore.
+    public func offerRecoveredItems() async throws -> AddReport? {
+        try await run { try $0.offerRecoveredItems(cancellation: $1) }
+    }
+}

@@ -1,0 +1,117 @@
+import PairSafeCrypto
+import PairSafeStore
+
+extension MachineCore {
+    func recoveryKey() throws -> RecoveryKey? { try store.recoveryKey(shareKey: shareKey()) }
+
+    package func setBackupSecret(_ secret: BackupSecret) throws {
+        try occupied {
+            switch secret {
+            case .code(let code):
+                try store.setRecoveryKey(RecoveryKey(code: code.secret))
+            case .passphrase(let passphrase):
+                // Under a new salt, the same passphrase would no longer find the older backups to be ours.
+                if case .passphrase(let cost, let salt) = store.state.recovery.lock {
+                    return try store.setRecoveryKey(RecoveryKey(passphrase: passphrase.secret, cost: cost, salt: salt))
+                }
+                let salt = randomBytes(PassphraseCost.saltSize)
+                try store.setRecoveryKey(
+                    RecoveryKey(passphrase: passphrase.secret, cost: surroundings.cost, salt: salt))
+            }
+        }
+    }
+
+    package func backUp(to target: BackupTarget, call: Call) throws -> BackupReport {
+        try occupied {
+            guard let key = try recoveryKey() else {
+                throw PairSafeError(.usage, "no-code", "Backups need a recovery code or a passphrase first.")
+            }
+            let manifest = BackupManifest(
+                of: store.state, safes: try store.state.safes.map(withHalves), date: scheduler.date,
+                isKeysOnly: target.isKeysOnly)
+            var record = BackupRecord(of: manifest, at: target.path)
+            // Even the start of a backup holds the halves, so the partner is told of one that is never finished.
+            try store.update { $0.recovery.note(record) }
+
+            var size = 0
+            let writer = try BackupWriter(manifest, key: key) { bytes in
+                try call.cancellation.check()
+                try target.write(bytes, size)
+                size += bytes.count
+            }
+            var report = BackupReport(safes: manifest.safes.count, partners: manifest.partners.count)
+            var sets: [SafeID: Fingerprint] = [:]
+            var tally = Tally(.backingUp, on: ProgressMeter(call))
+            defer { tally.finish() }
+            for safe in manifest.safes.map(\.record) where !target.isKeysOnly {
+                sets[safe.id] = try writeItems(of: safe, to: writer, report: &report, tally: &tally, call: call)
+            }
+            try writer.finish()
+            try target.finish()
+            record.finish(sets: sets)
+            try store.update { $0.recovery.note(record) }
+            report.bytes = size
+            return report
+        }
+    }
+
+    package func backups(of info: SafeInfo) throws -> [BackupInfo] {
+        let state = store.state
+        let safe = try state.safe(info)
+        var set: Fingerprint?
+        return try state.recovery.backups.reversed().compactMap { backup in
+            guard let holding = backup.holding(of: safe.id) else { return nil }
+            func standing() throws -> BackupInfo.State {
+                if !backup.isFinished { return .unfinished }
+                if !holding.hasHalf(of: safe) { return .rekeyed }
+                if !holding.hasLink(to: state.partner(safe.partner)) { return .needsReattach }
+                if backup.isKeysOnly { return .current }
+                set = try set ?? store.reopened(holding: nil).items(of: safe.id).look(\.fingerprint)
+                return holding.set == set ? .current : .itemsChanged
+            }
+            return BackupInfo(
+                date: backup.date, path: backup.path.isEmpty ? nil : backup.path, isKeysOnly: backup.isKeysOnly,
+                state: try standing())
+        }
+    }
+
+    /// A backup without one of the halves must not take the place of one that has it.
+    private func withHalves(_ safe: SafeRecord) throws -> BackupManifest.Safe {
+        do {
+            return BackupManifest.Safe(safe, halves: try halves(of: safe))
+        } catch StoreError.damaged {
+            throw PairSafeError(
+                .damaged, "damaged",
+                "This machine's half of \(safe.name) is damaged or missing, so no backup was made. "
+                    + "Restore an earlier backup, or destroy that safe first.")
+        }
+    }
+
+    private func writeItems(
+        of safe: SafeRecord, to writer: BackupWriter, report: inout BackupReport, tally: inout Tally, call: Call
+    ) throws -> Fingerprint {
+        let items = try store.items(of: safe.id)
+        let ids = items.look(\.storedIDs)
+        tally.items += ids.count { !$0.isRecord }
+        tally.total += items.look { $0.storedBytes(of: ids) }
+        try writer.writeRemovalsAndLog(of: safe.id, from: items)
+        for id in ids {
+            if try writer.write(id, of: safe.id, from: items, progress: { tally.advance(by: $0) }) {
+                if !id.isRecord { report.items += 1 }
+                continue
+            }
+            report.damaged += 1
+            call.attendant.notice("damaged", "\(safe.name): \(id.described) is damaged or missing on this machine.")
+        }
+        let awaited = items.look { $0.ids(.noted).count }
+        if awaited > 0 {
+            call.attendant.notice(
+                "not-synced", "\(safe.name): the backup lacks \(counted(awaited, "item")) still to come from the partner.")
+        }
+        return items.look(\.fingerprint)
+    }
+}
+
+extension ItemID {
+    var described: String { "\(isRecord ? "record" : "item") \(hex)" }
+}

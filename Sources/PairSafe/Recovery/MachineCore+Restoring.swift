@@ -1,0 +1,78 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// A restore merges and never deletes, so running it again is always safe, and finishes one that was interrupted.
+extension MachineCore {
+    package func restore(_ backup: CheckedBackup, offeringRemoved: Bool, call: Call) throws -> RestoreReport {
+        try occupied {
+            guard let input = backup.input else {
+                throw PairSafeError(.usage, "read-once", "This backup came through a pipe, and no copy of it was kept.")
+            }
+            let (manifest, before) = (backup.manifest, store.state)
+            try checkRestorable(manifest)
+            let safes = before.restorable(from: manifest)
+            for safe in safes {
+                for (epoch, half) in safe.halves {
+                    try store.adopt(half, of: safe.record, epoch: epoch, shareKey: shareKey())
+                }
+            }
+            try store.update { $0.restore(manifest) }
+            try store.adopt(backup.key, backups: [backup.record])
+
+            var report = RestoreReport(
+                safes: store.state.safes.count { safe in
+                    safe.standing == .arriving && safes.contains { $0.record.id == safe.id }
+                },
+                partners: store.state.partners.count - before.partners.count)
+            let reader = try BackupReader(backup.header, key: backup.key) { buffer, offset in
+                try call.cancellation.check()
+                return try input(buffer, offset)
+            }
+            let wanted = Set(safes.map(\.record.id))
+            var tally = Tally(
+                .restoring, on: ProgressMeter(call), items: backup.contents.items, total: backup.storedBytes)
+            defer { tally.finish() }
+            var refill: Refill?
+            while let (id, part) = try reader.next() {
+                guard wanted.contains(id), let safe = store.state.safe(id) else { continue }
+                if refill?.safe.id != id {
+                    try refill?.finish(adding: &report)
+                    refill = Refill(safe, items: try store.items(of: id), keepsRemoved: offeringRemoved, call: call)
+                }
+                try refill?.take(part, from: reader) { tally.advance(by: $0) }
+            }
+            try refill?.finish(adding: &report)
+            try store.update { state in for safe in safes { state.finishArrival(of: safe.record) } }
+            noticeWhatWasLeftOut(of: manifest, restored: safes, call: call)
+            return report
+        }
+    }
+
+    private func checkRestorable(_ manifest: BackupManifest) throws {
+        var state = store.state
+        let isPartners = state.wouldHoldBothHalves(
+            of: manifest.safes.map { ($0.record.id, $0.record.side) },
+            partners: manifest.partners.flatMap(\.links).map(\.identity), own: try identityKey().publicKey)
+        guard !isPartners else {
+            throw PairSafeError(
+                .refused, "other-half",
+                "This is the backup of your partner \(manifest.owner), and one machine must never hold both halves. "
+                    + "Nothing was changed.")
+        }
+        state.restore(manifest)
+        try state.checkLimits()
+    }
+
+    private func noticeWhatWasLeftOut(of manifest: BackupManifest, restored: [BackupManifest.Safe], call: Call) {
+        for safe in manifest.safes.map(\.record) {
+            let taken = restored.first { $0.record.id == safe.id }
+            if taken == nil {
+                call.attendant.notice(
+                    "not-revived", "\(safe.name) was not restored: you destroyed your half of it after this backup.")
+            } else if taken?.halves.isEmpty == true {
+                call.attendant.notice(
+                    "old-half", "The backup's half of \(safe.name) is from before a rekey. This machine keeps its own.")
+            }
+        }
+    }
+}

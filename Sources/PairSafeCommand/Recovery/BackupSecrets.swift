@@ -1,0 +1,134 @@
+import PairSafe
+import PairSafeSystem
+
+/// Showing a recovery code, and getting it back: typed, saved or from cards.
+extension Context {
+    /// Makes sure that backups have a secret. A new code is shown before it is set, so none is ever used unseen.
+    func settleBackupSecret(of machine: Machine) async throws {
+        let secret: BackupSecret
+        if arguments.has(.ownPassphrase) {
+            secret = .passphrase(try await passphrases.choose("backup passphrase", orReadFrom: .secretFile))
+        } else if let path = arguments.value(of: .secretFile) {
+            secret = try await givenSecret(at: path, mayBePassphrase: machine.recoveryCode() == nil)
+        } else if arguments.has(.newCode) || !machine.hasBackupSecret {
+            let code = RecoveryCode.generate()
+            try await show(code, isReplacement: machine.hasBackupSecret)
+            secret = .code(code)
+        } else {
+            let name = try machine.recoveryCode() == nil ? "passphrase" : "recovery code"
+            return frontEnd.show(.hint("This backup has the same \(name) as the last. --new-code replaces it."))
+        }
+        try await machine.setBackupSecret(secret)
+    }
+
+    /// Runs `body` with a backup's secret. A person who gives the wrong one may try again.
+    func withBackupSecret<Result>(isPassphrase: Bool, _ body: (BackupSecret) async throws -> Result) async throws
+        -> Result
+    {
+        if isPassphrase, let passphrase = try await passphrases.read(from: .secretFile) {
+            return try await body(.passphrase(passphrase))
+        }
+        if arguments.has(.secretFile) { return try await body(.code(savedCode())) }
+        let terminal = try passphrases.terminal(orElse: .secretFile, for: "secret")
+        for attempt in 1...Passphrases.attempts {
+            let secret: BackupSecret? =
+                isPassphrase
+                ? try await passphrases.type("The backup's passphrase: ", at: terminal).map { .passphrase($0) }
+                : try await typedCode(at: terminal).map { .code($0) }
+            guard let secret else { break }
+            do {
+                return try await body(secret)
+            } catch let error as PairSafeError where error.code == "wrong-secret" && attempt < Passphrases.attempts {
+                terminal.write("That does not open this backup. Try again.\n")
+            }
+        }
+        throw PairSafeError(.wrongPassphrase, "no-secret", "The backup's secret was not given. Nothing was changed.")
+    }
+
+    /// A file that holds no code is a passphrase, unless that would silently retire a code and its cards.
+    private func givenSecret(at path: [UInt8], mayBePassphrase: Bool) async throws -> BackupSecret {
+        let saved = try await onOwnThread { try SavedSecret(contentsOfFile: path) }
+        var reader = RecoveryCodeReader()
+        let problems = saved.withBytes { reader.read($0) }
+        if let code = reader.code { return .code(code) }
+        guard mayBePassphrase, problems.map(\.code) == ["no-code"] else {
+            throw PairSafeError.usage(
+                "\(readable(path)) holds no whole recovery code. To use it as a passphrase, add --own-passphrase.")
+        }
+        let passphrase = try saved.withBytes(Passphrase.init(bytes:))
+        try passphrase.checkStrength()
+        return .passphrase(passphrase)
+    }
+
+    /// Each card may come in a file of its own.
+    private func savedCode() async throws -> RecoveryCode {
+        let paths = arguments.values(of: .secretFile)
+        var reader = RecoveryCodeReader()
+        var problems: [PairSafeError] = []
+        for path in paths {
+            let saved = try await onOwnThread { try SavedSecret(contentsOfFile: path) }
+            problems += saved.withBytes { reader.read($0) }.map {
+                PairSafeError($0.kind, $0.code, "\(readable(path)): \($0.message)")
+            }
+        }
+        if let code = reader.code {
+            frontEnd.show(problems.map { .notice($0.code, $0.message, tone: .warning) })
+            return code
+        }
+        let sentences = problems.prefix(8).map(\.message) + [Self.request(for: reader), "Nothing was changed."]
+        throw PairSafeError(
+            .wrongPassphrase, problems.first?.code ?? "too-few-cards", sentences.compactMap(\.self).joined(separator: " "))
+    }
+
+    /// Echoed, since it is too long to type blind, and so on the alternate screen, to keep it out of the scrollback.
+    private func typedCode(at terminal: Terminal) async throws -> RecoveryCode? {
+        await frontEnd.flush()
+        terminal.setAlternateScreen(true)
+        defer { terminal.setAlternateScreen(false) }
+        terminal.write("Type the recovery code, or its cards, one to a line. Case and spaces do not matter.\n")
+        terminal.write("An empty line gives up.\n\n")
+        var reader = RecoveryCodeReader()
+        while reader.code == nil {
+            terminal.write(reader.cardsMissing == nil ? "Code or card: " : "Next card: ")
+            guard let line = try await typedLine(at: terminal) else { return nil }
+            let problems = line.withBytes { reader.read($0) }
+            for text in problems.map(\.message) + [Self.request(for: reader)].compactMap(\.self) {
+                terminal.write(text + "\n")
+            }
+        }
+        return reader.code
+    }
+
+    /// Nil for an empty line.
+    private func typedLine(at terminal: Terminal) async throws -> SavedSecret? {
+        let line = try await onOwnThread { try SavedSecret(lineFrom: terminal.input.descriptor) }
+        return line.withBytes { $0.allSatisfy { $0 <= 0x20 } } ? nil : line
+    }
+
+    private static func request(for reader: RecoveryCodeReader) -> String? {
+        guard let missing = reader.cardsMissing, missing > 0 else { return nil }
+        return "\(counted(missing, "more card")) of the same set \(missing == 1 ? "is" : "are") needed."
+    }
+
+    private func show(_ code: RecoveryCode, isReplacement: Bool) async throws {
+        let introduction = "Your recovery code. Write it down: it is not shown again, and nobody can reset it."
+        let advice =
+            isReplacement
+            ? "Backups made before now keep their old code or passphrase, and old cards open only those."
+            : "It opens this backup and later ones. \"pairsafe cards\" splits it among people you trust."
+        guard frontEnd.isInteractive, let terminal = passphrases.terminal else {
+            let event = JSONEvent("recovery-code", ["code": code.text])
+            let tone: Message.Tone = backupPath == nil ? .highlightedNews : .highlightedResult
+            frontEnd.show([.hint(introduction), Message(event, ["    " + code.text], tone: tone), .hint(advice)])
+            return await frontEnd.flush()
+        }
+        await frontEnd.flush()
+        terminal.setAlternateScreen(true)
+        defer { terminal.setAlternateScreen(false) }
+        let (first, last) = (wrappedAtSpaces(introduction, to: 80), wrappedAtSpaces(advice, to: 80))
+        terminal.write((first + ["", "    " + code.text, ""] + last).joined(separator: "\n"))
+        terminal.discardInput()
+        terminal.write("\n\nPress Enter when you have written it down. ")
+        _ = try await typedLine(at: terminal)
+    }
+}

@@ -1,0 +1,52 @@
+import PairSafeCrypto
+import PairSafeSystem
+
+/// Writes a backup in one pass and in flat memory, so that it can go to a pipe.
+package final class BackupWriter {
+    private let chunks: ChunkWriter
+
+    package init(
+        _ manifest: BackupManifest, key: RecoveryKey, output: @escaping (UnsafeRawBufferPointer) throws -> Void
+    ) throws {
+        let header = BackupHeader(for: key)
+        let keys = try header.keys(under: key)
+        try header.bytes.withUnsafeBytes(output)
+        chunks = ChunkWriter(keys: keys, output: output)
+        for (type, body) in manifest.parts(key: keys.carry) { try write(type, body) }
+    }
+
+    package func writeRemovalsAndLog(of safe: SafeID, from items: ItemStore) throws {
+        for ids in items.look({ $0.ids(.removed) }).pieces(of: Entry.mostPerMessage) {
+            try write(.removals, safe.bytes + ids.flatMap(\.bytes))
+        }
+        try items.readSealedLog(pieceSize: { ItemFormat.chunkSize }, take: { try write(.log, safe.bytes + $0) })
+    }
+
+    /// Returns false if the item is missing or fails its checksum. What can be read of it is written all the same.
+    package func write(_ id: ItemID, of safe: SafeID, from items: ItemStore, progress: (Int) throws -> Void) throws
+        -> Bool
+    {
+        let file: any DiskFile
+        do { file = try items.open(id) } catch StoreError.damaged { return false }
+        let size = min(try file.size(), ByteReader.largestSize - 32)
+        guard size > 0 else { return false }
+        try write(.item, safe.bytes + id.bytes, followedBy: size)
+        var check = ChecksumCheck(Entry(id: id, size: size))
+        while check.position < size {
+            let count = min(size - check.position, 4 * ItemFormat.chunkSize)
+            var bytes = try BlockFile(file: file).read(count, at: check.position)
+            // The length has been promised, even if the file shrinks meanwhile.
+            bytes += repeatElement(0, count: count - bytes.count)
+            bytes.withUnsafeBytes { check.add($0) }
+            try chunks.write(bytes)
+            try progress(count)
+        }
+        return check.isWhole
+    }
+
+    package func finish() throws { try chunks.finish() }
+
+    private func write(_ type: BackupPartType, _ body: [UInt8], followedBy more: Int = 0) throws {
+        try chunks.write([type.rawValue] + ByteWriter.build { $0.size(body.count + more) } + body)
+    }
+}
