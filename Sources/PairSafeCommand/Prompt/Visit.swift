@@ -39,7 +39,7 @@ final class Visit: Sendable {
         await outlets.clearDeadMounts()
         await actions(finder: finder).offerToEmptyTrash()
 
-        var allSucceeded = true
+        var allSucceeded = await frontEnd.offerRecoveredItems(in: safe)
         while safe.lockReason == nil, let line = await frontEnd.nextCommand() {
             let succeeded = await running.withLock { running in
                 let task = Task { await perform(line, finder: finder) }
