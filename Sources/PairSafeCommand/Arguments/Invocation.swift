@@ -3,7 +3,7 @@ import PairSafe
 /// The command line, understood. Every value is checked here, before anything is asked or changed.
 struct Invocation: Sendable {
     /// The requests that `--allow` can name.
-    static let allowable: [String] = ["export", "mount", "read", "create", "inbox"]
+    static let allowable: [String] = ["export", "mount", "read", "create", "inbox", "restore"]
 
     /// Nil for `--version`. With `--help` it is `help`, and the command that was named becomes its operand.
     let command: Command?
