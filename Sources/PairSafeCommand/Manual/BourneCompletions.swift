@@ -39,15 +39,14 @@ enum BourneCompletions {
 
         _pairsafe() {
             local current=$PREFIX before=$compstate[nmatches]
+            local -a choices
             compset -P 1 '--*='
             _pairsafe_read "$current" "${(@Q)words[2,CURRENT-1]}"
+            (($#choices)) && _describe word choices
             ((compstate[nmatches] > before))
         }
 
-        _pairsafe_words() {
-            local -a choices=("$@")
-            _describe word choices
-        }
+        _pairsafe_words() { choices+=("$@") }
 
         # Loaded from fpath, this file is the body of _pairsafe; otherwise it is being sourced.
         if [[ $funcstack[1] == _pairsafe ]]; then _pairsafe "$@"; else compdef _pairsafe pairsafe; fi

@@ -16,7 +16,9 @@ enum ManualPage {
             ("SEE ALSO", Roff.paragraphs(furtherReading)),
         ]
         // No hyphenation and no stretched spaces: much of the text is to be typed.
-        let heading = [".TH PAIRSAFE 1 \"\" \"pairsafe \(Program.version)\" \"User Commands\"", ".nh", ".ad l"]
+        let heading = [
+            ".TH PAIRSAFE 1 \"\" \"pairsafe \(Program.version)\" \"User Commands\"", ".nr HY 0", ".nh", ".ad l",
+        ]
         return heading + sections.flatMap { Roff.section($0.title, $0.body) }
     }
 
@@ -83,6 +85,7 @@ enum ManualPage {
         ("NO_COLOR", "Turns colour off."),
         ("TERM, TERM_PROGRAM, COLORTERM", "Help to choose how pictures are drawn."),
         ("DISPLAY, WAYLAND_DISPLAY", "The desktop on which video plays."),
+        ("TPM2TOOLS_TCTI, TSS2_TCTI", "How to reach the TPM, if it is not this machine's usual device."),
         ("PATH", "Where optional programs are found. \"pairsafe doctor\" names those that are missing."),
     ]
 
