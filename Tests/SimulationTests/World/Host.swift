@@ -74,7 +74,7 @@ final class Run: Attendant, @unchecked Sendable {
             on: life.world)
     }
 
-    private var surroundings: Surroundings {
+    var surroundings: Surroundings {
         Surroundings(
             scheduler: life.world, disk: ProcessDisk(life: life, drive: life.host.drive),
             network: ProcessNetwork(life: life, lan: life.host.lan), cost: PassphraseCost(kibibytes: 8, passes: 1),
