@@ -31,8 +31,9 @@ for purpose; do
         wanted+=(tesseract-ocr fonts-dejavu-core)
         wanted+=(python3-nacl python3-cryptography libfaketime swtpm)
         wanted+=(dpkg-dev man-db zsh fish)
+        wanted+=(python3-xxhash libgfshare2 spin gcc)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
-        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon tcpdump nftables); fi
+        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon avahi-utils python3-zeroconf tcpdump nftables); fi
         ;;
     *) die "'$purpose' is not one of bench, build, deb, demo, lint, reach and test" ;;
     esac
