@@ -33,7 +33,9 @@ for purpose; do
         wanted+=(dpkg-dev man-db zsh fish)
         wanted+=(python3-xxhash libgfshare2 spin gcc)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
-        if "$(dirname "$0")/lan.sh" possible; then wanted+=(iproute2 dbus avahi-daemon avahi-utils python3-zeroconf tcpdump nftables); fi
+        if "$(dirname "$0")/lan.sh" possible; then
+            wanted+=(iproute2 dbus avahi-daemon avahi-utils python3-zeroconf tcpdump nftables)
+        fi
         ;;
     *) die "'$purpose' is not one of bench, build, deb, demo, lint, reach and test" ;;
     esac
