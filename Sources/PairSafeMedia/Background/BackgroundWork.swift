@@ -15,9 +15,6 @@ final class BackgroundWork: Sendable {
 
     /// The set must have been still for this long, so that adding and receiving have the machine to themselves.
     private static let calm: Duration = .seconds(1)
-    /// The last of the partner's items are left to their machine, unless it has read none for this long.
-    private static let patience: Duration = .seconds(15)
-    private static let leftToPartner: Int = 16
 
     private let safe: OpenSafe
     private let index: TextIndex
@@ -53,7 +50,7 @@ final class BackgroundWork: Sendable {
 
     private func run() {
         var (listed, items): (Int?, [Item]) = (nil, [])
-        var finished: Set<Duty> = []
+        var (backlog, unpictured): (Backlog?, ArraySlice<Item>) = (nil, [])
         // Items that need no thumbnail at this opening, failures included.
         var pictured: Set<String> = []
         while safe.lockReason == nil {
@@ -61,59 +58,49 @@ final class BackgroundWork: Sendable {
             scheduler.sleep(for: Self.calm)
             guard revision == safe.revision else { continue }
             if revision != listed, let current = try? safe.items() {
-                (listed, items, finished) = (revision, current, [])
+                (listed, items, backlog) = (revision, current, nil)
+                unpictured = items.filter { !pictured.contains($0.id) }[...]
                 index.forgetAll(but: items)
             }
             let decoder = ConfinedDecoder(priority: .low, seconds: TextExtractor.childSeconds)
             let duties = state.withLock { state -> Set<Duty> in
                 state.decoder = decoder
-                return state.pauses == 0 ? (state.duties ?? []).subtracting(finished) : []
+                if state.pauses > 0 { decoder.cancel() }
+                return state.duties ?? []
             }
             let mayGoOn = { [safe] in safe.revision == revision && safe.lockReason == nil && !decoder.isCancelled }
-            if duties.contains(.thumbnails) { makeThumbnails(items, done: &pictured, decoder, while: mayGoOn) }
-            if duties.contains(.texts) { readTexts(items, decoder, while: mayGoOn) }
-            if mayGoOn() { finished.formUnion(duties) }
+            if duties.contains(.texts), backlog == nil {
+                backlog = Backlog(items.filter { mayGoOn() && isUnread($0) }, at: scheduler.now)
+            }
+            readTexts(.slight, from: &backlog, with: decoder, while: mayGoOn)
+            let thumbnails = Thumbnails(of: safe, decoder: decoder)
+            while duties.contains(.thumbnails), let item = unpictured.first, mayGoOn() {
+                atHalfPace { if !thumbnails.exists(for: item) { _ = try? thumbnails.make(for: item) } }
+                if !decoder.isCancelled { pictured.insert(unpictured.removeFirst().id) }
+            }
+            readTexts(.document, from: &backlog, with: decoder, while: mayGoOn)
+            readTexts(.picture, from: &backlog, with: decoder, while: mayGoOn)
         }
     }
 
-    private func makeThumbnails(
-        _ items: [Item], done: inout Set<String>, _ decoder: ConfinedDecoder, while mayGoOn: () -> Bool
+    private func isUnread(_ item: Item) -> Bool { !item.isDamaged && index.entry(for: item) == nil }
+
+    /// If it is interrupted, the backlog is dropped, so that the item in hand is not forgotten.
+    private func readTexts(
+        _ effort: Backlog.Effort, from backlog: inout Backlog?, with decoder: ConfinedDecoder,
+        while mayGoOn: () -> Bool
     ) {
-        let thumbnails = Thumbnails(of: safe, decoder: decoder)
-        for item in items where !done.contains(item.id) {
-            guard mayGoOn() else { return }
-            atHalfPace { if !thumbnails.exists(for: item) { _ = try? thumbnails.make(for: item) } }
-            if !decoder.isCancelled { done.insert(item.id) }
-        }
-    }
-
-    private func readTexts(_ items: [Item], _ decoder: ConfinedDecoder, while mayGoOn: () -> Bool) {
-        func isUnread(_ item: Item) -> Bool { !item.isDamaged && index.entry(for: item) == nil }
         var reader = TextReader(safe: safe, index: index, decoder: decoder)
         let looks = LooksRecords(of: safe, decoder: decoder)
-        func flush() {
-            reader.flush()
-            looks.flush()
-        }
-        defer { flush() }
-        var rest = TextReader.inOrderOfWork(items.filter { mayGoOn() && isUnread($0) })[...]
-        var partnerLastRead = scheduler.now
-        while mayGoOn(), let item = rest.first {
-            // The partner works from the other end.
-            while let last = rest.last, !isUnread(last) {
-                rest.removeLast()
-                partnerLastRead = scheduler.now
-            }
-            if !item.isMine, rest.count <= Self.leftToPartner, scheduler.now < partnerLastRead + Self.patience {
-                flush()
-                scheduler.sleep(for: Self.calm)
-            } else if let item = rest.popFirst(), isUnread(item) {
-                atHalfPace {
-                    _ = try? looks.looks(of: item)
-                    reader.read(item)
-                }
+        while mayGoOn(), let item = backlog?.next(effort, at: scheduler.now, isUnread: isUnread) {
+            atHalfPace {
+                if effort == .picture { _ = try? looks.looks(of: item) }
+                reader.read(item)
             }
         }
+        reader.flush()
+        looks.flush()
+        if !mayGoOn() { backlog = nil }
     }
 
     /// Niceness counts for little where each session has a share of its own, so time is left free as well.

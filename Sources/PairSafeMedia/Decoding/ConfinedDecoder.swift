@@ -114,7 +114,7 @@ package final class ConfinedDecoder: Sendable {
         guard priority == .low else { return try launch() }
         let result = Monitor<Result<ConfinedProcess, any Error>?>(nil, on: SystemScheduler())
         SystemScheduler().spawn("launching") {
-            _ = nice(19)
+            _ = setpriority(Int32(PRIO_PROCESS.rawValue), 0, 19)
             let launched = Result(catching: launch)
             result.update { $0 = launched }
         }

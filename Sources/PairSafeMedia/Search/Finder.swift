@@ -85,7 +85,7 @@ package final class Finder: Sendable {
         try inForeground(errand) { decoder in
             var reader = TextReader(safe: safe, index: index, decoder: decoder)
             defer { reader.flush() }
-            try errand.read(TextReader.inOrderOfWork(rest)) { item in
+            try errand.read(Backlog.inOrderOfWork(rest)) { item in
                 if needsReading(item, usingRecord: true) { reader.read(item) }
             }
         }

@@ -16,11 +16,6 @@ struct TextReader {
         extractor = TextExtractor(decoder: decoder)
     }
 
-    /// Our own items, then the partner's from the far end, so that two machines at work meet only once.
-    static func inOrderOfWork(_ items: [Item]) -> [Item] {
-        items.filter(\.isMine).sorted { $0.id < $1.id } + items.filter { !$0.isMine }.sorted { $0.id > $1.id }
-    }
-
     /// A failure is not recorded: it may lie with this machine, or with this moment.
     mutating func read(_ item: Item) {
         var outcome: TextExtractor.Outcome
