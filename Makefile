@@ -12,14 +12,15 @@ SANITIZED := --scratch-path .build/sanitized --sanitize address \
 FUZZ := .build/fuzz
 FUZZ_SECONDS ?= 600
 
-SWIFT_PATHS := Package.swift Sources Tests Wordlist
+SWIFT_PATHS := Package.swift Sources Tests Wordlist Example/Package.swift Example/Sources
 # Folders are listed too, so that deleting a file rebuilds the program.
 SOURCES := Package.swift $(shell find Sources Wordlist)
 TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test lint unit-test end-to-end-test slow-test reach fuzz sanitize soak bench bench-scale install uninstall clean
+.PHONY: build demo test lint unit-test end-to-end-test model example slow-test reach fuzz sanitize soak bench bench-scale
+.PHONY: deb install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
@@ -39,14 +40,12 @@ demo:
 	@Scripts/demo.sh $(PROGRAM) $${FILES:+"$$FILES"}
 
 test:
-	@Scripts/install-packages.sh build lint test
-	@$(MAKE) --no-print-directory lint unit-test end-to-end-test
-	@$(MAKE) --no-print-directory fuzz FUZZ_SECONDS=3 TARGETS=
+	@Scripts/test.sh
 
 lint: $(TOOLS)/installed
 	@Scripts/install-packages.sh lint
 	swift format lint --strict --parallel --recursive $(SWIFT_PATHS)
-	shellcheck .ci/run Scripts/*.sh
+	shellcheck .ci/run Scripts/*.sh Protocol/model/*.sh
 	$(TOOLS)/bin/ruff check .
 	$(TOOLS)/bin/ruff format --check .
 	$(TOOLS)/bin/mypy $(TYPED_PYTHON)
@@ -60,7 +59,15 @@ unit-test:
 # ONLY=word runs the tests whose name or file name contains it.
 end-to-end-test: $(PROGRAM)
 	@Scripts/install-packages.sh test
-	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) -k "$${ONLY:-}"
+	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) --numprocesses 2 -k "$${ONLY:-}"
+
+model:
+	@Scripts/install-packages.sh test
+	Protocol/model/check.sh
+
+example:
+	@Scripts/install-packages.sh build
+	Scripts/check-example.sh
 
 # What "make test" does in small, at full size.
 slow-test: $(PROGRAM)
@@ -107,11 +114,15 @@ $(TOOLS)/installed: Scripts/requirements.txt
 	$(TOOLS)/bin/pip install --quiet --requirement $<
 	touch $@
 
+deb: $(PROGRAM)
+	@Scripts/install-packages.sh deb
+	Scripts/package.sh $(PROGRAM) .build
+
 install: $(PROGRAM)
-	install -D --mode 755 $(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/pairsafe"
+	Scripts/install.sh add $(PROGRAM) "$(DESTDIR)$(PREFIX)"
 
 uninstall:
-	rm -f "$(DESTDIR)$(PREFIX)/bin/pairsafe"
+	Scripts/install.sh remove "$(DESTDIR)$(PREFIX)"
 
 clean:
 	rm -rf .build
