@@ -38,7 +38,7 @@ static void start(void) {
 }
 
 coroutine *coroutine_make(void (*entry)(void *), void *argument) {
-    coroutine *routine = free_list ? free_list : calloc(1, sizeof *routine);
+    coroutine *routine = free_list ? free_list : malloc(sizeof *routine);
     if (!routine) abort();
     if (free_list) free_list = routine->next_free;
     routine->entry = entry;
@@ -68,4 +68,12 @@ void coroutine_yield(coroutine *routine) {
 void coroutine_free(coroutine *routine) {
     routine->next_free = free_list;
     free_list = routine;
+}
+
+void coroutine_release_spares(void) {
+    while (free_list) {
+        coroutine *routine = free_list;
+        free_list = routine->next_free;
+        free(routine);
+    }
 }

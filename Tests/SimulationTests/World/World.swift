@@ -48,6 +48,7 @@ final class World: Scheduler, @unchecked Sendable {
     static func run(seed: Int = 1, _ main: @escaping (World) throws -> Void) throws {
         seed_randomness(UInt64(seed) + 1)
         defer { seed_randomness(0) }
+        defer { coroutine_release_spares() }
         let world = World(seed: seed)
         var result: Result<Void, any Error>?
         world.start("main") { result = Result { try main(world) } }
