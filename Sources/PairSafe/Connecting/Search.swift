@@ -78,7 +78,16 @@ final class Search: Sendable {
 
     func stop() { listener.withLock { $0.take() }?.activity.stop() }
 
-    func note(_ obstacle: Obstacle) { state.withLock { $0.obstacle = max($0.obstacle, obstacle) } }
+    /// Anyone can claim another version, so that is told at once but does not end the search.
+    func note(_ obstacle: Obstacle) {
+        let before = state.withLock { state in
+            defer { state.obstacle = max(state.obstacle, obstacle) }
+            return state.obstacle
+        }
+        guard case .otherVersion(let version) = obstacle, before <= .noHandshake else { return }
+        let failure = PairSafeError(explaining: ProtocolError.otherVersion(version))
+        call.attendant.notice(failure.code, failure.message)
+    }
 
     private func startLooking(links: [PartnerLink]) throws -> (any NetworkActivity)? {
         switch call.rendezvous.route {

@@ -74,7 +74,7 @@ extension MachineState {
 
     /// Takes in an old machine's safe, whose halves are already stored. An earlier move may have left an older or a
     /// newer copy here, so the epochs of both are kept until an opening shows which one the partner has.
-    package mutating func adopt(_ incoming: SafeRecord) {
+    package mutating func adopt(_ incoming: SafeRecord, isFromBackup: Bool = false) {
         tombstones.removeAll { $0.safe == incoming.id }
         guard let known = safe(incoming.id) else {
             var safe = incoming
@@ -83,9 +83,12 @@ extension MachineState {
             safes.append(safe)
             return makeNamesUnique()
         }
-        let extra = incoming.epochs.filter { epoch in !known.epochs.contains { $0.tag == epoch.tag } }
+        // The machine that was in use keeps all its epochs, however many unfinished ones the other has.
+        let (kept, others) = isFromBackup ? (known.epochs, incoming.epochs) : (incoming.epochs, known.epochs)
+        let extra = others.filter { epoch in !kept.contains { $0.tag == epoch.tag } }
+            .sorted { $0.number < $1.number }.suffix(Limits.epochsPerSafe - kept.count)
         changeSafe(known.id) {
-            $0.epochs = (known.epochs + extra).sorted { $0.number < $1.number }.suffix(Limits.epochsPerSafe)
+            $0.epochs = (extra + kept).sorted { $0.number < $1.number }
             if known.standing == .pending && incoming.standing != .pending { $0.standing = .arriving }
             $0.advisesRekey = true
             $0.openings = max(known.openings, incoming.openings)

@@ -40,7 +40,7 @@ extension MachineState {
         for var incoming in wanted {
             let known = safe(incoming.id)?.epochs.map(\.tag) ?? []
             incoming.partner = ours[incoming.partner] ?? incoming.partner
-            if incoming.epochs.contains(where: { !known.contains($0.tag) }) { adopt(incoming) }
+            if incoming.epochs.contains(where: { !known.contains($0.tag) }) { adopt(incoming, isFromBackup: true) }
         }
     }
 
