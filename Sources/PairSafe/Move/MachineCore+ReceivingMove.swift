@@ -95,6 +95,27 @@ extension MachineCore {
 
         let items = try store.items(of: safe.id)
         try receiveLog(into: items, in: conversation)
+        var damaged = try fetchAll(into: items, of: safe, in: conversation, meter: meter)
+        guard case .verdict(let hasDrops) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+        if hasDrops {
+            damaged += try fetchAll(into: store.inbox(of: safe.id).drops, of: safe, in: conversation, meter: meter)
+        }
+        try store.update { $0.finishArrival(of: safe) }
+        conversation.connection.send(.stored)
+
+        let attendant = conversation.call.attendant
+        attendant.notice("safe-moved", "\(safe.name) has arrived.")
+        if damaged > 0 {
+            let count = counted(damaged, "item")
+            attendant.notice(
+                "damaged", "\(count) of \(safe.name) came damaged. Open the safe and run \"verify --repair\".")
+        }
+    }
+
+    /// Returns how many came damaged.
+    private func fetchAll(
+        into items: ItemStore, of safe: SafeRecord, in conversation: Conversation, meter: ProgressMeter
+    ) throws -> Int {
         // What an earlier move left here may have rotted, and the old machine's copy is about to be erased.
         for id in items.look({ $0.ids(.held) + $0.recordIDs(.held) }) {
             let isWhole = try survivesReading {
@@ -108,15 +129,6 @@ extension MachineCore {
             let advice = " On the old machine: cancel the move, repair or remove that item, and move again."
             throw PairSafeError(failure.kind, failure.code, failure.message + (failure.kind == .damaged ? advice : ""))
         }
-        try store.update { $0.finishArrival(of: safe) }
-        conversation.connection.send(.stored)
-
-        let attendant = conversation.call.attendant
-        attendant.notice("safe-moved", "\(safe.name) has arrived.")
-        if replicator.fetcher.damagedKept > 0 {
-            let count = counted(replicator.fetcher.damagedKept, "item")
-            attendant.notice(
-                "damaged", "\(count) of \(safe.name) came damaged. Open the safe and run \"verify --repair\".")
-        }
+        return replicator.fetcher.damagedKept
     }
 }

@@ -104,14 +104,20 @@ extension MachineCore {
         var record = safe
         record.epochs = halves.map(\.epoch)
         let wrapped = halves.map { session.carryKey.wrap($1, header: session.moveHeader(safe: safe.id, epoch: $0)) }
+        let inbox = store.hasDrops(in: safe.id) ? try store.inbox(of: safe.id) : nil
         let items = try store.items(of: safe.id)
         conversation.connection.send(.moveSafe(record: ByteWriter.build(record.write), halves: wrapped))
         try items.readSealedLog(pieceSize: conversation.connection.roomForBulk) {
             conversation.connection.send(.moveLog($0))
         }
         conversation.connection.send(.moveLog([]))
-        try Replicator(items: items, conversation: conversation, mode: .sendingMove, meter: meter).runToEnd(
-            in: conversation)
+        func send(_ set: ItemStore) throws {
+            try Replicator(items: set, conversation: conversation, mode: .sendingMove, meter: meter).runToEnd(
+                in: conversation)
+        }
+        try send(items)
+        conversation.connection.send(.verdict(inbox != nil))
+        if let inbox { try send(inbox.drops) }
         try conversation.expect(.stored)
         conversation.call.attendant.notice("safe-moved", "The new machine has \(safe.name).")
     }

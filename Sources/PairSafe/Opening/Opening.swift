@@ -27,7 +27,8 @@ struct Opening {
             let (safe, epoch, half, key) = try joinHalves()
             let keys = try OpenKeys(safe: safe, key: key, half: half, epoch: epoch, connection: conversation.connection)
             try record(safe, at: epoch)
-            return try Visit(meeting: meeting, safe: safe, keys: keys, idleLimit: idleLimit)
+            let inbox = try meeting.openInbox(of: safe, epoch: epoch, half: half)
+            return try Visit(meeting: meeting, safe: safe, keys: keys, inbox: inbox, idleLimit: idleLimit)
         }
     }
 

@@ -25,9 +25,7 @@ struct Meeting {
         guard let partner = state.partner(id) else { throw ProtocolError.unknownPartner }
         own = Agenda(
             purpose: purpose,
-            safes: state.safes(with: id).map {
-                $0.summary(in: conversation.session, isBackedUp: state.recovery.isBackedUp($0))
-            },
+            safes: state.safes(with: id).map { machine.store.summary(of: $0, in: conversation.session) },
             destroyed: state.tombstones.filter { $0.partner == id }.map(\.safe), isLeaving: partner.standing == .leaving
         )
         conversation.connection.send(.agenda(own))
@@ -56,7 +54,7 @@ struct Meeting {
     /// The newest halves that both machines hold. Nil if the other's files are from before a rekey, or ours are.
     func sharedEpoch(of safe: SafeRecord) -> Epoch? {
         let (session, marks) = (conversation.session, theirs.safe(safe.id)?.epochs ?? [])
-        return safe.epochs.filter { marks.contains(session.mark(of: $0, by: session.role.other)) }
+        return store.usableEpochs(of: safe).filter { marks.contains(session.mark(of: $0, by: session.role.other)) }
             .max { ($0.number, $0.tag) < ($1.number, $1.tag) }
     }
 
@@ -133,11 +131,13 @@ struct Meeting {
     }
 }
 
-extension SafeRecord {
-    fileprivate func summary(in session: Session, isBackedUp: Bool) -> Agenda.Safe {
+extension MachineStore {
+    fileprivate func summary(of safe: SafeRecord, in session: Session) -> Agenda.Safe {
         Agenda.Safe(
-            id: id, epochs: epochs.map { session.mark(of: $0, by: session.role) }, openings: openings,
-            confirmedOpenings: confirmedOpenings,
-            allowsExport: rules.allowsExport, readLimit: rules.readLimit, isBackedUp: isBackedUp)
+            id: safe.id, epochs: usableEpochs(of: safe).map { session.mark(of: $0, by: session.role) },
+            openings: safe.openings,
+            confirmedOpenings: safe.confirmedOpenings, allowsExport: safe.rules.allowsExport,
+            readLimit: safe.rules.readLimit,
+            isBackedUp: state.recovery.isBackedUp(safe), hasDrops: hasDrops(in: safe.id))
     }
 }

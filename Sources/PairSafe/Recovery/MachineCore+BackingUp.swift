@@ -44,6 +44,7 @@ extension MachineCore {
             var tally = Tally(.backingUp, on: ProgressMeter(call))
             defer { tally.finish() }
             for safe in manifest.safes.map(\.record) where !target.isKeysOnly {
+                if store.hasDrops(in: safe.id) { try writeDrops(of: safe, to: writer, report: &report, call: call) }
                 sets[safe.id] = try writeItems(of: safe, to: writer, report: &report, tally: &tally, call: call)
             }
             try writer.finish()
@@ -87,6 +88,16 @@ extension MachineCore {
         }
     }
 
+    private func writeDrops(of safe: SafeRecord, to writer: BackupWriter, report: inout BackupReport, call: Call) throws
+    {
+        let drops = try store.inbox(of: safe.id).drops
+        for id in drops.look({ $0.ids(.held) }) {
+            if try writer.write(id, of: safe.id, from: drops, isDrop: true, progress: { _ in }) { continue }
+            report.damaged += 1
+            call.attendant.notice("damaged", "\(safe.name): drop \(id.hex) is damaged on this machine.")
+        }
+    }
+
     private func writeItems(
         of safe: SafeRecord, to writer: BackupWriter, report: inout BackupReport, tally: inout Tally, call: Call
     ) throws -> Fingerprint {
@@ -106,7 +117,8 @@ extension MachineCore {
         let awaited = items.look { $0.ids(.noted).count }
         if awaited > 0 {
             call.attendant.notice(
-                "not-synced", "\(safe.name): the backup lacks \(counted(awaited, "item")) still to come from the partner.")
+                "not-synced",
+                "\(safe.name): the backup lacks \(counted(awaited, "item")) still to come from the partner.")
         }
         return items.look(\.fingerprint)
     }

@@ -35,9 +35,10 @@ extension MachineCore {
             var refill: Refill?
             while let (id, part) = try reader.next() {
                 guard wanted.contains(id), let safe = store.state.safe(id) else { continue }
-                if refill?.safe.id != id {
+                let isDrop = if case .drop = part { true } else { false }
+                if refill?.safe.id != id || refill?.isInbox != isDrop {
                     try refill?.finish(adding: &report)
-                    refill = Refill(safe, items: try store.items(of: id), keepsRemoved: offeringRemoved, call: call)
+                    refill = try Refill(safe, isInbox: isDrop, in: store, keepsRemoved: offeringRemoved, call: call)
                 }
                 try refill?.take(part, from: reader) { tally.advance(by: $0) }
             }

@@ -6,6 +6,7 @@ final class Refill {
     private static let batch: (items: Int, bytes: Int) = (1024, 128 << 20)
 
     let safe: SafeRecord
+    let isInbox: Bool
     private let items: ItemStore
     private let keepsRemoved: Bool
     private let call: Call
@@ -16,10 +17,11 @@ final class Refill {
     private var living: [ItemID] = []
     private var counts: (restored: Int, removed: Int) = (0, 0)
 
-    init(_ safe: SafeRecord, items: ItemStore, keepsRemoved: Bool, call: Call) {
+    init(_ safe: SafeRecord, isInbox: Bool, in store: MachineStore, keepsRemoved: Bool, call: Call) throws {
         self.safe = safe
-        self.items = items
-        self.keepsRemoved = keepsRemoved
+        self.isInbox = isInbox
+        items = try isInbox ? store.inbox(of: safe.id).drops : store.items(of: safe.id)
+        self.keepsRemoved = keepsRemoved && !isInbox
         self.call = call
     }
 
@@ -30,7 +32,7 @@ final class Refill {
         case .log(let bytes):
             // A safe that was here all along has its own, which goes further.
             if safe.standing == .arriving { try items.appendToLog(sealed: bytes) }
-        case .item(let entry):
+        case .item(let entry), .drop(let entry):
             try take(entry, from: reader, progress: progress)
             if staged.count + stagedRemoved.count >= Self.batch.items || stagedBytes >= Self.batch.bytes {
                 try commit()
@@ -40,6 +42,7 @@ final class Refill {
 
     func finish(adding report: inout RestoreReport) throws {
         try commit()
+        guard !isInbox else { return }
         try items.flushLog()
         try items.watch(living)
         report.items += counts.restored
@@ -62,7 +65,8 @@ final class Refill {
         guard incoming.isWhole else {
             items.discardStaged(entry.id)
             return call.attendant.notice(
-                "damaged", "\(safe.name): \(entry.id.described) was damaged before the backup was made, and is left out.")
+                "damaged",
+                "\(safe.name): \(entry.id.described) was damaged before the backup was made, and is left out.")
         }
         if standing == .held { try items.setDamagedCopyAside(entry.id) }
         if standing == .removed { stagedRemoved.append(entry) } else { staged.append(entry) }

@@ -18,6 +18,11 @@ extension Visit {
         try perform(cancellation) { call in
             let before = state.withLock { $0.rekeys }
             guard keys.epoch < Limits.rekeys else { throw StoreError.limit(.rekeys) }
+            guard state.withLock({ $0.inbox.waiting.isEmpty }) else {
+                throw PairSafeError(
+                    .failed, "inbox-not-empty",
+                    "New halves could not read the drops in the inbox. Accept or discard them first.")
+            }
             guard try call.ask(Question(.rekey, "Replace both halves? \(Rekeying.warning)")) == .yes else {
                 throw PairSafeError(.refused, "declined", "Nothing was changed.")
             }

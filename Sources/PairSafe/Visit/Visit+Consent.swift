@@ -91,6 +91,7 @@ extension Visit {
         let bans = state.withLock { state -> Int? in
             let consent = state.consent
             guard request.isPossible(allowsExport: consent.allowsExport, isStrict: keys.isStrict) else { return nil }
+            guard request != .rekey || state.inbox.waiting.isEmpty else { return nil }
             guard consent.asking.count < Consent.mostOpenRequests, consent.asking[number] == nil else { return nil }
             state.consent.asking[number] = withdrawal
             return consent.exportBans

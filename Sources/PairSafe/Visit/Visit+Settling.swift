@@ -17,6 +17,7 @@ extension Visit {
     package func sync(cancellation: Cancellation) throws {
         do {
             try perform(cancellation) { call in
+                try awaitAcceptedDrops(during: call)
                 var previous: [Fingerprint?] = []
                 while true {
                     let round = try settleOnce(call)

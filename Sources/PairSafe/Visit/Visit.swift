@@ -12,6 +12,7 @@ package final class Visit: Sendable {
         var isListening: Bool = true
         var hasVacated: Bool = false
         var consent: Consent
+        var inbox: OpenInbox
         var agreement: Agreement = Agreement()
         var rekeys: Int = 0
         /// Items that the partner has seen early, and that are not yet part of the safe.
@@ -41,7 +42,7 @@ package final class Visit: Sendable {
     var attendant: any Attendant { conversation.call.attendant }
     var scheduler: any Scheduler { conversation.call.scheduler }
 
-    init(meeting: Meeting, safe: SafeRecord, keys: OpenKeys, idleLimit: Duration?) throws {
+    init(meeting: Meeting, safe: SafeRecord, keys: OpenKeys, inbox: OpenInbox, idleLimit: Duration?) throws {
         let call = meeting.conversation.call.cancelled(by: lifetime)
         self.safe = safe
         self.keys = keys
@@ -53,7 +54,8 @@ package final class Visit: Sendable {
         meter = ProgressMeter(call)
         idleness = Idleness(call: call)
         state = Monitor(
-            State(consent: Consent(allowsExport: safe.rules.allowsExport, readLimit: safe.rules.readLimit)),
+            State(
+                consent: Consent(allowsExport: safe.rules.allowsExport, readLimit: safe.rules.readLimit), inbox: inbox),
             on: call.scheduler)
         contents = try Contents(
             items: machine.store.items(of: safe.id), keys: keys, side: safe.side, conversation: conversation)
@@ -66,6 +68,7 @@ package final class Visit: Sendable {
             Listener.listen(to: self)
             self.finishWork { $0.isListening = false }
         }
+        askAboutDrops()
         if let idleLimit { idleness.watch(limit: idleLimit) { self.lock(because: .idle) } }
     }
 
@@ -80,6 +83,7 @@ package final class Visit: Sendable {
         let isFirst = state.update { state in
             guard state.lockReason == nil else { return false }
             keys.wipe(because: reason)
+            state.inbox.wipe()
             state.lockReason = reason
             return true
         }

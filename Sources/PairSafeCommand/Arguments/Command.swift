@@ -43,8 +43,8 @@ enum Command: String, CommandTable {
                 example: "sync --watch")
         case .drop:
             Usage(
-                "Seal files into a closed safe's inbox", operands: "SAFE PATH...", count: 2...Int.max,
-                options: [.with, .name], example: "drop holiday ~/ticket.pdf")
+                "Seal files into a closed safe's inbox", operands: "SAFE [PATH...]", count: 1...Int.max,
+                options: [.with, .name, .discard], example: "drop holiday ~/ticket.pdf")
         case .remove:
             Usage(
                 "Remove items from a closed safe, for good", operands: "SAFE ID...", count: 2...Int.max,

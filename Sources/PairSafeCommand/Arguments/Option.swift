@@ -5,7 +5,7 @@ enum Option: String, CaseIterable, Sendable {
     case pinFile = "pin-file"
     case secretFile = "secret-file"
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
-    case input, strict, move, tpm, pin, check, removed
+    case input, strict, discard, move, tpm, pin, check, removed
     case wait, now, names, list
     case album, type, size, by, taken, sort, empty
     case keysOnly = "keys-only"
@@ -83,6 +83,7 @@ enum Option: String, CaseIterable, Sendable {
         case .recursive: (.none, "List every depth")
         case .input: (.required("DEVICE"), "The camera (/dev/video0), or lavfi:SOURCE")
         case .toCommand: (.required("CMD"), "Pipe one item to a shell command, in place of DEST")
+        case .discard: (.none, "Discard all that you have dropped, for good")
         case .move: (.none, "Delete each original once both machines hold it")
         case .tpm: (.none, "Bind the keys to this machine's TPM chip")
         case .pin: (.none, "The duress PIN, not the duress passphrase")

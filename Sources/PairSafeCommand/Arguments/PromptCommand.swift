@@ -18,14 +18,17 @@ enum PromptCommand: String, CommandTable {
                 example: "add ~/Rome")
         case .ls:
             Usage(
-                "List items", operands: "[NAME...]", count: 0...Int.max, options: [.long, .recursive] + ItemFilter.options,
+                "List items", operands: "[NAME...]", count: 0...Int.max,
+                options: [.long, .recursive] + ItemFilter.options,
                 example: "ls Rome/*.jpg")
         case .view:
             Usage(
                 "Show a picture, PDF or text, or play a video", operands: "NAME...", count: 1...Int.max,
                 example: "view IMG_0412.jpg")
         case .browse:
-            Usage("Look through a gallery", operands: "[NAME...]", count: 0...Int.max, options: [.album], example: "browse Rome")
+            Usage(
+                "Look through a gallery", operands: "[NAME...]", count: 0...Int.max, options: [.album],
+                example: "browse Rome")
         case .search:
             Usage(
                 "Find words in names, texts, PDFs and scans", operands: "WORDS...", count: 1...Int.max,
@@ -36,8 +39,8 @@ enum PromptCommand: String, CommandTable {
                 options: [.yes, .list], example: "similar Rome")
         case .inbox:
             Usage(
-                "Show, accept or discard what was dropped", operands: "[accept | discard] [NAME...]",
-                count: 0...Int.max, example: "inbox accept")
+                "Show, accept or discard what was dropped", operands: "[accept | discard [ID...]]",
+                count: 0...Int.max, options: [.yes], example: "inbox accept")
         case .mv:
             Usage(
                 "Rename items, or move them to a folder", operands: "NAME... NEW", count: 2...Int.max,
@@ -48,7 +51,8 @@ enum PromptCommand: String, CommandTable {
                 example: "album add Best IMG_0412.jpg")
         case .trash:
             Usage(
-                "Put items in the trash, or show it", operands: "[NAME...]", count: 0...Int.max, options: [.empty, .yes],
+                "Put items in the trash, or show it", operands: "[NAME...]", count: 0...Int.max,
+                options: [.empty, .yes],
                 example: "trash blurry.jpg")
         case .restore:
             Usage("Take items out of the trash", operands: "NAME...", count: 1...Int.max, example: "restore blurry.jpg")

@@ -48,7 +48,7 @@ struct PromptActions: Sendable {
         case .rm: try await remove(arguments.operands, isConfirmed: arguments.has(.yes))
         case .search: try await search(arguments)
         case .similar: try await similar(arguments)
-        case .inbox: return try await inbox(arguments)
+        case .inbox: try await inbox(arguments)
         case .mv: try await move(arguments.operands)
         case .album: try await album(arguments.operands)
         case .trash: try await trash(arguments)

@@ -20,10 +20,11 @@ package struct Agenda: Equatable, Sendable {
         package let readLimit: UInt32
         /// This machine knows of a backup that holds its present half.
         package let isBackedUp: Bool
+        package let hasDrops: Bool
 
         package init(
             id: SafeID, epochs: [EpochTag], openings: Int, confirmedOpenings: Int, allowsExport: Bool,
-            readLimit: UInt32 = SafeRules.usualReadLimit, isBackedUp: Bool = false
+            readLimit: UInt32 = SafeRules.usualReadLimit, isBackedUp: Bool = false, hasDrops: Bool = false
         ) {
             self.id = id
             self.epochs = epochs
@@ -32,6 +33,7 @@ package struct Agenda: Equatable, Sendable {
             self.allowsExport = allowsExport
             self.readLimit = readLimit
             self.isBackedUp = isBackedUp
+            self.hasDrops = hasDrops
         }
 
         /// True if this machine has forgotten an opening that the other saw it record.
@@ -75,7 +77,8 @@ extension Agenda {
                 id: try reader.identifier(),
                 epochs: try reader.list(atMost: Limits.epochsPerSafe) { try $0.identifier() },
                 openings: Int(try reader.integer(UInt32.self)), confirmedOpenings: Int(try reader.integer(UInt32.self)),
-                allowsExport: try reader.flag(), readLimit: try reader.integer(), isBackedUp: try reader.flag())
+                allowsExport: try reader.flag(), readLimit: try reader.integer(), isBackedUp: try reader.flag(),
+                hasDrops: try reader.flag())
         }
         destroyed = try reader.list(atMost: Limits.tombstones) { try $0.identifier() }
         isLeaving = try reader.flag()
@@ -101,6 +104,7 @@ extension Agenda {
             writer.flag(safe.allowsExport)
             writer.integer(safe.readLimit)
             writer.flag(safe.isBackedUp)
+            writer.flag(safe.hasDrops)
         }
         writer.list(destroyed) { $0.identifier($1) }
         writer.flag(isLeaving)

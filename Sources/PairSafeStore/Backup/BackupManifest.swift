@@ -3,7 +3,7 @@ import PairSafeCrypto
 /// The kinds of part in a backup's stream.
 enum BackupPartType: UInt8 {
     case machine = 1
-    case safe, removals, log, item
+    case safe, removals, log, item, drop
 
     /// The limit on a part that is read into memory.
     static let largestBody: Int = 1 << 20

@@ -8,6 +8,8 @@ package final class BackupReader {
         case log([UInt8])
         /// Its bytes come from `readItem`, or are passed over.
         case item(Entry)
+        /// Likewise, for the inbox.
+        case drop(Entry)
     }
 
     private static let idSize: Int = 16
@@ -49,11 +51,11 @@ package final class BackupReader {
             }
         case .log:
             return (safe, .log(try chunks.parse(rest) { Array($0.rest()) }))
-        case .item:
+        case .item, .drop:
             guard rest > Self.idSize else { throw chunks.damage }
             let id = ItemID(prefixOf: try chunks.bytes(Self.idSize))
             unread = rest - Self.idSize
-            return (safe, .item(Entry(id: id, size: unread)))
+            return (safe, type == .item ? .item(Entry(id: id, size: unread)) : .drop(Entry(id: id, size: unread)))
         }
     }
 

@@ -23,14 +23,16 @@ package final class BackupWriter {
     }
 
     /// Returns false if the item is missing or fails its checksum. What can be read of it is written all the same.
-    package func write(_ id: ItemID, of safe: SafeID, from items: ItemStore, progress: (Int) throws -> Void) throws
+    package func write(
+        _ id: ItemID, of safe: SafeID, from items: ItemStore, isDrop: Bool = false, progress: (Int) throws -> Void
+    ) throws
         -> Bool
     {
         let file: any DiskFile
         do { file = try items.open(id) } catch StoreError.damaged { return false }
         let size = min(try file.size(), ByteReader.largestSize - 32)
         guard size > 0 else { return false }
-        try write(.item, safe.bytes + id.bytes, followedBy: size)
+        try write(isDrop ? .drop : .item, safe.bytes + id.bytes, followedBy: size)
         var check = ChecksumCheck(Entry(id: id, size: size))
         while check.position < size {
             let count = min(size - check.position, 4 * ItemFormat.chunkSize)

@@ -12,13 +12,7 @@ extension MachineStore {
         try disk.makeFolder(safes)
         try disk.makeFolder(folder(of: safe.id))
         try disk.flush([folder, safes])
-        let context = Self.context(safe, epoch)
-        let plaintext = Secret(count: context.count + Half.size) { output in
-            output.update(from: context, count: context.count)
-            half.secret.withBytes {
-                UnsafeMutableRawBufferPointer(start: output + context.count, count: Half.size).copyMemory(from: $0)
-            }
-        }
+        let plaintext = half.secret.behind(Self.context(safe, epoch))
         let file = StoredFile.half.prefix + (try sharePublicKey.box(plaintext))
         try disk.install(file, as: Self.name(of: epoch), in: folder(of: safe.id), replacing: false)
     }
@@ -48,6 +42,13 @@ extension MachineStore {
             guard half.publicKeys(of: safe.id) == epoch.own else { throw EncodingFault() }
             return half
         }
+    }
+
+    /// A half is shredded before the state forgets its epoch, and one that a crash left so must not be chosen.
+    package func usableEpochs(of safe: SafeRecord) -> [Epoch] {
+        guard safe.epochs.count > 1, let names = try? disk.names(in: folder(of: safe.id)) else { return safe.epochs }
+        let present = safe.epochs.filter { names.contains(Self.name(of: $0)) }
+        return present.isEmpty ? safe.epochs : present
     }
 
     package func shredHalves(of safe: SafeID, keeping epochs: [Epoch]) throws {

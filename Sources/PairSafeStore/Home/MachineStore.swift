@@ -90,6 +90,20 @@ package final class MachineStore: Sendable {
             disk: disk, folder: folder(of: safe), key: metadataKey.ledgerKey(of: safe), lock: lock, on: home.scheduler)
     }
 
+    /// Call before `items(of:)`, never while its result is in use.
+    package func inbox(of safe: SafeID) throws -> Inbox {
+        let (path, key) = ("\(folder(of: safe))/\(Inbox.folderName)", metadataKey.inboxKey(of: safe))
+        let lock = try requireLock()
+        try disk.makeFolder(path)
+        try disk.flush([folder(of: safe)])
+        let drops = try ItemStore(disk: disk, folder: path, key: key, lock: lock, on: home.scheduler)
+        return try Inbox(drops: drops, key: key) { try items(of: safe) }
+    }
+
+    package func hasDrops(in safe: SafeID) -> Bool {
+        (try? disk.namesIfPresent(in: "\(folder(of: safe))/\(Inbox.folderName)/items").isEmpty) == false
+    }
+
     /// The halves go first, so that a crash leaves no way into the safe; running it again finishes the job.
     package func destroy(_ safes: [SafeID], alsoChanging change: (inout MachineState) -> Void = { _ in }) throws {
         _ = try requireLock()

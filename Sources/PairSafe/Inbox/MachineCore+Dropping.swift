@@ -1,0 +1,110 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// Sealing files into a closed safe's inbox. A drop's key is forgotten as soon as the drop is written.
+extension MachineCore {
+    package func drop(_ paths: [[UInt8]], into info: SafeInfo, call: Call) throws -> AddReport {
+        try occupied {
+            let dropper = try Dropper(machine: self, info)
+            let walk = try SourceWalk(paths, home: surroundings.disk, call: call)
+            let total = walk.sources.reduce(0) { $0 + $1.size }
+            try dropper.checkRoom(files: walk.sources.count, bytes: total)
+            var tally = Tally(.adding, on: ProgressMeter(call), items: walk.sources.count, total: total)
+            defer { tally.finish() }
+            var report = AddReport(skipped: walk.skipped)
+            for source in walk.sources {
+                do {
+                    let file = try SourceFile(source)
+                    let listing = file.listing(named: source.name, added: scheduler.date, by: dropper.safe.side)
+                    try dropper.drop { writer in
+                        try file.stage(listing, with: writer, in: dropper.inbox.drops) {
+                            try call.cancellation.check()
+                            tally.advance(by: $0)
+                        }
+                    }
+                    report.added += 1
+                    report.bytes += listing.size
+                } catch let fault as Unusable {
+                    report.skipped += 1
+                    call.attendant.noticeSkipped(source.path, fault.reason)
+                }
+            }
+            return report
+        }
+    }
+
+    /// For content that was never a file. `read` returns 0 at its end.
+    package func drop(
+        named name: [UInt8], into info: SafeInfo, cancellation: Cancellation,
+        read: (UnsafeMutableRawBufferPointer) throws -> Int
+    ) throws -> AddReport {
+        try occupied {
+            try ItemName.check(name)
+            let (dropper, date) = (try Dropper(machine: self, info), scheduler.date)
+            var listing = Listing(
+                name: name, size: 0, modifiedSeconds: date, modifiedNanoseconds: 0, added: date,
+                adder: dropper.safe.side)
+            var total = 0
+            try dropper.drop { writer in
+                try writer.stage(stream: &listing) { buffer in
+                    let count = try fill(buffer, unless: cancellation, read: read)
+                    total += count
+                    try dropper.checkRoom(files: 1, bytes: total)
+                    return count
+                }
+            }
+            return AddReport(added: 1, bytes: total)
+        }
+    }
+
+    package func discardDrops(in info: SafeInfo) throws -> Int {
+        try occupied {
+            let safe = try store.state.safe(info)
+            let inbox = try store.inbox(of: safe.id)
+            return try inbox.drops.remove(inbox.ids(droppedBy: safe.side)).count
+        }
+    }
+}
+
+private struct Dropper {
+    let safe: SafeRecord
+    let inbox: Inbox
+    private let epoch: Epoch
+    private let half: Half
+
+    init(machine: MachineCore, _ info: SafeInfo) throws {
+        safe = try machine.store.state.safe(info)
+        guard safe.standing != .closed else { throw PairSafeError.closed(info.name, by: info.partner) }
+        // With two epochs it is not known which halves will last, and a drop for the others could never be read.
+        guard safe.standing == .ready, safe.epochs.count == 1, let only = try machine.halves(of: safe).first else {
+            throw PairSafeError(
+                .failed, "unfinished",
+                "Creating, moving or rekeying \(safe.name) was interrupted. Open it together once. Nothing was dropped."
+            )
+        }
+        (epoch, half) = only
+        inbox = try machine.store.inbox(of: safe.id)
+    }
+
+    func checkRoom(files: Int, bytes: Int) throws {
+        let load = inbox.load
+        guard load.files + files > Inbox.mostFiles || load.bytes + bytes > Inbox.mostBytes else { return }
+        throw PairSafeError(
+            .failed, "limit",
+            "The limit is 256 files and 2 GiB waiting in an inbox, and \(counted(load.files, "file")) "
+                + "(\(byteCount(load.bytes))) wait there now. Open the safe together to accept them, or to add more.")
+    }
+
+    func drop(stage: (ItemWriter) throws -> Entry) throws {
+        let (seal, key) = try DropSeal.make(by: safe.side, half: half, safe: safe.id, epoch: epoch)
+        let keys = DropKeys(id: seal.id, key: key, safe: safe.id)
+        _ = try inbox.drops.commit([stage(ItemWriter(store: inbox.drops, keys: keys, trailer: seal.bytes))])
+    }
+}
+
+extension Inbox {
+    /// All that are not yet accepted or discarded, whether or not their files are here.
+    func ids(droppedBy side: Role) -> [ItemID] {
+        drops.look { $0.ids(.held) + $0.ids(.noted) + $0.ids(.missing) }.filter { DropSeal.dropper(of: $0) == side }
+    }
+}

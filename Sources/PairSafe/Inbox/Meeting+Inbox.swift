@@ -1,0 +1,79 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+
+extension Meeting {
+    /// Evens out the two inboxes, if either machine has a drop. An opening fetches only this side's own drops, which
+    /// a restored machine lacks: the partner's are about to come as items.
+    func tradeDrops(of safe: SafeRecord, isOpening: Bool) throws -> (inbox: Inbox, failure: PairSafeError?)? {
+        guard own.safe(safe.id)?.hasDrops == true || theirs.safe(safe.id)?.hasDrops == true else { return nil }
+        let inbox = try store.inbox(of: safe.id)
+        var (load, leftOut) = (inbox.load, 0)
+        var hooks = Replicator.Hooks()
+        hooks.admits = { entry in
+            let (isOurs, standing) = (
+                DropSeal.dropper(of: entry.id) == safe.side, inbox.drops.look { $0.standing(of: entry.id) }
+            )
+            guard !entry.id.isRecord else { return false }
+            if entry.isRemoval { return !isOurs || standing != .held }
+            guard standing != .held, standing != .removed, isOurs || !isOpening else { return false }
+            guard load.files < Inbox.mostFiles, load.bytes + entry.size <= Inbox.mostStoredBytes else {
+                leftOut += 1
+                return false
+            }
+            load = (load.files + 1, load.bytes + entry.size)
+            return true
+        }
+        let replicator = try Replicator(
+            items: inbox.drops, conversation: conversation, mode: .inbox, meter: ProgressMeter(conversation.call),
+            hooks: hooks)
+        try replicator.runToEnd(in: conversation)
+        let carried = [(replicator.received, "received"), (replicator.supplier.sent, "sent")].filter { $0.0 > 0 }
+        if !carried.isEmpty {
+            let parts = carried.map { "\($1) \(counted($0, "drop"))" }
+            attendant.notice("drops", "\(safe.name): \(parts.joined(separator: "; ")), for the next opening.")
+        }
+        if leftOut > 0 {
+            attendant.notice(
+                "inbox-full",
+                "The inbox of \(safe.name) is full here, so \(counted(leftOut, "drop")) stayed with \(partner.name).")
+        }
+        return (inbox, replicator.fetcher.failureSummary(in: "the inbox of \(safe.name)"))
+    }
+
+    /// Each side lists its own drops, and unseals its share of all of them while it has its half at hand.
+    func openInbox(of safe: SafeRecord, epoch: Epoch, half: Half) throws -> OpenInbox {
+        guard let (inbox, _) = try tradeDrops(of: safe, isOpening: true) else { return OpenInbox() }
+        var open = OpenInbox(store: inbox)
+        func take(_ drop: WaitingDrop) -> Bool {
+            guard let share = drop.seal.share(of: safe.side, half: half, safe: safe.id, epoch: epoch) else {
+                return false
+            }
+            open.waiting[drop.seal.id] = (drop, share)
+            return true
+        }
+        var ours: [WaitingDrop] = []
+        for id in inbox.ids(droppedBy: safe.side) where ours.count < Inbox.mostFiles {
+            guard let row = inbox.drops.look({ $0.row(of: id) }), row.standing == .held else { continue }
+            var drop: WaitingDrop?
+            _ = try survivesReading { drop = WaitingDrop(seal: try inbox.seal(of: id), size: row.size, date: row.date) }
+            if let drop, take(drop) { ours.append(drop) } else { try inbox.setAside(id, telling: attendant) }
+        }
+        conversation.connection.send(.drops(ours))
+        guard case .drops(let others) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+        guard others.allSatisfy({ DropSeal.dropper(of: $0.seal.id) != safe.side && take($0) }) else {
+            throw ProtocolError.malformed
+        }
+        return open
+    }
+}
+
+extension Inbox {
+    /// The drop then counts as missing, so the next meeting fetches the partner's copy.
+    func setAside(_ id: ItemID, telling attendant: any Attendant) throws {
+        try drops.setDamagedCopyAside(id)
+        attendant.notice(
+            "damaged",
+            "Your drop \(id.hex) is damaged. If it was synced, the next opening mends it; if not, drop the file again.")
+    }
+}

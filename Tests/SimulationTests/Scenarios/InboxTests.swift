@@ -1,0 +1,134 @@
+import PairSafeCrypto
+import PairSafeProtocol
+import PairSafeStore
+import Testing
+
+@testable import PairSafe
+
+extension Host {
+    func drop(_ name: String) throws {
+        try run { run in
+            let machine = try run.machine()
+            var rest = content(of: name)[...]
+            let safe = try Machine(machine).safe(named: "holiday")
+            return try machine.drop(named: Array(name.utf8), into: safe, cancellation: Cancellation()) { buffer in
+                let part = rest.prefix(buffer.count)
+                part.withUnsafeBytes { buffer.copyMemory(from: $0) }
+                rest = rest.dropFirst(part.count)
+                return part.count
+            }
+        }
+    }
+
+    func inbox<Value>(_ body: @escaping (Inbox, SafeRecord, Half) throws -> Value) throws -> Value {
+        try run { run in
+            let machine = try run.machine()
+            let safe = machine.store.state.safes[0]
+            return try body(machine.store.inbox(of: safe.id), safe, machine.halves(of: safe)[0].half)
+        }
+    }
+}
+
+@Suite struct InboxTests {
+    /// The item is removed wherever it exists after the mishap, so that skipping a duplicate cannot hide a second one.
+    @Test(arguments: [Mishap.kill, .powerCut, .fullDisk]) func aDropBecomesExactlyOneItem(_ mishap: Mishap) throws {
+        var (step, wasStruck) = (0, true)
+        while wasStruck {
+            step += 1
+            try withCouple(items: [], options: SafeOptions(isStrict: step % 2 == 0), seed: step) { couple throws in
+                try couple.ana.drop("ticket-700")
+                try couple.syncClosed()
+                let partner = couple.ben.start { try $0.open().waitUntilLocked() }
+                couple.ana.nextFate = (mishap, step)
+                let dropper = couple.ana.start { try $0.open().acceptDrops(cancellation: Cancellation()) }
+                _ = (dropper.result(), partner.result())
+                wasStruck = dropper.life.wasStruck
+                couple.ana.drive.isFull = false
+                let removed = try couple.ana.run { run in
+                    let machine = try run.machine()
+                    let items = try machine.store.items(of: machine.store.state.safes[0].id)
+                    return try items.remove(items.look { $0.ids(.held) }).count
+                }
+                try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
+                #expect(try removed + couple.names().count == 1, "step \(step)")
+                #expect((couple.ana.files(in: "inbox/items") + couple.ben.files(in: "inbox/items")).isEmpty)
+            }
+        }
+        #expect(step > 20)
+    }
+
+    @Test func thePartnerCannotRemoveMyDrop() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ana.drop("ticket-700")
+            try couple.syncClosed()
+            #expect(
+                try couple.ben.inbox { inbox, _, _ in try inbox.drops.remove(inbox.drops.look { $0.ids(.held) }).count }
+                    == 1)
+            try couple.syncClosed()
+            try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
+            #expect(try couple.names() == ["ticket-700"])
+        }
+    }
+
+    @Test func aDropComesBackToAnOldCopyOfItsDropper() throws {
+        try withCouple(items: []) { couple throws in
+            let old = couple.ana.copy()
+            try couple.ana.drop("ticket-700")
+            try couple.syncClosed()
+            couple.ana = old
+            try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
+            #expect(try couple.names() == ["ticket-700"])
+        }
+    }
+
+    @Test func withoutThePartnersYesNoShareComes() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ana.drop("ticket-700")
+            couple.ben.answer = { _ in .no }
+            try couple.visit { visit throws in
+                #expect(throws: PairSafeError.self) { try visit.acceptDrops(cancellation: Cancellation()) }
+                #expect(visit.state.withLock { $0.inbox.partnersShares == nil })
+                #expect(try visit.drops().count == 1 && visit.items().isEmpty)
+            }
+        }
+    }
+
+    @Test func aSealServesOnlyItsOwnDrop() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ana.drop("ticket-700")
+            try couple.ana.inbox { inbox, safe, half throws in
+                let seal = try inbox.seal(of: inbox.drops.look { $0.ids(.held) }[0])
+                func share(id: ItemID, bytes: [UInt8]) throws -> DropShare? {
+                    try ByteReader.parse(bytes[...]) { try DropSeal(id: id, from: &$0) }
+                        .share(of: safe.side, half: half, safe: safe.id, epoch: safe.epochs[0])
+                }
+                #expect(try share(id: seal.id, bytes: seal.bytes) != nil)
+                #expect(try share(id: seal.id, bytes: seal.bytes.dropLast() + [seal.bytes[319] ^ 1]) == nil)
+                // Well signed, but the boxes are another drop's.
+                let (other, boxes) = (ItemID(high: 1, low: seal.id.low), Array(seal.bytes.prefix(256)))
+                let statement = Label.drop.bytes + safe.id.bytes + other.bytes + safe.epochs[0].tag.bytes + boxes
+                #expect(try share(id: other, bytes: boxes + half.holderKey(of: safe.id).sign(statement)) == nil)
+            }
+        }
+    }
+
+    @Test func aPartnerWhoIgnoresTheCapCannotOverfillMyInbox() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ben.inbox { inbox, safe, half in
+                for _ in 0...Inbox.mostFiles {
+                    let (seal, key) = try DropSeal.make(by: safe.side, half: half, safe: safe.id, epoch: safe.epochs[0])
+                    let keys = DropKeys(id: seal.id, key: key, safe: safe.id)
+                    let listing = Listing(
+                        name: [65], size: 0, modifiedSeconds: 0, modifiedNanoseconds: 0, added: 0, adder: safe.side)
+                    _ = try inbox.drops.commit([
+                        ItemWriter(store: inbox.drops, keys: keys, trailer: seal.bytes).stage(listing) { _ in 0 }
+                    ])
+                }
+            }
+            try couple.syncClosed()
+            #expect(
+                couple.ana.files(in: "inbox/items").count == Inbox.mostFiles
+                    && couple.ana.notices.contains("inbox-full"))
+        }
+    }
+}
