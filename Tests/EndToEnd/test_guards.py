@@ -76,13 +76,15 @@ def test_a_person_sets_a_pin_and_may_mistype_it(couple):
     terminal.reply(r"(?s)too easy.*six digits:", PIN)
     terminal.reply(r"again:", PIN)
     assert terminal.wait() == Status.DONE
-    terminal = ana.terminal("list", "--passphrase-file", ana.passphrase_file)
-    terminal.reply(r"PIN:", WRONG_PIN)
+    terminal = ana.terminal("list")
+    terminal.reply(r"Passphrase:", ana.passphrase)
+    wait_until(lambda: strikes(ana) == 1)
+    terminal.press(WRONG_PIN + "\r")
     terminal.reply(r"(?s)Try again.*PIN:", PIN)
     assert terminal.wait() == Status.DONE
     assert "1 failed attempt" in terminal.screen
     assert SAFE in terminal.screen
-    assert PIN.encode() not in terminal.output
+    assert not any(pin.encode() in terminal.output for pin in (PIN, WRONG_PIN))
 
 
 def test_neither_parallel_guesses_nor_a_kill_nor_the_date_dodge_the_lockout(couple):

@@ -55,7 +55,7 @@ enum Option: String, CaseIterable, Sendable {
         switch self {
         case .home: (.required("DIR"), "This machine's files (or PAIRSAFE_HOME)")
         case .passphraseFile: (.required("FILE"), "Read the passphrase from a file or pipe")
-        case .pinFile: (.required("FILE"), "Read the PIN from here, if a safe has one")
+        case .pinFile: (.required("FILE"), "Read the PIN from here, if one is set")
         case .secretFile: (.required("FILE"), "Read the secret that is being set from here")
         case .listen: (.required("[ADDRESS:]PORT"), "Skip discovery and wait to be dialled")
         case .connect: (.required("HOST:PORT"), "Skip discovery and dial until the timeout")

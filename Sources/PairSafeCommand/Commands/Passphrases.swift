@@ -16,7 +16,11 @@ struct Passphrases: Sendable {
         for attempt in 1...Self.attempts {
             try await home.checkLockout()
             do {
-                if let passphrase = try await type("Passphrase: ", at: terminal) { return try await body(passphrase) }
+                guard let passphrase = try await type("Passphrase: ", at: terminal) else { continue }
+                // A PIN that is typed while the passphrase is still being judged must not show either.
+                terminal.setMode(.hiddenLines)
+                defer { terminal.setMode(.normal) }
+                return try await body(passphrase)
             } catch let error as PairSafeError where error.code == "wrong-passphrase" && attempt < Self.attempts {
                 terminal.write("That is not this machine's passphrase. Try again.\n")
             }
