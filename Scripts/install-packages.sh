@@ -26,7 +26,7 @@ for purpose; do
     lint) wanted+=(shellcheck python3-venv ca-certificates) ;;
     reach) wanted+=(python3 iproute2 vde-switch vde-wirefilter) ;;
     test)
-        wanted+=(python3-pytest python3-pyte mate-backgrounds zbar-tools)
+        wanted+=(python3-pytest python3-pytest-xdist python3-pyte mate-backgrounds zbar-tools)
         wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
         wanted+=(tesseract-ocr fonts-dejavu-core)
         wanted+=(python3-nacl python3-cryptography libfaketime swtpm)

@@ -127,6 +127,14 @@ struct MergingTests {
         #expect(state.safes == [moved])
     }
 
+    @Test(arguments: [false, true]) mutating func unfinishedEpochsNeverPushOutTheOneInUse(isFromBackup: Bool) {
+        var abandoned = holiday
+        abandoned.epochs = (0..<Limits.epochsPerSafe).map { _ in Halves(safe: holiday.id).anasEpoch(number: 1) }
+        if !isFromBackup { state.changeSafe(holiday.id) { $0 = abandoned } }
+        state.adopt(isFromBackup ? abandoned : holiday, isFromBackup: isFromBackup)
+        #expect(state.safes[0].epochs.count == Limits.epochsPerSafe && state.safes[0].epochs[0] == holiday.epochs[0])
+    }
+
     @Test mutating func aSafeThatWasFinishedOnTheOldMachineIsNoLongerPending() {
         var moved = holiday
         moved.standing = .ready

@@ -106,7 +106,7 @@ enum Command: String, CommandTable {
         case .completions:
             Usage("Print completions for a shell", operands: "bash|zsh|fish", count: 1...1, example: "completions bash")
         case .manual:
-            Usage("Print the manual page, for man", example: "manual | man -l -")
+            Usage("Print the manual page, for man", example: "manual")
         case .help:
             Usage("Explain a command", operands: "[COMMAND]", count: 0...2, example: "help create")
         }
