@@ -77,7 +77,8 @@ extension Context {
         }
         let sentences = problems.prefix(8).map(\.message) + [Self.request(for: reader), "Nothing was changed."]
         throw PairSafeError(
-            .wrongPassphrase, problems.first?.code ?? "too-few-cards", sentences.compactMap(\.self).joined(separator: " "))
+            .wrongPassphrase, problems.first?.code ?? "too-few-cards",
+            sentences.compactMap(\.self).joined(separator: " "))
     }
 
     /// Echoed, since it is too long to type blind, and so on the alternate screen, to keep it out of the scrollback.
@@ -85,16 +86,16 @@ extension Context {
         await frontEnd.flush()
         terminal.setAlternateScreen(true)
         defer { terminal.setAlternateScreen(false) }
-        terminal.write("Type the recovery code, or its cards, one to a line. Case and spaces do not matter.\n")
-        terminal.write("An empty line gives up.\n\n")
+        terminal.say("Type the recovery code, or its cards, one to a line.")
+        terminal.say("Case and spaces do not matter. An empty line gives up.")
+        terminal.write("\n")
         var reader = RecoveryCodeReader()
         while reader.code == nil {
             terminal.write(reader.cardsMissing == nil ? "Code or card: " : "Next card: ")
             guard let line = try await typedLine(at: terminal) else { return nil }
             let problems = line.withBytes { reader.read($0) }
-            for text in problems.map(\.message) + [Self.request(for: reader)].compactMap(\.self) {
-                terminal.write(text + "\n")
-            }
+            for problem in problems { terminal.say(problem.message) }
+            if let request = Self.request(for: reader) { terminal.say(request) }
         }
         return reader.code
     }
@@ -111,7 +112,7 @@ extension Context {
     }
 
     private func show(_ code: RecoveryCode, isReplacement: Bool) async throws {
-        let introduction = "Your recovery code. Write it down: it is not shown again, and nobody can reset it."
+        let introduction = "Your recovery code. Write it down: it is not shown again."
         let advice =
             isReplacement
             ? "Backups made before now keep their old code or passphrase, and old cards open only those."
@@ -125,10 +126,17 @@ extension Context {
         await frontEnd.flush()
         terminal.setAlternateScreen(true)
         defer { terminal.setAlternateScreen(false) }
-        let (first, last) = (wrappedAtSpaces(introduction, to: 80), wrappedAtSpaces(advice, to: 80))
-        terminal.write((first + ["", "    " + code.text, ""] + last).joined(separator: "\n"))
+        terminal.say(introduction)
+        terminal.write("\n    \(code.text)\n\n")
+        terminal.say(advice)
         terminal.discardInput()
-        terminal.write("\n\nPress Enter when you have written it down. ")
+        terminal.write("\nPress Enter when you have written it down. ")
         _ = try await typedLine(at: terminal)
+    }
+}
+
+extension Terminal {
+    fileprivate func say(_ text: String) {
+        write(wrappedAtSpaces(text, to: size.columns).joined(separator: "\n") + "\n")
     }
 }

@@ -3,8 +3,16 @@ import PairSafeSystem
 
 /// `backup` and `backup --check`.
 extension Context {
-    /// Nil for `-`.
-    var backupPath: [UInt8]? { invocation.names[0] == "-" ? nil : arguments.operands[0].bytes }
+    /// Nil for `-`, and for any other name of standard output: a result printed there would spoil the backup.
+    var backupPath: [UInt8]? {
+        let path = arguments.operands[0].bytes
+        if invocation.names[0] == "-" { return nil }
+        guard invocation.command == .backup, !arguments.has(.check),
+            let named = try? Folder.current.status(of: path, followingLink: true), named.kind != .other,
+            let output = try? File(duplicating: BorrowedStream.output.descriptor).status()
+        else { return path }
+        return named.isSameFile(as: output) ? nil : path
+    }
 
     func backUp() async throws {
         try checkBackupOptions()
@@ -21,7 +29,8 @@ extension Context {
         let place = backupPath.map(readable) ?? "standard output"
         let text = "Backed up \(Self.summary(of: report, isKeysOnly)) to \(place) (\(byteCount(report.bytes)))."
         frontEnd.show(Message(event, [text], tone: backupPath == nil ? .news : .result))
-        frontEnd.show(.hint("Keep it away from this machine. \"pairsafe backup --check FILE\" proves it and its secret."))
+        frontEnd.show(
+            .hint("Keep it away from this machine. \"pairsafe backup --check FILE\" proves it and its secret."))
         if report.damaged > 0 {
             throw PairSafeError(
                 .damaged, "damaged",
