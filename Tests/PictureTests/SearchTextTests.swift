@@ -1,0 +1,78 @@
+import Testing
+
+@testable import PairSafeMedia
+
+private func text(_ file: [UInt8]) -> ItemText? {
+    var extractor = TextExtractor(decoder: ConfinedDecoder())
+    return try? extractor.text(of: ContentInMemory(taking: file)).text
+}
+
+private func context(of words: String..., in text: ItemText?) -> String? {
+    SearchTerms(words.map { Array($0.utf8) })?.context(inName: Array("name".utf8), text: text)
+}
+
+@Suite struct SearchTextTests {
+    @Test(arguments: [
+        ("Crème", "CREME"), ("creme", "cre\u{300}me"), ("Straße", "strasse"), ("ﬁnal", "final"), ("Łódź", "lodz"),
+        ("ΟΔΟΣ", "οδός"), ("İzmir", "izmir"), ("Ёлка", "елка"), ("Ana’s", "ana's"), ("co\u{ad}op", "coop"),
+        ("東京都", "京都"), ("서울특별시", "서울"),
+    ])
+    func caseAndAccentsAreIgnored(written: String, typed: String) {
+        #expect(context(of: typed, in: text(Array("é\nsee \(written)\nmore".utf8))) == "see \(written)")
+    }
+
+    @Test func eachEncodingGivesTheSameText() {
+        let line = "un été à 5 €"
+        func utf16(_ text: String, _ order: (UInt16) -> UInt16) -> [UInt8] {
+            text.utf16.map(order).withUnsafeBytes { Array($0) }
+        }
+        let files = [
+            Array(("\u{feff}" + line).utf8), line.unicodeScalars.map { $0 == "€" ? 0x80 : UInt8($0.value) },
+            utf16("\u{feff}" + line, \.bigEndian), utf16("\u{feff}" + line, \.littleEndian), utf16(line, \.bigEndian),
+            utf16(line, \.littleEndian),
+        ]
+        for file in files { #expect(context(of: "ete", in: text(file)) == line) }
+    }
+
+    @Test func aBinaryFileHasNoText() {
+        #expect(text([0x7f, 0x45, 0x4c, 0x46, 2, 1, 1, 0, 0, 0, 0, 0] + "lighthouse".utf8)?.payload == [0])
+    }
+
+    @Test func aPhraseMaySpanLines() {
+        #expect(context(of: "old  lighthouse", in: text(Array("the old \r\n\tlighthouse".utf8))) == "the old")
+    }
+
+    @Test func aLongLineIsCutBetweenWords() {
+        let filler = String(repeating: "été ", count: 50)
+        let shown = context(of: "phare", in: text(Array((filler + "phare " + filler).utf8))) ?? ""
+        #expect(shown.hasPrefix("…été ") && shown.hasSuffix(" été…") && shown.split(separator: " ").contains("phare"))
+    }
+
+    @Test func aBookIsFoundByItsLastWord() throws {
+        let book = try #require(text(Array((String(repeating: "and so on\n", count: 30_000) + "finis").utf8)))
+        #expect(context(of: "finis", in: book) != nil && !book.isCutShort)
+    }
+
+    @Test func tooManyDifferentWordsAreSaidToBeCut() throws {
+        let list = try #require(text(Array((1_000_000..<1_040_000).map(String.init).joined(separator: " ").utf8)))
+        #expect(list.isCutShort && list.payload.count <= ItemText.mostBytes)
+    }
+
+    @Test func aRecordReadsBackAndAMalformedOneIsRefused() throws {
+        let payload = try #require(text(Array(" a  café\n\nb ".utf8))).payload
+        #expect(payload == [0] + "a café\nb".utf8)
+        #expect(ItemText(record: ContentInMemory(taking: payload))?.payload == payload)
+        for bad in [[], [2], [UInt8](repeating: 0, count: ItemText.mostBytes + 1)] {
+            #expect(ItemText(record: ContentInMemory(taking: bad)) == nil)
+        }
+    }
+
+    @Test func linesThatTesseractIsUnsureOfAreDropped() {
+        let rows = [
+            (4, "-1", ""), (5, "96.1", "Total"), (5, "20.5", "5"), (4, "-1", ""), (5, "31", "wvw"), (5, "90", "a"),
+        ]
+        let table = rows.map { "\($0)\t1\t1\t1\t1\t1\t0\t0\t9\t9\t\($1)\t\($2)\n" }.joined()
+        let lines = Array(table.utf8).withUnsafeBytes(TextRecogniser.lines(inTable:))
+        #expect(lines.withBytes { Array($0) } == Array("Total 5\n".utf8))
+    }
+}
