@@ -1,0 +1,1 @@
+"""A second implementation of pairsafe, written from the pages in Protocol/."""

@@ -1,0 +1,178 @@
+"""The second implementation gives the known answers of Protocol/vectors, and its plaintext stays in its folder."""
+
+import json
+import sys
+from types import SimpleNamespace
+
+import pytest
+from harness.files import read_tree, write_tree
+from harness.second import PROTOCOL
+
+sys.path.insert(0, str(PROTOCOL / "python"))
+
+from reference import codes, entries, keys, partners, records, visit
+from reference.agenda import Agenda, epoch_mark
+from reference.backup import Backup
+from reference.channel import FrameCipher
+from reference.contents import Folder
+from reference.destination import Destination
+from reference.encoding import Reader, Role
+from reference.errors import Malformed, WrongSecret
+from reference.handshake import Session
+from reference.home import Home
+from reference.items import Item, padded_size, passes_checksum
+from reference.opening import bound
+from reference.primitives import sign, unseal, x25519, x25519_public
+
+
+def load(name):
+    """Hexadecimal becomes bytes, and other text stays."""
+
+    def decoded(value):
+        try:
+            return bytes.fromhex(value)
+        except (TypeError, ValueError):
+            return value
+
+    text = (PROTOCOL / "vectors" / f"{name}.json").read_text()
+    return json.loads(text, object_hook=lambda fields: SimpleNamespace(**{k: decoded(v) for k, v in fields.items()}))
+
+
+KEYS, HANDSHAKE, STORAGE, STRICT = map(load, ["keys", "handshake", "storage", "strict"])
+T, SAFE_ID = HANDSHAKE.transcript_hash, KEYS.safe_id
+SIDES = [("initiator", Role.INITIATOR, KEYS.ana_half), ("responder", Role.RESPONDER, KEYS.ben_half)]
+each_side = pytest.mark.parametrize(("side", "role", "half"), SIDES, ids=[side for side, *_ in SIDES])
+
+
+@pytest.fixture
+def home(tmp_path):
+    write_tree(tmp_path, {file.path: file.bytes for file in STORAGE.home})
+    # Decomposed, in UTF-16 and with a line's end: the same passphrase.
+    typed = f" {STORAGE.passphrase}\r\n".replace("é", "e\u0301").encode("utf-16")
+    return Home.unlock(tmp_path, lambda: keys.normal_passphrase(typed))
+
+
+def test_a_home_opens_down_to_its_item(home):
+    (safe,) = home.safes
+    (epoch,) = safe.epochs
+    assert (home.root.secret, home.keys.ledger(SAFE_ID)) == (KEYS.ana_root, KEYS.ana_ledger_key)
+    assert (home.half(safe, epoch), epoch.tag) == (KEYS.ana_half, KEYS.epoch_tag)
+    assert home.handover(home.state.partners[0].links[0]) == KEYS.handover
+    contents = home.contents(safe, Folder.SAFE)
+    assert (contents.removed, contents.damage) == ({STORAGE.removed_item_id}, None)
+
+    unlocked = keys.SafeKeys.unlock(safe, epoch, KEYS.ana_half, KEYS.ben_half)
+    item = Item.open(KEYS.item_id, contents.stored[KEYS.item_id], unlocked)
+    assert passes_checksum(item.stored.path)
+    assert (item.listing.name.decode(), item.listing.added) == (STORAGE.item.name, STORAGE.item.added)
+    assert unlocked.standard_content_key(0, item.id) == KEYS.content_key
+    assert b"".join(item.content(KEYS.content_key)) == STORAGE.item.content
+
+
+def test_the_state_is_written_as_it_was_read(home):
+    stored = (home.path / home.keys.folder / "state").read_bytes()
+    assert bytes(home.state) == unseal(KEYS.ana_metadata_key, stored[:10], stored[10:])
+
+
+def test_padded_sizes_fingerprints_and_earlier_keys():
+    assert [padded_size(case.size) for case in STORAGE.padded_sizes] == [case.padded for case in STORAGE.padded_sizes]
+    for case in load("sync").sets:
+        assert entries.fingerprint({entry.id: entry.size for entry in case.entries}) == case.fingerprint
+    assert keys.earlier(KEYS.next_safe_key, [KEYS.earlier_key]) == [KEYS.safe_key]
+
+
+@each_side
+def test_the_handshake(side, role, half):
+    messages = HANDSHAKE.first_message, HANDSHAKE.second_message, HANDSHAKE.third_message
+    session = Session.agree(role, getattr(HANDSHAKE, f"{side}_secret"), *messages)
+    assert (session.hash, session.words, session.carry_key) == (T, HANDSHAKE.words, HANDSHAKE.carry_key)
+    assert (session.frame_key(role), session.new_safe_id) == (getattr(HANDSHAKE, f"{side}_key"), HANDSHAKE.new_safe_id)
+
+
+def test_frames():
+    cipher = FrameCipher(HANDSHAKE.initiator_key)
+    for frame in load("channel").frames:
+        assert cipher.seal(frame.plaintext) == frame.sealed
+
+
+def test_agendas():
+    bodies = [message[5:] for name, message in vars(load("messages")).items() if name.startswith("agenda")]
+    assert bodies
+    assert [bytes(Reader(body).whole(Agenda.read)) for body in bodies] == bodies
+
+
+@each_side
+def test_recognition(side, role, half):
+    vector, ana, ben = load("partners"), keys.MachineKeys(KEYS.ana_root), keys.MachineKeys(KEYS.ben_root)
+    static = x25519(ana.identity, x25519_public(ben.identity))
+    assert keys.handover(static) == KEYS.handover
+    assert keys.proof(static, T, role) == getattr(vector, f"{side}_proof")
+    assert keys.token(KEYS.handover, T, role) == getattr(vector, f"{side}_token")
+    assert keys.discovery_tag(KEYS.handover, HANDSHAKE.initiator_instance) == vector.initiator_tag
+    assert partners.fresh_words(T, vector.initiator_nonce, vector.responder_nonce) == vector.words
+
+
+@each_side
+def test_opening(home, side, role, half):
+    vector = vars(load("opening"))
+    assert epoch_mark(home.safes[0].epochs[0], T, role) == vector[f"{side}_epoch_mark"]
+    assert sign(keys.holder_key(half, SAFE_ID), bound("holding", T, role, SAFE_ID)) == vector[f"{side}_holding"]
+    assert unseal(HANDSHAKE.carry_key, bound("half", T, role, SAFE_ID), vector[f"{side}_half"]) == half
+
+
+def test_strict_keys():
+    for purpose, item, key in ("opening", keys.NO_ITEM, STRICT.opening_key), ("item", KEYS.item_id, STRICT.content_key):
+        parts = [keys.part(half, purpose, SAFE_ID, 0, item) for *_, half in SIDES]
+        assert keys.joined(*parts, purpose, item) == key
+    header = visit.part_header(Role.RESPONDER, KEYS.item_id)
+    assert unseal(HANDSHAKE.carry_key, header, STRICT.responder_sealed_item_part) == STRICT.responder_item_part
+    for case in STRICT.new_items:
+        assert visit.new_item_id(T, Role(case.role), case.counter) == case.id
+    assert not records.is_record(records.as_item_id(bytes(8) + b"REC" + bytes(5)))
+
+
+def test_a_code_its_cards_and_a_backup(tmp_path):
+    vector = vars(load("backup"))
+    text, cards = vector["code text"].encode(), [card.encode() for card in vector["cards, 3 of 5"]]
+    assert codes.recovery_code(text.replace(b"1", b"l").replace(b"0", b"o")) == vector["code"]
+    assert codes.recovery_code(b"\n".join(cards[::-2])) == vector["code"]
+    for wrong, complaint in (b"2" + text[1:], "mistyped"), (b" ".join(cards[:2] + cards[:1]), "3 different"):
+        with pytest.raises(WrongSecret, match=complaint):
+            codes.recovery_code(wrong)
+    (tmp_path / "backup").write_bytes(vector["keys-only backup of ana, with no partner"])
+    assert Backup(tmp_path / "backup", lambda _: text).safes == []
+
+
+def test_no_name_leads_out_of_the_destination_or_over_another_file(tmp_path):
+    destination = Destination(tmp_path / "out")
+    destination.write(b"file", [b"first"], 0)
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "out/link").symlink_to(tmp_path / "outside")
+    names = [
+        b"../up",
+        b"/etc//x",
+        b"a/../../b",
+        b"nul\0",
+        b"",
+        b"file",
+        b"file/below",
+        b"link/in",
+        b"link",
+        b"x" * 4096,
+    ]
+    for name in names:
+        destination.write(name, [name], 2**63 * 10**9)
+    written = read_tree(tmp_path)
+    assert all(name.startswith("out/") for name in written)
+    assert sorted(written.values()) == sorted([b"first", *names])
+    assert written["out/file"] == b"first"
+
+
+def test_an_item_that_fails_halfway_leaves_no_file(tmp_path):
+    def chunks():
+        yield b"a good chunk"
+        raise Malformed
+
+    with pytest.raises(Malformed):
+        Destination(tmp_path).write(b"name", chunks(), 0)
+    assert not read_tree(tmp_path)
