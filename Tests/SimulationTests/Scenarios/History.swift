@@ -10,6 +10,8 @@ final class History {
     private var removed: Set<String> = []
     /// Removals that began, whether or not they were reported.
     private var doomed: Set<String> = []
+    /// Items that were reported to have moved into a folder. They keep their base names.
+    private var renamed: Set<String> = []
     private var ids: [String: String] = [:]
     /// For each side, the items that it has been said to hold durably.
     private var durable: [Set<String>] = [[], []]
@@ -33,7 +35,9 @@ final class History {
             }
             try checkEachMachineAlone()
         }
-        let names = try couple.names()
+        let paths = try couple.names()
+        let names = Set(paths.map(baseName))
+        try require(paths.isDisjoint(with: renamed), "under their old names: \(paths.intersection(renamed))")
         try require(
             names.isSuperset(of: added.subtracting(doomed)), "gone: \(added.subtracting(doomed).subtracting(names))")
         try require(names.isDisjoint(with: removed), "back: \(names.intersection(removed))")
@@ -67,7 +71,7 @@ final class History {
         let visit = try run.open()
         world.start("deadline") { self.watchDeadline(of: visit) }
         for _ in 0..<world.roll(1...5) {
-            switch world.roll(1...10) {
+            switch world.roll(1...13) {
             case 1...5:
                 counter += 1
                 let name = "\(counter)-\(world.pick([0, 1, 300, 300, 5000, 5000, 66000]))"
@@ -78,9 +82,20 @@ final class History {
                 ids[name] = try? visit.item(name).id
             case 6:
                 guard let item = try visit.items().randomElement(using: &world.dice) else { continue }
-                doomed.insert(readable(item.name))
+                let name = baseName(of: readable(item.name))
+                doomed.insert(name)
                 try visit.remove([item], cancellation: Cancellation())
-                if run.life.isAlive { removed.insert(readable(item.name)) }
+                if run.life.isAlive { removed.insert(name) }
+            case 11...13:
+                guard let item = try visit.items().randomElement(using: &world.dice) else { continue }
+                counter += 1
+                let name = baseName(of: readable(item.name))
+                do {
+                    _ = try visit.rename([(item, Array("\(counter)/\(name)".utf8))], cancellation: Cancellation())
+                } catch let error as PairSafeError where error.code == "removed" && doomed.contains(name) {
+                    continue
+                }
+                if run.life.isAlive { renamed.insert(name) }
             case 7:
                 try visit.rekey(cancellation: Cancellation())
             case 8:

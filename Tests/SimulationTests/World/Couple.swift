@@ -70,13 +70,16 @@ final class Couple {
     }
 }
 
-/// An item's content follows from its name, which ends in its size.
-func content(of name: String) -> [UInt8] {
+/// An item's content follows from its base name, which ends in its size.
+func content(of path: String) -> [UInt8] {
+    let name = baseName(of: path)
     let size = Int(name.split(separator: "-").last!) ?? 100
     var bytes = sha256(Array(name.utf8))
     while bytes.count < size { bytes += bytes + [UInt8(truncatingIfNeeded: bytes.count / 7)] }
     return Array(bytes.prefix(size))
 }
+
+func baseName(of path: String) -> String { String(path.split(separator: "/").last!) }
 
 extension Visit {
     func sync() throws { try sync(cancellation: Cancellation()) }
