@@ -11,7 +11,7 @@ extension PromptActions {
         var tree = ItemTree(try safe.items())
         let items = try tree.select(words)
         try await safe.trash(items)
-        let text = "Put \(Self.describe(items)) in the trash. \"restore\" takes it back."
+        let text = "Put \(Self.describe(items)) in the trash. \"restore\" undoes that."
         frontEnd.show(Message(JSONEvent("trashed", ["items": items.count]), [text]))
     }
 
@@ -34,7 +34,8 @@ extension PromptActions {
     }
 
     private static func describe(_ items: [Item]) -> String {
-        items.count == 1 ? readable(items[0].name) : "\(items.count) items (\(byteCount(items.lazy.map(\.size).clampedSum)))"
+        items.count == 1
+            ? readable(items[0].name) : "\(items.count) items (\(byteCount(items.lazy.map(\.size).clampedSum)))"
     }
 
     /// With no words, all of the trash.

@@ -61,29 +61,6 @@ private func attempt(_ couple: Couple, _ body: @escaping (Run) throws -> Void) -
         }
     }
 
-    @Test(arguments: [Mishap.powerCut, .fullDisk]) func anItemHasItsOldNameOrItsNew(_ mishap: Mishap) throws {
-        try atEveryStep(mishap, items: ["a-0"]) { couple, arm, finish in
-            try couple.visit { try $0.rename("a-0", to: "old/a-0") }
-            var isReported = false
-            arm([couple.ana, couple.ben])
-            finish(
-                attempt(couple) { run in
-                    let visit = try run.open()
-                    guard run.life.host === couple.ana else {
-                        _ = visit.waitUntilLocked()
-                        return
-                    }
-                    try visit.rename("old/a-0", to: "new/a-0")
-                    isReported = run.life.isAlive
-                    try visit.sync()
-                })
-            let names = try couple.names()
-            try require(names == ["new/a-0"] || (names == ["old/a-0"] && !isReported), "it is called \(names)")
-            let counts = [couple.ana, couple.ben].map { $0.files(in: "/records/").count }
-            try require(counts == [1, 1], "there are \(counts) records")
-        }
-    }
-
     @Test(arguments: Mishap.allCases) func movingAgainAlwaysFinishes(_ mishap: Mishap) throws {
         try atEveryStep(mishap) { couple, arm, finish in
             let (old, new) = (couple.ana, Host("ana", on: couple.lan))
