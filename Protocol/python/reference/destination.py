@@ -24,7 +24,7 @@ def fitted(part: bytes) -> bytes:
 def numbered(part: bytes) -> Iterator[bytes]:
     yield fitted(part)
     for number in count(2):
-        yield fitted(b"%s (%d)" % (part, number))
+        yield fitted(b"%s~%d" % (part, number))
 
 
 class Destination:
