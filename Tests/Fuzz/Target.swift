@@ -12,7 +12,7 @@ struct Target {
             hello(), frames(), channel(), messages(), records(), keyFile(), guardNote(), attempts(), state(), ledger(),
             item(), half(), index(),
             thumbnail(), sealedRecord(), filings(), prompt(),
-            script(), passphrase(),
+            script(), passphrase(), backup(), cards(),
         ] + media()
     }
 
