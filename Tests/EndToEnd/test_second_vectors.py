@@ -20,7 +20,7 @@ from reference.encoding import Reader, Role
 from reference.errors import Malformed, WrongSecret
 from reference.handshake import Session
 from reference.home import Home
-from reference.items import Item, padded_size, passes_checksum
+from reference.items import Item, StoredFile, padded_size, passes_checksum
 from reference.opening import bound
 from reference.primitives import sign, unseal, x25519, x25519_public
 
@@ -67,6 +67,15 @@ def test_a_home_opens_down_to_its_item(home):
     assert (item.listing.name.decode(), item.listing.added) == (STORAGE.item.name, STORAGE.item.added)
     assert unlocked.standard_content_key(0, item.id) == KEYS.content_key
     assert b"".join(item.content(KEYS.content_key)) == STORAGE.item.content
+
+
+def test_records_under_a_list_key(home):
+    (safe,) = home.safes
+    unlocked, vector = keys.SafeKeys.unlock(safe, safe.epochs[0], KEYS.ana_half, KEYS.ben_half), load("records")
+    assert vector.name.record_id.startswith(records.place(KEYS.item_id, records.NAME))
+    for record in vector.name, vector.albums:
+        stored = StoredFile(write_tree(home.path, {"record": record.file}) / "record")
+        assert records.payload(record.record_id, KEYS.item_id, stored, unlocked) == record.payload
 
 
 def test_the_state_is_written_as_it_was_read(home):
