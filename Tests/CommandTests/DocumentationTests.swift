@@ -21,12 +21,12 @@ private struct Proofreader {
         for line in block.joined(separator: "\n").replacingOccurrences(of: "\\\n", with: " ").split(separator: "\n") {
             // Two people's screens may stand side by side.
             for column in line.components(separatedBy: "  ") {
-                read(isAllPrompt ? "safe> " + column : column, isMention: false)
+                read(isAllPrompt ? "safe> " + column : column, isMention: column.contains(" [--"))
             }
         }
     }
 
-    /// A mention, in running text, may leave out operands and have placeholders for values.
+    /// A mention, in running text or as a synopsis, may leave out operands and have placeholders for values.
     mutating func read(_ line: String, isMention: Bool) {
         var words = SplitLine(bytes(isMention ? line.filter { !"[]".contains($0) } : line)).words
         guard let first = words.first?.text else { return }

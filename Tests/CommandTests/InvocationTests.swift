@@ -87,7 +87,8 @@ private func complaint(about line: String) -> PairSafeError? {
     }
 
     @Test(arguments: Command.allCases) func everyExampleOfTheProgramParses(command: Command) throws {
-        #expect(try parse(command.usage.example).command == command)
+        let beforePipe = command.usage.example.split(separator: " ").prefix { $0 != "|" }.joined(separator: " ")
+        #expect(try parse(beforePipe).command == command)
     }
 
     @Test(arguments: PromptCommand.allCases) func everyExampleOfThePromptParses(command: PromptCommand) throws {
