@@ -1,8 +1,10 @@
 """Backups, recovery codes and cards."""
 
+import os
 import re
 import resource
 import shutil
+import stat
 import subprocess
 
 import pytest
@@ -178,12 +180,58 @@ def test_only_a_whole_backup_replaces_only_ones_own(world, backed_up, ana):
     assert [backup["path"] for backup in known] == list(map(str, [folder / "backup", backed_up.keys, backed_up.full]))
 
 
+def test_a_bad_sector_does_not_cost_the_half_nor_a_poorer_backup_the_items(world, backed_up, laptop, secret):
+    code, rotten = secret(backed_up.code), shutil.copy(backed_up.full, world.folder / "rotten")
+    flip_a_bit(rotten)
+    assert "--keys-only" in laptop.start("restore", rotten, *code).failure(Status.DAMAGED)
+    laptop.run("restore", rotten, "--keys-only", *code)
+    assert laptop.halves()
+    good = shutil.copy(backed_up.full, world.folder / "good")
+    assert "have not reached" in laptop.start("backup", good).failure(Status.FAILED)
+    assert good.read_bytes() == backed_up.full.read_bytes()
+
+
+def test_a_later_backup_with_a_drop_is_not_replaced_and_restores_it(world, backed_up, ana, laptop, secret):
+    ben, earlier, later = world.copy(backed_up.ben), world.copy(ana, "earlier"), world.folder / "later"
+    with visit(ana, ben):
+        pass
+    (world.folder / "ticket").write_text("seat 12")
+    ana.run("drop", SAFE, world.folder / "ticket")
+    ana.run("backup", later, *secret(backed_up.code))
+    assert "later state" in earlier.start("backup", later).failure(Status.FAILED)
+
+    laptop.run("restore", later, *secret(backed_up.code))
+    with visit(laptop, ben, f"open {SAFE} --allow inbox", words="new-machine") as (laptops, _):
+        laptops.do("inbox accept")
+        assert laptops.items().keys() == {*STOCK, "ticket"}
+
+
+def test_the_secret_changes_only_when_asked(world, backed_up, ana, secret):
+    other = ana.start("backup", world.folder / "new", *secret("quite another secret than the code"))
+    assert "not the secret" in other.failure(Status.WRONG_PASSPHRASE)
+    ana.run("backup", world.folder / "new", "--new-code", "--keys-only")
+    old = shutil.copy(backed_up.full, world.folder / "old")
+    assert "still needs that one" in ana.start("backup", old).failure(Status.FAILED)
+
+
+def test_a_block_device_is_refused(world, ana):
+    try:
+        # No driver has the number 0.
+        os.mknod(world.folder / "disk", stat.S_IFBLK | 0o600, 0)
+    except PermissionError:
+        pytest.skip("making a device node needs root")
+    assert "block device" in ana.start("backup", world.folder / "disk").failure(Status.USAGE)
+
+
 def test_a_restore_mends_what_is_damaged(world, backed_up, ana, secret):
     before = {name: path.read_bytes() for name, path in ana.item_files().items()}
     first, second, _ = ana.item_files().values()
     flip_a_bit(first)
     second.unlink()
-    assert "2 items" in ana.start("backup", world.folder / "holed").failure(Status.DAMAGED)
+    good = shutil.copy(backed_up.full, world.folder / "backup")
+    assert "2 items" in ana.start("backup", good).failure(Status.DAMAGED)
+    assert good.read_bytes() == backed_up.full.read_bytes()
+    assert (world.folder / "backup.2").exists()
     flip_a_bit(ana.halves()[0])
     assert ana.run("restore", backed_up.full, *secret(backed_up.code)).expect("restored")["items"] == 2
     assert all(ana.item_files()[name].read_bytes() == content for name, content in before.items())

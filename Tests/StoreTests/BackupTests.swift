@@ -42,6 +42,13 @@ private func input(_ bytes: [UInt8]) -> BackupInput {
         let reader = ChunkReader(keys: keys, input: input(file), from: 0)
         #expect(try reader.bytes(length) == content && reader.isAtEnd())
 
+        for skipped in [0, 10, 65_526, 65_536, 131_062] where skipped + 10 <= length {
+            let seeking = ChunkReader(keys: keys, input: input(file), from: 0)
+            _ = try seeking.bytes(10)
+            try seeking.skip(skipped)
+            #expect(try seeking.bytes(length - 10 - skipped) == Array(content[(10 + skipped)...]) && seeking.isAtEnd())
+        }
+
         let cut = ChunkReader(keys: keys, input: input(Array(file.prefix(length / 65_536 * 65_552))), from: 0)
         #expect(throws: BackupError.self) { try cut.bytes(length).isEmpty == cut.isAtEnd() }
     }

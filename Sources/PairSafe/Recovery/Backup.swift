@@ -54,23 +54,49 @@ public struct Backup: Sendable {
     public var needsPassphrase: Bool { header.lock != .code }
 
     /// Reads and authenticates every byte, and changes nothing. After a wrong secret it may be called again.
-    public func check(with secret: BackupSecret, person: any Person) async throws -> CheckedBackup {
+    /// With `keysOnly` it stops after the halves, and a restore takes only those: damage further on then costs nothing.
+    public func check(with secret: BackupSecret, keysOnly: Bool = false, person: any Person) async throws
+        -> CheckedBackup
+    {
         let scheduler = SystemScheduler()
         return try await blocking(on: scheduler) { cancellation in
             let attendant = PersonAttendant(person: person)
             return try check(
-                with: secret, call: Call(attendant: attendant, cancellation: cancellation, via: .init(), on: scheduler))
+                with: secret, keysOnly: keysOnly,
+                call: Call(attendant: attendant, cancellation: cancellation, via: .init(), on: scheduler))
         }
     }
 
-    package func check(with secret: BackupSecret, call: Call) throws -> CheckedBackup {
-        let key = try key(from: secret)
+    package func check(with secret: BackupSecret, keysOnly: Bool = false, call: Call) throws -> CheckedBackup {
+        guard let key = try secret.key(for: header.lock) else { throw BackupError.wrongSecret }
         let reader = try BackupReader(header, key: key) { [input] buffer, offset in
             try call.cancellation.check()
             return try input(buffer, offset)
         }
         let manifest = reader.manifest
         var report = BackupReport(safes: manifest.safes.count, partners: manifest.partners.count, bytes: size)
+        var (sets, storedBytes): ([SafeID: Fingerprint], Int) = ([:], 0)
+        do {
+            if !keysOnly { (sets, storedBytes) = try readContents(of: reader, into: &report, call: call) }
+        } catch {
+            let failure = PairSafeError(explaining: error)
+            guard ["damaged-backup", "unreadable-backup"].contains(failure.code) else { throw failure }
+            throw PairSafeError(
+                failure.kind, failure.code,
+                failure.message + " Its keys are whole: \"pairsafe restore FILE --keys-only\" takes those alone, "
+                    + "and the items then come from your partner.")
+        }
+        var record = BackupRecord(of: manifest, at: path)
+        record.finish(sets: sets)
+        return CheckedBackup(
+            contents: report, isKeysOnly: keysOnly || manifest.isKeysOnly, manifest: manifest, record: record,
+            storedBytes: storedBytes, header: header, key: key,
+            input: again)
+    }
+
+    private func readContents(of reader: BackupReader, into report: inout BackupReport, call: Call) throws -> (
+        sets: [SafeID: Fingerprint], storedBytes: Int
+    ) {
         var tally = Tally(.verifying, on: ProgressMeter(call), total: size)
         defer { tally.finish() }
         var (sets, storedBytes): ([SafeID: Fingerprint], Int) = ([:], 0)
@@ -89,22 +115,7 @@ public struct Backup: Sendable {
             sets[safe, default: Fingerprint()].insert(entry)
             storedBytes += entry.size
         }
-        var record = BackupRecord(of: manifest, at: path)
-        record.finish(sets: sets)
-        return CheckedBackup(
-            contents: report, manifest: manifest, record: record, storedBytes: storedBytes, header: header, key: key,
-            input: again)
-    }
-
-    private func key(from secret: BackupSecret) throws -> RecoveryKey {
-        switch (secret, header.lock) {
-        case (.code(let code), .code):
-            return RecoveryKey(code: code.secret)
-        case (.passphrase(let passphrase), .passphrase(let cost, let salt)):
-            return try RecoveryKey(passphrase: passphrase.secret, cost: cost, salt: salt)
-        case (.code, .passphrase), (.passphrase, .code):
-            throw BackupError.wrongSecret
-        }
+        return (sets, storedBytes)
     }
 
     private static func spool(in folder: [UInt8]) throws -> any DiskFile {
@@ -120,6 +131,8 @@ public struct Backup: Sendable {
 public struct CheckedBackup: Sendable {
     /// What it holds. Its size is 0 if it came through a pipe.
     public let contents: BackupReport
+    /// True if it has no items, or they were not read.
+    public let isKeysOnly: Bool
     let manifest: BackupManifest
     let record: BackupRecord
     let storedBytes: Int
@@ -131,8 +144,6 @@ public struct CheckedBackup: Sendable {
     public var owner: String { manifest.owner }
     /// When it was made, in seconds since 1970.
     public var date: Int64 { manifest.date }
-    /// True if it leaves the items out.
-    public var isKeysOnly: Bool { manifest.isKeysOnly }
 
     /// Its safes, as they were then.
     public var safes: [SafeInfo] {
@@ -146,7 +157,8 @@ extension File {
     /// Short only at the end of the pipe.
     fileprivate func fill(_ buffer: UnsafeMutableRawBufferPointer) throws -> Int {
         var filled = 0
-        while filled < buffer.count, case let count = try readSome(into: .init(rebasing: buffer[filled...])), count > 0 {
+        while filled < buffer.count, case let count = try readSome(into: .init(rebasing: buffer[filled...])), count > 0
+        {
             filled += count
         }
         return filled

@@ -39,6 +39,8 @@ public struct BackupReport: Equatable, Sendable {
     public internal(set) var damaged: Int = 0
     /// Its size.
     public internal(set) var bytes: Int = 0
+    /// Where it was written, if that was beside an earlier backup which it must not replace.
+    public internal(set) var otherPath: [UInt8]?
 }
 
 /// What a restore did.
@@ -67,7 +69,7 @@ extension PairSafeError {
         case .damaged(let offset):
             self.init(
                 .damaged, "damaged-backup",
-                "The backup is cut short or altered, from byte \(offset) on. It cannot be restored; use another copy.")
+                "The backup is cut short or altered, from byte \(offset) on. Use another copy if you have one.")
         }
     }
 }

@@ -1,5 +1,4 @@
 import PairSafeCrypto
-import PairSafeStore
 import PairSafeSystem
 
 /// Where one backup is about to go. A file appears, or takes the old one's place, only once it is whole.
@@ -9,11 +8,12 @@ public final class BackupTarget: @unchecked Sendable {
     let path: [UInt8]
     /// These two run on the one thread that has the machine occupied.
     let write: (UnsafeRawBufferPointer, _ offset: Int) throws -> Void
-    let finish: () throws -> Void
+    /// Returns the other path that the backup took, if it was told to spare an earlier one.
+    let finish: (_ sparingOld: Bool) throws -> [UInt8]?
 
     package init(
         path: [UInt8], isKeysOnly: Bool, write: @escaping (UnsafeRawBufferPointer, _ offset: Int) throws -> Void,
-        finish: @escaping () throws -> Void
+        finish: @escaping (_ sparingOld: Bool) throws -> [UInt8]?
     ) {
         self.path = path
         self.isKeysOnly = isKeysOnly
@@ -21,18 +21,23 @@ public final class BackupTarget: @unchecked Sendable {
         self.finish = finish
     }
 
-    /// `key` says which backups are ours to replace.
-    static func open(_ path: [UInt8]?, isKeysOnly: Bool, key: RecoveryKey?) throws -> BackupTarget {
+    static func open(_ path: [UInt8]?, isKeysOnly: Bool, checkReplaceable: ([UInt8]) throws -> Void) throws
+        -> BackupTarget
+    {
         let name = path.map(readable) ?? "standard output"
         let target = try writing(to: name) {
             guard let path else {
-                return stream(try File(duplicating: BorrowedStream.output.descriptor), isKeysOnly: isKeysOnly)
+                let output = try File(duplicating: BorrowedStream.output.descriptor)
+                try refuseBlockDevice(output.status(), named: name)
+                return stream(output, isKeysOnly: isKeysOnly)
             }
-            switch (try? Folder.current.status(of: path, followingLink: true))?.kind {
+            let status = try? Folder.current.status(of: path, followingLink: true)
+            try refuseBlockDevice(status, named: name)
+            switch status?.kind {
             case nil:
                 return try file(path, isKeysOnly: isKeysOnly, isReplacing: false)
             case .regular:
-                try checkReplaceable(path, byKeysOnly: isKeysOnly, key: key)
+                try checkReplaceable(path)
                 return try file(Folder.resolve(path), isKeysOnly: isKeysOnly, isReplacing: true)
             case .folder, .link, .pipe, .other:
                 return stream(try Folder.current.openSink(path), isKeysOnly: isKeysOnly)
@@ -41,13 +46,16 @@ public final class BackupTarget: @unchecked Sendable {
         return BackupTarget(
             path: target.path, isKeysOnly: isKeysOnly,
             write: { bytes, offset in try writing(to: name) { try target.write(bytes, offset) } },
-            finish: { try writing(to: name, target.finish) })
+            finish: { sparingOld in try writing(to: name) { try target.finish(sparingOld) } })
     }
 
     private static func stream(_ file: File, isKeysOnly: Bool) -> BackupTarget {
         BackupTarget(
             path: [], isKeysOnly: isKeysOnly, write: { bytes, _ in try BorrowedStream(file.descriptor).write(bytes) },
-            finish: { if try file.status().kind == .regular { try file.flush() } })
+            finish: { _ in
+                if try file.status().kind == .regular { try file.flush() }
+                return nil
+            })
     }
 
     private static func file(_ path: [UInt8], isKeysOnly: Bool, isReplacing: Bool) throws -> BackupTarget {
@@ -57,39 +65,31 @@ public final class BackupTarget: @unchecked Sendable {
         let folder = try Folder.current.folder(parent, followingLink: true)
         let stagedName = Array("pairsafe-\(randomBytes(4).hex).partial".utf8)
         let staged = try NewFile(stagedName, in: folder)
+        let place = (parent == [slash] ? [] : parent) + [slash]
+        func isTaken(_ name: [UInt8]) -> Bool { (try? folder.status(of: name, followingLink: false)) != nil }
         return BackupTarget(
-            path: (parent == [slash] ? [] : parent) + [slash] + name, isKeysOnly: isKeysOnly,
-            write: { try staged.file.write($0, at: $1) },
-            finish: {
+            path: place + name, isKeysOnly: isKeysOnly, write: { try staged.file.write($0, at: $1) },
+            finish: { sparingOld in
                 try staged.file.flush()
                 try staged.keep()
                 defer { try? folder.remove(stagedName) }
-                if !isReplacing, (try? folder.status(of: name, followingLink: false)) != nil { throw taken(path) }
-                try folder.rename(stagedName, over: name)
+                // A file that has appeared meanwhile has not been checked, so it is spared too.
+                var (final, number) = (name, 1)
+                while (sparingOld || !isReplacing) && isTaken(final) {
+                    number += 1
+                    final = name + ".\(number)".utf8
+                }
+                try folder.rename(stagedName, over: final)
                 try folder.flush()
+                return final == name ? nil : place + final
             })
     }
 
-    private static func checkReplaceable(_ path: [UInt8], byKeysOnly: Bool, key: RecoveryKey?) throws {
-        let file = try Folder.current.openStream(path)
-        // An empty file holds nothing to lose, and is what `mktemp` leaves.
-        if try file.size() == 0 { return }
-        let input: BackupInput = { try file.read(into: $0, at: $1) }
-        guard let key, let old = try? BackupReader(BackupHeader(reading: input), key: key, input: input) else {
-            throw taken(path)
-        }
-        guard old.manifest.isKeysOnly || !byKeysOnly else {
-            throw PairSafeError(
-                .failed, "exists",
-                "\(readable(path)) is a full backup, which a keys-only one must not replace. Choose another name.")
-        }
-    }
-
-    private static func taken(_ path: [UInt8]) -> PairSafeError {
-        PairSafeError(
-            .failed, "exists",
-            "\(readable(path)) exists, and is not a backup under this machine's present code or passphrase. "
-                + "It was left alone. Choose another name, or delete it first.")
+    /// A backup ends where its file does, so one on a whole disk could never be read back.
+    private static func refuseBlockDevice(_ status: FileStatus?, named name: String) throws {
+        guard status?.isBlockDevice == true else { return }
+        throw PairSafeError(
+            .usage, "block-device", "Cannot write to \(name): it is a block device. Mount it, and name a file on it.")
     }
 
     private static func writing<Value>(to name: String, _ step: () throws -> Value) throws -> Value {

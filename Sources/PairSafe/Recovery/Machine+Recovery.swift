@@ -10,15 +10,25 @@ extension Machine {
         try explained { try core.recoveryKey()?.code.map(RecoveryCode.init) }
     }
 
+    /// True if this is the secret that backups have now.
+    public func isBackupSecret(_ secret: BackupSecret) async throws -> Bool {
+        try await run { try $0.isBackupSecret(secret) }
+    }
+
     /// Sets what opens the backups that are made from now on. Show a new code before setting it.
     public func setBackupSecret(_ secret: BackupSecret) async throws {
         try await run { try $0.setBackupSecret(secret) }
     }
 
     /// Opens a file or a pipe for one backup; nil is standard output. An existing file is taken only if it is a
-    /// backup under the present secret, so call this before changing that.
+    /// backup under the present secret and holds nothing that this machine lacks, so call this before changing
+    /// the secret.
     public func backupTarget(path: [UInt8]?, keysOnly: Bool = false) async throws -> BackupTarget {
-        try await run { try BackupTarget.open(path, isKeysOnly: keysOnly, key: $0.recoveryKey()) }
+        try await blocking(on: core.scheduler) { [core] cancellation in
+            try BackupTarget.open(path, isKeysOnly: keysOnly) {
+                try core.checkReplaceable($0, byKeysOnly: keysOnly, unless: cancellation)
+            }
+        }
     }
 
     /// Writes this machine's halves, partners and, unless the target is for keys only, ciphertext.

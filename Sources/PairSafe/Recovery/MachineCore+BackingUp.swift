@@ -21,6 +21,11 @@ extension MachineCore {
         }
     }
 
+    package func isBackupSecret(_ secret: BackupSecret) throws -> Bool {
+        guard let present = try recoveryKey() else { return false }
+        return try secret.key(for: present.lock)?.key.secret.equals(present.key.secret) == true
+    }
+
     package func backUp(to target: BackupTarget, call: Call) throws -> BackupReport {
         try occupied {
             guard let key = try recoveryKey() else {
@@ -48,9 +53,11 @@ extension MachineCore {
                 sets[safe.id] = try writeItems(of: safe, to: writer, report: &report, tally: &tally, call: call)
             }
             try writer.finish()
-            try target.finish()
+            // The earlier backup may have the only good copy of what is damaged here.
+            report.otherPath = try target.finish(report.damaged > 0)
+            record.path = Array((report.otherPath ?? target.path).prefix(Limits.pathBytes))
             record.finish(sets: sets)
-            try store.update { $0.recovery.note(record) }
+            try store.update { $0.recovery.note(record, begunAt: target.path) }
             report.bytes = size
             return report
         }

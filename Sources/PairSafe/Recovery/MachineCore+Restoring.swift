@@ -5,7 +5,7 @@ import PairSafeStore
 extension MachineCore {
     package func restore(_ backup: CheckedBackup, offeringRemoved: Bool, call: Call) throws -> RestoreReport {
         try occupied {
-            guard let input = backup.input else {
+            guard backup.isKeysOnly || backup.input != nil else {
                 throw PairSafeError(.usage, "read-once", "This backup came through a pipe, and no copy of it was kept.")
             }
             let (manifest, before) = (backup.manifest, store.state)
@@ -24,29 +24,40 @@ extension MachineCore {
                     safe.standing == .arriving && safes.contains { $0.record.id == safe.id }
                 },
                 partners: store.state.partners.count - before.partners.count)
-            let reader = try BackupReader(backup.header, key: backup.key) { buffer, offset in
-                try call.cancellation.check()
-                return try input(buffer, offset)
+            if !backup.isKeysOnly {
+                try refill(
+                    Set(safes.map(\.record.id)), from: backup, offeringRemoved: offeringRemoved, report: &report,
+                    call: call)
             }
-            let wanted = Set(safes.map(\.record.id))
-            var tally = Tally(
-                .restoring, on: ProgressMeter(call), items: backup.contents.items, total: backup.storedBytes)
-            defer { tally.finish() }
-            var refill: Refill?
-            while let (id, part) = try reader.next() {
-                guard wanted.contains(id), let safe = store.state.safe(id) else { continue }
-                let isDrop = if case .drop = part { true } else { false }
-                if refill?.safe.id != id || refill?.isInbox != isDrop {
-                    try refill?.finish(adding: &report)
-                    refill = try Refill(safe, isInbox: isDrop, in: store, keepsRemoved: offeringRemoved, call: call)
-                }
-                try refill?.take(part, from: reader) { tally.advance(by: $0) }
-            }
-            try refill?.finish(adding: &report)
             try store.update { state in for safe in safes { state.finishArrival(of: safe.record) } }
             noticeWhatWasLeftOut(of: manifest, restored: safes, call: call)
             return report
         }
+    }
+
+    private func refill(
+        _ wanted: Set<SafeID>, from backup: CheckedBackup, offeringRemoved: Bool, report: inout RestoreReport,
+        call: Call
+    ) throws {
+        guard let input = backup.input else { return }
+        let reader = try BackupReader(backup.header, key: backup.key) { buffer, offset in
+            try call.cancellation.check()
+            return try input(buffer, offset)
+        }
+        var tally = Tally(
+            .restoring, on: ProgressMeter(call), items: backup.contents.items, total: backup.storedBytes)
+        defer { tally.finish() }
+        var refill: Refill?
+        while let (id, part) = try reader.next() {
+            guard wanted.contains(id), let safe = store.state.safe(id) else { continue }
+            let isDrop = if case .drop = part { true } else { false }
+            if refill?.safe.id != id || refill?.isInbox != isDrop {
+                try refill?.finish(adding: &report)
+                refill = try Refill(safe, isInbox: isDrop, in: store, keepsRemoved: offeringRemoved, call: call)
+            }
+            try refill?.take(part, from: reader) { tally.advance(by: $0) }
+        }
+        try refill?.finish(adding: &report)
     }
 
     private func checkRestorable(_ manifest: BackupManifest) throws {

@@ -53,3 +53,15 @@ public enum BackupSecret: Sendable {
     /// A passphrase of the person's own, which whoever has the backup can try to guess.
     case passphrase(Passphrase)
 }
+
+extension BackupSecret {
+    /// Nil if the lock takes the other kind of secret.
+    func key(for lock: BackupLock) throws -> RecoveryKey? {
+        switch (self, lock) {
+        case (.code(let code), .code): RecoveryKey(code: code.secret)
+        case (.passphrase(let passphrase), .passphrase(let cost, let salt)):
+            try RecoveryKey(passphrase: passphrase.secret, cost: cost, salt: salt)
+        case (.code, .passphrase), (.passphrase, .code): nil
+        }
+    }
+}

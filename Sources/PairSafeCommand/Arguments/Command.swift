@@ -76,7 +76,7 @@ enum Command: String, CommandTable {
         case .restore:
             Usage(
                 "Take in a backup; nothing here is deleted", operands: "FILE", count: 1...1,
-                options: [.name, .removed], example: "restore /media/stick/ana.backup")
+                options: [.name, .keysOnly, .removed], example: "restore /media/stick/ana.backup")
         case .cards:
             Usage(
                 "Split the recovery code into N cards, of which K suffice", operands: "[K N]", count: 0...2,

@@ -9,7 +9,13 @@ extension Context {
         if arguments.has(.ownPassphrase) {
             secret = .passphrase(try await passphrases.choose("backup passphrase", orReadFrom: .secretFile))
         } else if let path = arguments.value(of: .secretFile) {
-            secret = try await givenSecret(at: path, mayBePassphrase: machine.recoveryCode() == nil)
+            secret = try await givenSecret(at: path)
+            guard machine.hasBackupSecret else { return try await machine.setBackupSecret(secret) }
+            if try await machine.isBackupSecret(secret) { return }
+            throw PairSafeError(
+                .wrongPassphrase, "other-secret",
+                "\(readable(path)) is not the secret of this machine's backups, so none was made. Leave out "
+                    + "--secret-file to keep the secret, or change it with --new-code or --own-passphrase.")
         } else if arguments.has(.newCode) || !machine.hasBackupSecret {
             let code = RecoveryCode.generate()
             try await show(code, isReplacement: machine.hasBackupSecret)
@@ -45,13 +51,13 @@ extension Context {
         throw PairSafeError(.wrongPassphrase, "no-secret", "The backup's secret was not given. Nothing was changed.")
     }
 
-    /// A file that holds no code is a passphrase, unless that would silently retire a code and its cards.
-    private func givenSecret(at path: [UInt8], mayBePassphrase: Bool) async throws -> BackupSecret {
+    /// A file that holds no code is a passphrase, unless it looks like a mistyped code.
+    private func givenSecret(at path: [UInt8]) async throws -> BackupSecret {
         let saved = try await onOwnThread { try SavedSecret(contentsOfFile: path) }
         var reader = RecoveryCodeReader()
         let problems = saved.withBytes { reader.read($0) }
         if let code = reader.code { return .code(code) }
-        guard mayBePassphrase, problems.map(\.code) == ["no-code"] else {
+        guard problems.map(\.code) == ["no-code"] else {
             throw PairSafeError.usage(
                 "\(readable(path)) holds no whole recovery code. To use it as a passphrase, add --own-passphrase.")
         }

@@ -26,7 +26,11 @@ extension Context {
 
         var event = Self.event("backed-up", report)
         event.add("keys_only", isKeysOnly)
-        let place = backupPath.map(readable) ?? "standard output"
+        let place = (report.otherPath ?? backupPath).map(readable) ?? "standard output"
+        if report.otherPath != nil {
+            frontEnd.show(
+                .notice("old-backup-kept", "The earlier backup was kept. This one is \(place).", tone: .warning))
+        }
         let text = "Backed up \(Self.summary(of: report, isKeysOnly)) to \(place) (\(byteCount(report.bytes)))."
         frontEnd.show(Message(event, [text], tone: backupPath == nil ? .news : .result))
         frontEnd.show(
@@ -47,7 +51,7 @@ extension Context {
         }
         let backup = try await onOwnThread { try Backup(path: path, spoolingIn: folder) }
         return try await withBackupSecret(isPassphrase: backup.needsPassphrase) {
-            try await backup.check(with: $0, person: attendant)
+            try await backup.check(with: $0, keysOnly: arguments.has(.keysOnly), person: attendant)
         }
     }
 

@@ -6,9 +6,12 @@ extension Context {
         let backup = try await openAndCheckBackup(spoolingIn: homePath())
         let offersRemoved = arguments.has(.removed)
         if offersRemoved && backup.isKeysOnly {
-            throw PairSafeError.usage("This backup is keys-only, so it has no removed items. Nothing was changed.")
+            throw PairSafeError.usage("--removed needs the items of a full backup, not keys only. Nothing was changed.")
         }
-        frontEnd.show(.hint("The backup is whole. \(backup.owner) made it on \(localDate(backup.date))."))
+        frontEnd.show(
+            .hint(
+                "The backup\(backup.isKeysOnly ? "'s keys are" : " is") whole. \(backup.owner) made it on \(localDate(backup.date))."
+            ))
         let machine = try await unlockOrSetUp(for: .restore, suggesting: backup.owner)
         defer { machine.close() }
         let report = try await machine.restore(backup, offeringRemoved: offersRemoved, person: attendant)
@@ -23,7 +26,8 @@ extension Context {
         if offersRemoved {
             frontEnd.show(.hint("At the next opening you are both asked about the items that have been removed."))
         } else if report.removed > 0 {
-            let text = "\(counted(report.removed, "item")) in the backup stayed removed. Add --removed to offer such items again."
+            let text =
+                "\(counted(report.removed, "item")) in the backup stayed removed. Add --removed to offer such items again."
             frontEnd.show(.notice("stays-removed", text))
         }
     }

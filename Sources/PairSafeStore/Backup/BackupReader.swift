@@ -64,6 +64,12 @@ package final class BackupReader {
         try chunks.read(unread, take: take)
     }
 
+    /// For a file, when the item's bytes need not be authenticated.
+    package func seekPastItem() throws {
+        defer { unread = 0 }
+        try chunks.skip(unread)
+    }
+
     /// Reads the item, and says whether its own checksum holds.
     package func checkItem(_ entry: Entry, progress: (Int) -> Void) throws -> Bool {
         var check = ChecksumCheck(entry)

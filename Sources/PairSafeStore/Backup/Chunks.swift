@@ -20,7 +20,9 @@ final class ChunkWriter {
         var rest = bytes[...]
         while !rest.isEmpty {
             let piece = rest.prefix(ItemFormat.chunkSize - filled)
-            piece.withUnsafeBytes { UnsafeMutableRawBufferPointer(rebasing: buffer.bytes[filled...]).copyMemory(from: $0) }
+            piece.withUnsafeBytes {
+                UnsafeMutableRawBufferPointer(rebasing: buffer.bytes[filled...]).copyMemory(from: $0)
+            }
             (filled, rest) = (filled + piece.count, rest.dropFirst(piece.count))
             if filled == ItemFormat.chunkSize { try seal(isLast: false) }
         }
@@ -69,6 +71,15 @@ final class ChunkReader {
             (position, left) = (position + piece.count, left - piece.count)
             try take(piece)
         }
+    }
+
+    /// Leaves whole chunks unread, so it needs an input that can seek.
+    func skip(_ count: Int) throws {
+        let inChunk = chunk.count - position
+        guard !isLast, count > inChunk else { return try read(count) { _ in } }
+        let (whole, rest) = (count - inChunk).quotientAndRemainder(dividingBy: ItemFormat.chunkSize)
+        (number, position) = (number + whole, chunk.count)
+        try read(rest) { _ in }
     }
 
     func bytes(_ count: Int) throws -> [UInt8] {

@@ -21,7 +21,7 @@ package struct BackupRecord: Equatable, Sendable {
 
     package let date: Int64
     /// Empty for a pipe.
-    package let path: [UInt8]
+    package var path: [UInt8]
     package let isKeysOnly: Bool
     package private(set) var isFinished: Bool = false
     private var holdings: [Holding]
@@ -83,6 +83,12 @@ package struct RecoveryRecords: Sendable {
     package mutating func note(_ backup: BackupRecord) {
         backups.removeAll { $0.path == backup.path && (backup.isFinished || !$0.isFinished) }
         backups = (backups + [backup]).suffix(Self.mostBackups)
+    }
+
+    /// Replaces the note that a backup was begun at `begun`, which is not always where it ended up.
+    package mutating func note(_ backup: BackupRecord, begunAt begun: [UInt8]) {
+        backups.removeAll { $0.path == begun && !$0.isFinished }
+        note(backup)
     }
 
     /// For a backup that another machine wrote. What we know of its path is the better knowledge.

@@ -6,6 +6,7 @@ package struct FileStatus: Equatable, Sendable {
     package enum Kind: Sendable { case regular, folder, link, pipe, other }
 
     package let kind: Kind
+    package let isBlockDevice: Bool
     package let size: Int
     package let modifiedSeconds: Int64
     package let modifiedNanoseconds: UInt32
@@ -22,6 +23,7 @@ package struct FileStatus: Equatable, Sendable {
             case S_IFIFO: .pipe
             default: .other
             }
+        isBlockDevice = status.st_mode & S_IFMT == S_IFBLK
         size = Int(status.st_size)
         modifiedSeconds = Int64(status.st_mtim.tv_sec)
         modifiedNanoseconds = UInt32(truncatingIfNeeded: status.st_mtim.tv_nsec)

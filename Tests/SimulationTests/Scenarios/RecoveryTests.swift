@@ -16,7 +16,10 @@ private final class Stick: @unchecked Sendable {
         try machine.setBackupSecret(.code(code))
         let target = BackupTarget(
             path: Array("/stick".utf8), isKeysOnly: keysOnly, write: { part, _ in staged += part },
-            finish: { self.bytes = staged })
+            finish: { _ in
+                self.bytes = staged
+                return nil
+            })
         _ = try machine.backUp(to: target, call: run.call)
     }
 
