@@ -98,6 +98,17 @@ def test_both_see_every_change_after_a_lock_and_after_a_move(world, partners, ki
     assert records(laptop) == records(ben) == []
 
 
+def test_a_backup_holds_the_records(world, couple):
+    ana, ben = couple
+    with visit(ana, ben) as (anas, _):
+        anas.do("mv Rome Italy")
+    backup, code = world.folder / "backup", world.folder / "code"
+    code.write_text(ana.run("backup", backup).expect("recovery-code")["code"])
+    laptop = world.machine("laptop")
+    laptop.run("restore", backup, "--secret-file", code)
+    assert records(laptop) == records(ben) != []
+
+
 def test_a_renamed_item_is_asked_for_under_its_first_name(world, partners):
     with visit(*partners, f"create {SAFE} --strict") as (anas, bens):
         give(anas, world.folder / "given", {"diary.jpg": photograph("Wood")})
