@@ -14,6 +14,7 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
     package var isExisting: Bool { code == EEXIST }
     package var isDiskFull: Bool { code == ENOSPC || code == EDQUOT }
     package var isFolder: Bool { code == EISDIR }
+    package var isNotFolder: Bool { code == ENOTDIR }
     package var isUnreadable: Bool { [EIO, EISDIR, ELOOP, ESPIPE].contains(code) }
 
     package var description: String { String(cString: strerror(code)) }

@@ -162,7 +162,7 @@ def test_bound_keys_open_only_with_their_own_tpm(world):
     ana.environment["TPM2TOOLS_TCTI"] = f"device:{world.folder}/none"
     assert refusal(ana.start("init", "--tpm"), Status.FAILED) == "no-tpm"
     ana.environment |= start_tpm(world)
-    ana.run("init", "--tpm")
+    assert "swtpm:" in ana.run("init", "--tpm").expect("notice", code="tpm-added")["message"]
     thief = world.copy(ana, "thief")
     thief.environment |= start_tpm(world)
     status, _, remarks = listing(thief)

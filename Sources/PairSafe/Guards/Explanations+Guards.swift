@@ -45,6 +45,8 @@ extension PairSafeError {
                 .failed, "other-tpm",
                 "These keys are bound to another TPM, or this one has been cleared, so no passphrase opens them here. "
                     + "Use the computer that they were bound on, or restore a backup into a new home.")
+        case .unsteadyChip:
+            self.init(.failed, "no-tpm", "The TPM does not give the same answer twice, so nothing was bound to it.")
         case .chip(let fault):
             self.init(.failed, "no-tpm", Self.explanation(of: fault))
         }

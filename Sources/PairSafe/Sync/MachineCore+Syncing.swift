@@ -24,6 +24,7 @@ extension MachineCore {
         let attendant = RepeatFilter(call.attendant)
         while true {
             while isHomeHeld { try pause(Self.glance, call: call) }
+            if isEnded { try idle(call) }
             let round = Cancellation()
             defer { round.cancel() }
             let inner = Call(attendant: attendant, cancellation: round, via: call.rendezvous, on: scheduler)
@@ -35,6 +36,8 @@ extension MachineCore {
                 }
             } catch let error as PairSafeError where error.kind == .cancelled || error.code == "not-found" {
                 try call.cancellation.check()
+                continue
+            } catch  where isEnded {
                 continue
             }
             try words.check()
@@ -49,7 +52,7 @@ extension MachineCore {
         scheduler.spawn("give way") { [self] in
             while (try? pause(Self.glance, call: call)) != nil {
                 let mustYield = isTrading.withLock { $0 ? HomeLock.isWanted(surroundings.disk) : isHomeHeld }
-                if mustYield { call.cancellation.cancel() }
+                if mustYield || isEnded { call.cancellation.cancel() }
             }
         }
         let search = PartnerSearch(machine: self, call: call, words: words)
@@ -68,6 +71,7 @@ extension MachineCore {
         } catch {
             found.conversation.connection.close()
             try call.cancellation.check()
+            guard !isEnded else { return }
             let failure = PairSafeError(explaining: error)
             call.attendant.notice(failure.code, failure.message)
         }
@@ -79,6 +83,14 @@ extension MachineCore {
             let current = store.state.partner(partner)?.links.first(where: link.isSameLink)
             guard current?.needsWords == link.needsWords else { throw ConnectionEnd.left }
         }
+    }
+
+    private var isEnded: Bool { (try? seat())?.isVacated == true }
+
+    /// Neither an error nor an advertisement may tell that a duress secret has been used.
+    private func idle(_ call: Call) throws -> Never {
+        forgetKeys()
+        while true { try pause(Self.pauseBetweenTrades, call: call) }
     }
 
     private var isHomeHeld: Bool { HomeLock.isHeld(surroundings.disk) }

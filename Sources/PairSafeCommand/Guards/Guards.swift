@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeSystem
 
 /// The commands that change what guards this machine. Clearing says the same whether or not there was anything to clear.
 extension Context {
@@ -72,9 +73,11 @@ extension Context {
 }
 
 extension Message {
-    static let boundToTPM: Message = .notice(
-        "tpm-added", "This machine's keys are bound to its TPM. If the chip is cleared or lost, so are they.",
-        tone: .result)
+    static var boundToTPM: Message {
+        let chip = TPM.chosen.map { "the TPM at \($0), which the environment names" } ?? "its TPM"
+        let text = "This machine's keys are bound to \(chip). If that is cleared or lost, so are they."
+        return .notice("tpm-added", text, tone: .result)
+    }
 
     static func describing(_ failures: FailedAttempts) -> [Message] {
         let loss = "The record of failed attempts was missing or damaged. Someone may have hidden their guesses."

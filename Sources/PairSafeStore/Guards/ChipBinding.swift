@@ -11,6 +11,8 @@ package struct ChipBinding {
     package init(to hardware: any Hardware) throws {
         keyName = randomBytes(Self.keyNameSize)
         check = try Self.check(of: keyName, on: hardware)
+        // Keys that were bound to a chip which answers differently each time would never open again.
+        guard try Self.check(of: keyName, on: hardware) == check else { throw StoreError.guarded(.unsteadyChip) }
     }
 
     init(from reader: inout ByteReader) throws {

@@ -14,5 +14,6 @@ package enum GuardFault: Equatable, Sendable {
     /// The duress passphrase or the decoy's was not among those given.
     case passphraseMissing
     case otherChip
+    case unsteadyChip
     case chip(TPM.Fault)
 }

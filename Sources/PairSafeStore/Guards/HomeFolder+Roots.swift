@@ -9,7 +9,9 @@ extension HomeFolder {
     {
         var file = old
         if decoy == nil { for slot in KeyFile.Slot.allCases { file.clear(slot) } }
-        try bury(decoy.map { [$0.folderName] } ?? rootFolders(), in: &file)
+        // A folder that cannot be read must not hold up the wipe.
+        let folders = try decoy.map { [$0.folderName] } ?? folderNames().filter { (try? isRootFolder($0)) == true }
+        try bury(folders, in: &file)
         let (root, fresh) = (RootSecret.random(), GuardNote(name: note.name, isFresh: true, pins: note.pins))
         file.put(root, with: fresh, in: decoy == nil ? .owner : .decoy, under: key)
         do {
@@ -17,6 +19,10 @@ extension HomeFolder {
         } catch  where decoy == nil {
             // A full disk must not save the halves. A torn write would harm only what is meant to go.
             try overwriteKeyFile(with: file)
+        } catch let error as SystemError where error.isDiskFull {
+            // A decoy may not risk tearing the owner's slot, so it makes room instead.
+            try remove(folders)
+            try replaceKeyFile(with: file)
         }
         return root
     }
@@ -38,8 +44,11 @@ extension HomeFolder {
         // A killed command may have renamed the key file into place without flushing.
         try disk.flush(["."])
         try disk.makeFolder(root.folderName)
-        try disk.install(state, as: MachineStore.stateFile, in: root.folderName, replacing: true)
-        try disk.flush(["."])
+        // The note may come from an old copy of the key file, and the state be long in use.
+        if try !disk.names(in: root.folderName).contains(MachineStore.stateFile) {
+            try disk.install(state, as: MachineStore.stateFile, in: root.folderName, replacing: false)
+        }
+        try disk.flush([root.folderName, "."])
         note.isFresh = false
         file.put(note, of: slot, under: root.noteKey)
         try replaceKeyFile(with: file)

@@ -19,7 +19,13 @@ package struct Seat: Sendable {
 
     private var isOwner: Bool { slot == .owner }
 
-    package func note() throws -> GuardNote { try note(in: home.readKeyFile()) }
+    package func note() throws -> GuardNote { try home.readKeyFile().note(of: slot, under: key) }
+
+    /// True once a duress secret or a move has ended this root. A key file that cannot be read proves nothing.
+    package var isVacated: Bool {
+        guard let file = try? home.readKeyFile() else { return false }
+        return (try? file.note(of: slot, under: key)) == nil
+    }
 
     package func changePassphrase(from old: Secret, to new: Secret) throws {
         try change { file, _, door in
@@ -71,7 +77,7 @@ package struct Seat: Sendable {
     package func setDecoy(_ passphrase: Secret) throws {
         let root = RootSecret.random()
         try change { file, note, _ in
-            guard try !self.note(in: file).hasDecoy else { throw StoreError.guarded(.decoyExists) }
+            guard !note.hasDecoy else { throw StoreError.guarded(.decoyExists) }
             note.hasDecoy = true
             let newKey = try unusedKey(for: passphrase, toPutIn: .decoy, of: file)
             if isOwner { file.put(root, with: GuardNote(name: note.name, isFresh: true), in: .decoy, under: newKey) }
@@ -98,7 +104,7 @@ package struct Seat: Sendable {
             new.binding = toChip ? try ChipBinding(to: hardware) : nil
             new.clearSlotsKeepingNotes()
             var missing: Set<KeyFile.Slot> = note.hasDuressPassphrase ? [.duress] : []
-            if try self.note(in: old).hasDecoy { missing.insert(.decoy) }
+            if note.hasDecoy { missing.insert(.decoy) }
             let claimed = missing.count
             for (index, secret) in ([passphrase] + others).enumerated() {
                 let stretched = try old.stretch(secret, on: hardware)
@@ -116,12 +122,14 @@ package struct Seat: Sendable {
         }
     }
 
-    /// Ends this root, key slot first. The key file goes too, unless another root lives on.
+    /// Ends this root, key slot first. Only an owner who has no decoy takes the key file along.
     package func erase(holding lock: HomeLock) throws {
         try Door.holding(of: home) { _ in
             var file = try home.readKeyFile()
-            _ = try file.note(of: slot, under: key)
-            guard try !home.folders(besides: folder, in: file).isEmpty else { return try home.erase(holding: lock) }
+            let hasDecoy = try file.note(of: slot, under: key).hasDecoy
+            if isOwner, !hasDecoy, try home.folders(besides: folder, in: file).isEmpty {
+                return try home.erase(holding: lock)
+            }
             file.clear(slot)
             if isOwner { file.clear(.duress) }
             try home.bury([folder], in: &file)
@@ -143,13 +151,6 @@ package struct Seat: Sendable {
             try home.replaceKeyFile(with: file)
             try finish(&file)
         }
-    }
-
-    private func note(in file: KeyFile) throws -> GuardNote {
-        var note = try file.note(of: slot, under: key)
-        // A decoy that moves away cannot say so in the owner's note.
-        if isOwner, note.hasDecoy { note.hasDecoy = try !home.folders(besides: folder, in: file).isEmpty }
-        return note
     }
 
     private func ownRoot(in file: KeyFile, under key: WrappingKey) throws -> Secret {

@@ -107,11 +107,15 @@ package struct HomeFolder: Sendable {
         try disk.namesIfPresent(in: ".").filter { Identifier<HomeFolder>(hex: $0) != nil }
     }
 
-    /// Only folders that are plainly ours, in case the home is a folder that holds other things too.
-    func rootFolders() throws -> [String] {
-        try folderNames().filter { name in
-            guard let inside = try? disk.names(in: name) else { return false }
-            return inside.allSatisfy(MachineStore.ownNames.contains) || hasState(name)
+    func rootFolders() throws -> [String] { try folderNames().filter(isRootFolder) }
+
+    /// Only if it is plainly ours, in case the home is a folder that holds other things too.
+    func isRootFolder(_ name: String) throws -> Bool {
+        do {
+            return try disk.names(in: name).allSatisfy(MachineStore.ownNames.contains) || hasState(name)
+        } catch {
+            guard error.isMissing || error.isNotFolder else { throw error }
+            return false
         }
     }
 

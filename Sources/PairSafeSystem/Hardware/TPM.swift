@@ -11,7 +11,8 @@ package enum TPM {
 
     private static let device: String = "/dev/tpmrm0"
 
-    private static var chosen: String? {
+    /// The TCTI that the environment names in place of the chip.
+    package static var chosen: String? {
         (ThisProcess.environment("TPM2TOOLS_TCTI") ?? ThisProcess.environment("TSS2_TCTI"))
             .map { String(decoding: $0, as: UTF8.self) }
     }

@@ -65,8 +65,12 @@ extension Host {
 }
 
 /// Runs `scenario` with a mishap at its first step, then its second, and so on until it is not struck.
-func atEveryStep(of mishap: Mishap, _ scenario: @escaping (Couple, _ arm: (Host) -> Void) throws -> Life) throws {
+func atEveryStep(
+    of mishap: Mishap, after prepare: @escaping (Host) throws -> Void = { _ in },
+    _ scenario: @escaping (Couple, _ arm: (Host) -> Void) throws -> Life
+) throws {
     try withCouple(items: ["a-100"]) { couple in
+        try prepare(couple.ana)
         let original = couple.ana
         for step in 1... {
             couple.ana = original.copy()

@@ -1,4 +1,6 @@
 import PairSafe
+import PairSafeCrypto
+import PairSafeStore
 import Testing
 
 @Suite struct DecoyTests {
@@ -51,27 +53,76 @@ import Testing
             #expect(ana.attempt(Secrets.owner) == (isDecoyMoving ? holiday : "wrong-passphrase"))
             #expect(ana.attempt(Secrets.decoy) == (isDecoyMoving ? "wrong-passphrase" : empty))
             #expect(ana.copy().attempt(Secrets.duress) == (isDecoyMoving ? empty : "wrong-passphrase"))
-            let remaining = isDecoyMoving ? ana : ana.decoy
-            #expect(try !remaining.run { try $0.machine().guards().hasDecoy })
-            _ = try couple.move(remaining)
+            guard isDecoyMoving else { return }
+            try ana.change { try $0.clearDecoy() }
+            _ = try couple.move(ana)
             #expect(ana.drive.files().isEmpty)
         }
     }
 
-    @Test(arguments: [Mishap.kill, .powerCut]) func anInterruptedErasureIsFinishedByTheOther(_ mishap: Mishap) throws {
-        try atEveryStep(of: mishap) { couple, arm in
-            let ana = couple.ana
+    @Test func aFolderThatIsAwayKeepsItsSlot() throws {
+        try withCouple { couple in
+            let (ana, root) = (couple.ana, couple.ana.drive.root)
+            let own = String(ana.rootFolders.joined())
             try ana.setDuressAndDecoy()
-            let new = Host("ana", on: couple.lan)
-            new.timeout = .seconds(1)
+            let decoys = String(ana.rootFolders.filter { $0 != own }.joined())
+
+            var away = root.entries.removeValue(forKey: decoys)
+            let replacing = ana.start { try $0.machine().setDecoy(Passphrase(Secrets.wrong)) }.failure
+            let binding = ana.start {
+                try $0.machine().setBoundToTPM(true, passphrase: Passphrase(Secrets.owner), others: [])
+            }.failure
+            #expect(replacing?.code == "decoy-exists" && binding?.code == "wrong-secret")
+            root.entries[decoys] = away
+
+            away = root.entries.removeValue(forKey: own)
+            _ = try couple.move(ana.decoy)
+            root.entries[own] = away
+            #expect(ana.attempt(Secrets.owner) == holiday)
+        }
+    }
+
+    @Test func onAFullDiskADecoysDuressPINMakesRoom() throws {
+        try withCouple { couple in
+            let (ana, own) = (couple.ana, couple.ana.rootFolders)
+            try ana.setDuressAndDecoy()
+            try ana.decoy.setPINs()
+            ana.drive.isFull = true
+            ana.attempt(Secrets.decoy, pin: Secrets.duressPIN)
+            #expect(ana.rootFolders == own && ana.attempt(Secrets.owner) == holiday)
+            ana.drive.isFull = false
+            #expect(ana.attempt(Secrets.decoy, pin: Secrets.duressPIN) == empty)
+        }
+    }
+
+    @Test func nothingIsBoundToAChipWhoseAnswersVary() throws {
+        try withCouple { couple in
+            let ana = couple.ana
+            ana.computer.isChipSteady = false
+            let binding = ana.start {
+                try $0.machine().setBoundToTPM(true, passphrase: Passphrase(Secrets.owner), others: [])
+            }
+            #expect(binding.failure?.code == "no-tpm" && ana.attempt(Secrets.owner) == holiday)
+        }
+    }
+
+    @Test(arguments: [Mishap.kill, .powerCut]) func anInterruptedErasureIsFinishedByTheOther(_ mishap: Mishap) throws {
+        try atEveryStep(of: mishap) {
+            try $0.setDuressAndDecoy()
+        } _: { couple, arm in
+            let ana = couple.ana
             arm(ana)
-            let (sender, receiver) = couple.startMove(from: ana, to: new)
-            _ = (sender.result(), receiver.result())
+            let erasure = ana.start { run in
+                let passphrase = Array(Secrets.owner.utf8).withUnsafeBytes { Secret(copying: $0) }
+                let (_, seat, store, _) = try Admission.judging(passphrase, at: run.surroundings.home).enter(
+                    for: "move")
+                try seat.erase(holding: store.requireLock())
+            }
+            erasure.result()
             try require(ana.attempt(Secrets.decoy) == empty, "the decoy is harmed")
             let isHere = ana.attempt(Secrets.owner) == holiday
             try require(ana.rootFolders.count == (isHere ? 2 : 1), "the folders are \(ana.rootFolders)")
-            try require(isHere || new.attempt(Secrets.owner) == holiday, "the safe is nowhere")
-            return sender.life
+            return erasure.life
         }
     }
 

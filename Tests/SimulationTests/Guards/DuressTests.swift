@@ -42,10 +42,11 @@ import Testing
 
     @Test(arguments: [Mishap.kill, .powerCut, .fullDisk], secrets)
     func pullingThePlugLeavesAllOrNothing(_ mishap: Mishap, _ secrets: [String]) throws {
-        try atEveryStep(of: mishap) { couple, arm in
-            let ana = couple.ana
+        try atEveryStep(of: mishap) { ana in
             try ana.setPINs()
             try ana.setDuressAndDecoy()
+        } _: { couple, arm in
+            let ana = couple.ana
             let (before, files) = (ana.rootFolders, ana.files(in: "/").count)
             arm(ana)
             let attempt = ana.start(with: secrets[0], pin: secrets[1]) { _ in }
@@ -69,10 +70,11 @@ import Testing
             let ana = couple.ana
             try ana.setDuressAndDecoy()
             let items = try ana.drive.place(ana.files(in: "/half-")[0].path).folder
-            for number in 0..<1000 { items.entries["half-\(number)"] = Drive.Node(isFolder: false) }
+            for number in 0..<40 { items.entries["half-\(number)"] = Drive.Node(isFolder: false) }
+            ana.drive.flushTime = .milliseconds(20)
             let start = couple.world.now
             #expect(ana.attempt(Secrets.duress) == empty)
-            #expect(couple.world.now - start < .milliseconds(600) && !ana.files(in: "/half-").isEmpty)
+            #expect(couple.world.now - start < .seconds(1) && !ana.files(in: "/half-").isEmpty)
             for _ in 0..<5 { ana.attempt(Secrets.duress) }
             #expect(ana.rootFolders.count == 1)
         }
@@ -89,6 +91,37 @@ import Testing
             }
             #expect(change.failure?.code == "damaged")
             #expect([Secrets.owner, Secrets.wrong].allSatisfy { ana.attempt($0) == "wrong-passphrase" })
+        }
+    }
+
+    @Test func aWatchFallsSilent() throws {
+        try withCouple { couple in
+            let ana = couple.ana
+            try ana.setDuressAndDecoy()
+            let watch = ana.start { try $0.machine(holdingHome: false).watch(with: nil, call: $0.call) }
+            couple.world.pass(.seconds(1))
+            #expect(ana.attempt(Secrets.duress) == empty)
+            couple.world.pass(.seconds(1))
+            couple.forgetEvents()
+            #expect(couple.ben.start { try $0.machine().sync(with: nil, call: $0.call) }.failure?.kind == .notFound)
+            couple.world.pass(.seconds(20))
+            #expect(ana.events.isEmpty)
+            watch.life.cancellation.cancel()
+            #expect(watch.failure?.kind == .cancelled)
+        }
+    }
+
+    @Test func aKeyFileFromTheMiddleOfAWipeDoesNotEmptyTheMachineAgain() throws {
+        try withCouple { couple in
+            let ana = couple.ana
+            try ana.setPINs()
+            try ana.setDuressAndDecoy()
+            #expect(ana.attempt(Secrets.duress) == "pin-needed")
+            let early = try ana.drive.node("key").bytes
+            ana.passphrase = Secrets.duress
+            try couple.both { try $0.machine().pair(reattach: false, call: $0.call) }
+            try ana.drive.node("key").bytes = early
+            #expect(try ana.partners().count == 1)
         }
     }
 

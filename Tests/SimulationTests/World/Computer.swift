@@ -8,6 +8,7 @@ struct Computer {
     var bootedAt: Duration = .zero
     /// Stands for the TPM's seed.
     var chip: UInt8 = 1
+    var isChipSteady = true
     var hashTime: Duration?
 }
 
@@ -29,6 +30,7 @@ struct ProcessHardware: Hardware, @unchecked Sendable {
 
     func authenticateInChip(_ message: Secret, keyName: [UInt8]) -> Secret {
         life.work?.append("chip")
+        if !life.host.computer.isChipSteady { life.host.computer.chip &+= 1 }
         return hkdf(message, salt: [life.host.computer.chip], info: keyName, count: 32)
     }
 }
