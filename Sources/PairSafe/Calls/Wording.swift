@@ -26,5 +26,12 @@ package func byteCount(_ bytes: Int) -> String {
 /// Some of `count` things by name, and the rest by number.
 func listed(_ names: [String], of count: Int) -> String {
     guard !names.isEmpty else { return counted(count, "item") }
-    return names.joined(separator: ", ") + (count > names.count ? " and \(count - names.count) more" : "")
+    return names.map(brief).joined(separator: ", ") + (count > names.count ? " and \(count - names.count) more" : "")
+}
+
+/// The partner chooses names, and a long one could push the rest of a question off the screen.
+private func brief(_ name: String) -> String {
+    let bytes = Array(name.split(whereSeparator: \.isWhitespace).joined(separator: " ").utf8)
+    guard bytes.count > 64 else { return String(decoding: bytes, as: UTF8.self) }
+    return String(decoding: bytes.prefix(20) + "...".utf8 + bytes.suffix(40), as: UTF8.self)
 }

@@ -105,6 +105,24 @@ import Testing
         }
     }
 
+    @Test func noNamePushesAnotherOutOfAQuestion() throws {
+        try withCouple { couple throws in
+            var text = ""
+            couple.ana.answer = { question in
+                text = question.text
+                return .no
+            }
+            try couple.visitWhileBen { visit in
+                try visit.plant(named: Array(("z" + String(repeating: " x", count: 2000)).utf8))
+                let ids = try visit.items().compactMap { ItemID(hex: $0.id) }
+                try visit.sync()
+                visit.connection.send(.request(1, .export(count: 3, bytes: 1, first: ids)))
+            } thenAna: { _ in
+                #expect(text.contains("a-100, b-5000, z x") && text.count < 160 && text.hasSuffix("Allow all 3?"))
+            }
+        }
+    }
+
     @Test func aFloodOfRequestsPutsOnlyAFewQuestionsOnTheScreen() throws {
         try withCouple { couple throws in
             var questions = 0
@@ -196,4 +214,8 @@ extension Visit {
         onListener { _ in world.pass(duration) }
         world.pass(.milliseconds(10))
     }
+}
+
+extension Message: CustomTestStringConvertible {
+    package var testDescription: String { "type \(String(encoded[4], radix: 16))" }
 }
