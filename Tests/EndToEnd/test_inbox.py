@@ -137,3 +137,11 @@ def test_add_move_keeps_the_original_if_the_partner_cannot_store_it(world, coupl
         incoming.mkdir()
         assert read_tree(folder) == DROPPED
         anas.do("sync")
+
+
+def test_add_move_never_takes_this_machines_own_files(couple):
+    ana, ben = couple
+    with visit(ana, ben) as (anas, _):
+        events = anas.do(f"add --move {quoted(ana.home)}/*", ok=False)
+        assert select(events, "added", items=0, deleted=0)
+    assert ana.safes() == {SAFE: "ready"}

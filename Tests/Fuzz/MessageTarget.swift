@@ -55,7 +55,7 @@ extension Target {
             .compare(.everything, fingerprint), .difference(.entries(entries)), .entries(entries),
             .want([Want(id: item, range: 10..<500)]), .piece(item, filler(50)[...]), .lacking(item),
             .drops([WaitingDrop(seal: seal, size: 768, date: 1)]), .dropShares([share], asksAgain: true),
-            .dropsGone([item]), .dropsLeft,
+            .dropGone(item, receipt: item), .dropsLeft,
             .early(entries[0], offset: 0, filler(50)[...]),
             .settle(fingerprint), .settled(fingerprint), .finished,
             .request(1, .export(count: 2, bytes: 900, first: [item])), .request(2, .rekey), .reply(1, isGranted: true),

@@ -74,7 +74,8 @@ struct MessageTests {
             "moveSafe": .moveSafe(record: move["safe_record"], halves: [move["sealed_half"]]),
             "moveLog": .moveLog([1, 2, 3]), "moveLog, end": .moveLog([]),
             "drops": .drops([WaitingDrop(seal: seal, size: 768, date: 1_700_000_000)]),
-            "dropShares": .dropShares([share], asksAgain: true), "dropsGone": .dropsGone([item]),
+            "dropShares": .dropShares([share], asksAgain: true),
+            "dropGone": .dropGone(item, receipt: ItemID(high: 1, low: 2)),
             "dropsLeft": .dropsLeft,
         ]
     }

@@ -43,7 +43,7 @@ extension SeededRandom {
         let share = try ByteReader.parse((item.bytes + bytes(60))[...], OfferedShare.init)
         return [
             .drops(few { WaitingDrop(seal: seal, size: $0.size(), date: Int64($0.counter())) }),
-            .dropShares(few { _ in share }, asksAgain: flag()), .dropsGone(few { $0.id() }), .dropsLeft,
+            .dropShares(few { _ in share }, asksAgain: flag()), .dropGone(id(), receipt: id()), .dropsLeft,
         ]
     }
 

@@ -61,7 +61,9 @@ extension MachineCore {
         try occupied {
             let safe = try store.state.safe(info)
             let inbox = try store.inbox(of: safe.id)
-            return try inbox.drops.remove(inbox.ids(droppedBy: safe.side)).count
+            let (ids, halves) = (inbox.ids(droppedBy: safe.side), try halves(of: safe))
+            try inbox.drops.remove(ids + ids.flatMap { id in halves.map { DropSeal.receipt(for: id, half: $0.half) } })
+            return ids.count
         }
     }
 }
@@ -103,8 +105,5 @@ private struct Dropper {
 }
 
 extension Inbox {
-    /// All that are not yet accepted or discarded, whether or not their files are here.
-    func ids(droppedBy side: Role) -> [ItemID] {
-        drops.look { $0.ids(.held) + $0.ids(.noted) + $0.ids(.missing) }.filter { DropSeal.dropper(of: $0) == side }
-    }
+    func ids(droppedBy side: Role) -> [ItemID] { ids.filter { DropSeal.dropper(of: $0) == side } }
 }

@@ -11,12 +11,11 @@ extension Meeting {
         var (load, leftOut) = (inbox.load, 0)
         var hooks = Replicator.Hooks()
         hooks.admits = { entry in
-            let (isOurs, standing) = (
-                DropSeal.dropper(of: entry.id) == safe.side, inbox.drops.look { $0.standing(of: entry.id) }
-            )
+            let (isOurs, row) = (DropSeal.dropper(of: entry.id) == safe.side, inbox.drops.look { $0.row(of: entry.id) })
             guard !entry.id.isRecord else { return false }
-            if entry.isRemoval { return !isOurs || standing != .held }
-            guard standing != .held, standing != .removed, isOurs || !isOpening else { return false }
+            if entry.isRemoval { return !isOurs || row?.standing != .held }
+            guard isOurs || !isOpening else { return false }
+            if let row { return entry.size == row.size }
             guard load.files < Inbox.mostFiles, load.bytes + entry.size <= Inbox.mostStoredBytes else {
                 leftOut += 1
                 return false
@@ -43,7 +42,8 @@ extension Meeting {
 
     /// Each side lists its own drops, and unseals its share of all of them while it has its half at hand.
     func openInbox(of safe: SafeRecord, epoch: Epoch, half: Half) throws -> OpenInbox {
-        guard let (inbox, _) = try tradeDrops(of: safe, isOpening: true) else { return OpenInbox() }
+        guard let (inbox, failure) = try tradeDrops(of: safe, isOpening: true) else { return OpenInbox() }
+        if let failure { attendant.notice(failure.code, failure.message) }
         var open = OpenInbox(store: inbox)
         func take(_ drop: WaitingDrop) -> Bool {
             guard let share = drop.seal.share(of: safe.side, half: half, safe: safe.id, epoch: epoch) else {
@@ -54,6 +54,9 @@ extension Meeting {
         }
         var ours: [WaitingDrop] = []
         for id in inbox.ids(droppedBy: safe.side) where ours.count < Inbox.mostFiles {
+            let receipt = DropSeal.receipt(for: id, half: half)
+            if inbox.drops.look({ $0.standing(of: receipt) }) == .removed { try inbox.drops.remove([id]) }
+            open.receipts[id] = receipt
             guard let row = inbox.drops.look({ $0.row(of: id) }), row.standing == .held else { continue }
             var drop: WaitingDrop?
             _ = try survivesReading { drop = WaitingDrop(seal: try inbox.seal(of: id), size: row.size, date: row.date) }

@@ -16,6 +16,12 @@ struct OpenInbox {
     var setbacks: Int = 0
     var isStalled: Bool = false
 
+    /// Set for this side's own drops; see `DropSeal.receipt`.
+    var receipts: [ItemID: ItemID] = [:]
+
+    /// One of our own that is damaged or did not arrive is not waiting, but may yet be mended.
+    func isEmpty(for side: Role) -> Bool { waiting.isEmpty && store?.ids(droppedBy: side).isEmpty != false }
+
     /// What was waiting is still known after the lock, so that a call does not take the inbox for emptied.
     mutating func wipe() {
         waiting = waiting.mapValues { ($0.drop, nil) }
@@ -69,8 +75,12 @@ extension Visit {
                 throw PairSafeError(
                     .refused, "not-yours", "Only \(partner) can discard what they dropped. Nothing was discarded.")
             }
-            try state.withLock { $0.inbox.store }?.drops.remove(ids)
-            announceGone(ids)
+            let open = state.withLock { $0.inbox }
+            for id in ids {
+                guard let receipt = open.receipts[id] else { continue }
+                try open.store?.drops.remove([id, receipt])
+                announceGone(id, receipt: receipt)
+            }
         }
     }
 
@@ -89,16 +99,12 @@ extension Visit {
         let size = byteCount(waiting.reduce(0) { $0 + $1.size })
         let text = "The inbox holds \(whose.joined(separator: " and ")) (\(size)). Accept into the safe?"
         scheduler.spawn("inbox") { [self] in
-            let answer = try? lifetime.during {
-                try conversation.call.cancelled(by: withdrawal).ask(Question(.inbox, text, isPartnersRequest: true))
-            } onCancel: {
-                withdrawal.cancel()
-            }
+            let answer = askForPartner(Question(.inbox, text, isPartnersRequest: true), unless: withdrawal)
             let hasAgreed = state.withLock { state in
                 state.inbox.question = nil
                 return state.inbox.hasAgreed
             }
-            guard let answer, !hasAgreed else { return }
+            guard !hasAgreed else { return }
             if answer == .yes { agreeToDrops(askingAgain: false) } else { connection.send(.dropsLeft) }
         }
     }
@@ -123,13 +129,10 @@ extension Visit {
             }
             if asksAgain { askAboutDrops() }
             takeInDropsIfAgreed()
-        case .dropsGone(let ids):
-            guard !ids.contains(where: isMine) else { throw ProtocolError.outOfTurn }
-            let (store, listed) = state.withLock { state in
-                (state.inbox.store, ids.filter { state.inbox.waiting[$0] != nil })
-            }
-            try store?.drops.remove(listed)
-            forget(listed)
+        case .dropGone(let id, let receipt):
+            guard !isMine(id), !isMine(receipt) else { throw ProtocolError.outOfTurn }
+            try state.withLock { $0.inbox.waiting[id] == nil ? nil : $0.inbox.store }?.drops.remove([id, receipt])
+            forget(id)
         case .dropsLeft:
             let wasAwaited = state.update { state in
                 state.inbox.setbacks += 1
@@ -144,16 +147,17 @@ extension Visit {
 
     func isMine(_ drop: ItemID) -> Bool { DropSeal.dropper(of: drop) == safe.side }
 
-    func announceGone(_ ids: [ItemID]) {
-        connection.send(.dropsGone(ids))
-        forget(ids)
+    func announceGone(_ id: ItemID, receipt: ItemID) {
+        connection.send(.dropGone(id, receipt: receipt))
+        forget(id)
     }
 
-    private func forget(_ ids: [ItemID]) {
-        state.update { state in
-            for id in ids { state.inbox.waiting[id] = nil }
-            return state.inbox.waiting.isEmpty ? state.inbox.question : nil
-        }?.cancel()
+    private func forget(_ id: ItemID) {
+        let isMoot = state.update { state in
+            state.inbox.waiting[id] = nil
+            return state.inbox.waiting.isEmpty && state.inbox.question != nil
+        }
+        if isMoot { withdrawQuestions() }
     }
 
     private func agreeToDrops(askingAgain: Bool) {

@@ -1,5 +1,6 @@
 import PairSafeCrypto
 import PairSafeStore
+import PairSafeSystem
 
 /// Turns this side's drops into items. Only the dropper's machine does that, so it cannot happen twice at once.
 extension Visit {
@@ -21,6 +22,10 @@ extension Visit {
             var report = AddReport()
             do {
                 try perform(Cancellation()) { call in
+                    // A restored machine must first have the partner's items, to know a duplicate.
+                    let caughtUp = Monitor(false, on: scheduler)
+                    onListener { $0.onceIdle { caughtUp.update { $0 = true } } }
+                    _ = try caughtUp.wait(until: nil, unless: call.cancellation) { $0 ? () : nil }
                     for (id, key) in drops { try takeIn(id, key: key, from: inbox, report: &report, call: call) }
                 }
             } catch {
@@ -45,7 +50,9 @@ extension Visit {
     }
 
     private func takeIn(_ id: ItemID, key: SafeKey?, from inbox: Inbox, report: inout AddReport, call: Call) throws {
-        guard let key, inbox.drops.look({ $0.standing(of: id) }) == .held else { return }
+        guard let key, let receipt = state.withLock({ $0.inbox.receipts[id] }),
+            inbox.drops.look({ $0.standing(of: id) }) == .held
+        else { return }
         guard try survivesReading({ try inbox.drops.checkChecksum(of: id) { _ in try call.cancellation.check() } })
         else {
             return try inbox.setAside(id, telling: attendant)
@@ -58,7 +65,7 @@ extension Visit {
             named: ItemName.tamed(reader.listing.name), replacing: nil, datedAs: reader.listing,
             cancellation: call.cancellation,
             beforeCommit: { new in
-                try inbox.beginAccepting(id, as: new)
+                try inbox.beginAccepting(id, receipt: receipt, as: new)
                 item = new
             },
             read: { buffer in
@@ -69,7 +76,7 @@ extension Visit {
             })
         report.added += added.added
         report.bytes += added.bytes
-        try inbox.finishAccepting(id)
-        announceGone([id])
+        try inbox.finishAccepting([id, receipt])
+        announceGone(id, receipt: receipt)
     }
 }

@@ -25,7 +25,11 @@ struct SourceWalk {
             if ItemName.isDots(last) {
                 last = (try? Folder.resolve(path))?.split(separator: ItemName.separator).last ?? []
             }
-            try visit(path, name: Array(last), level: 0)
+            if isInHome(path) {
+                skip(path, "it holds this machine's keys")
+            } else {
+                try visit(path, name: Array(last), level: 0)
+            }
         }
     }
 
@@ -56,6 +60,15 @@ struct SourceWalk {
         }
         for child in children.sorted(by: { $0.precedes($1) }) {
             try visit(Self.join(path, child), name: Self.join(name, child), level: level + 1)
+        }
+    }
+
+    private func isInHome(_ path: [UInt8]) -> Bool {
+        guard let resolved = try? Folder.resolve(path) else { return false }
+        return resolved.indices.dropFirst().contains { end in
+            resolved[end] == ItemName.separator
+                && (try? Folder.current.status(of: Array(resolved[..<end]), followingLink: true)).map(home.isHome)
+                    == true
         }
     }
 

@@ -16,7 +16,9 @@ struct EarlyArrivals {
     mutating func receive(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: Entry, trail: inout CacheTrail) {
         if offset == 0 { start(entry) }
         guard case (entry, var file)? = current.take(), file.position == offset,
-            offset + bytes.count <= entry.size, (try? file.append(bytes, trail: &trail)) != nil
+            offset + bytes.count <= entry.size,
+            // In a strict safe the partner can begin under an ID that we go on to use, and whose file this then is.
+            items.look({ $0.standing(of: entry.id) }) == nil, (try? file.append(bytes, trail: &trail)) != nil
         else { return }
         if file.isWhole { unclaimed[entry.id] = entry.size } else { current = (entry, file) }
     }

@@ -27,7 +27,7 @@ final class Replicator {
         var partnerHolds: ([Entry]) -> Void = { _ in }
         /// Whether to take notice of one of the other side's entries.
         var admits: ((Entry) -> Bool)?
-        /// Sees items once they are noted, and before they are asked for.
+        /// Sees removals before they count, and items once they are noted and before they are asked for.
         var vet: ([Entry]) throws -> Void = { _ in }
         var noteActivity: @Sendable () -> Void = {}
     }
@@ -143,6 +143,7 @@ final class Replicator {
         let entries = hooks.admits.map { entries.filter($0) } ?? entries
         let removals = entries.filter(\.isRemoval).map(\.id)
         if !removals.isEmpty {
+            try hooks.vet(entries.filter(\.isRemoval))
             let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }
             try items.rescueWatched(among: removals)
             if let remove = hooks.remove { try remove(removals) } else { try items.remove(removals) }

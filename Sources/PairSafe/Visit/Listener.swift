@@ -91,7 +91,7 @@ final class Listener {
         case .parts(let number, let wrapped): visit.receiveParts(wrapped, number: number)
         case .readLimit(let limit): try visit.receiveReadLimit(limit)
         case .newKeys, .half, .openingPart, .stored, .ready: try handleRekey(message)
-        case .dropShares, .dropsGone, .dropsLeft: try visit.handleInbox(message)
+        case .dropShares, .dropGone, .dropsLeft: try visit.handleInbox(message)
         case .adding(let items, let done, let total):
             visit.noteActivity()
             visit.meter.report(.partnerAdding, items: items, done: done, total: total)

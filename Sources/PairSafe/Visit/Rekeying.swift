@@ -18,10 +18,11 @@ extension Visit {
         try perform(cancellation) { call in
             let before = state.withLock { $0.rekeys }
             guard keys.epoch < Limits.rekeys else { throw StoreError.limit(.rekeys) }
-            guard state.withLock({ $0.inbox.waiting.isEmpty }) else {
+            guard state.withLock({ $0.inbox.isEmpty(for: safe.side) }) else {
                 throw PairSafeError(
                     .failed, "inbox-not-empty",
-                    "New halves could not read the drops in the inbox. Accept or discard them first.")
+                    "New halves could not read the drops in the inbox. Accept or discard them first; \"pairsafe drop SAFE --discard\" also discards damaged ones."
+                )
             }
             guard try call.ask(Question(.rekey, "Replace both halves? \(Rekeying.warning)")) == .yes else {
                 throw PairSafeError(.refused, "declined", "Nothing was changed.")

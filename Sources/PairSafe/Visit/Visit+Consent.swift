@@ -67,13 +67,7 @@ extension Visit {
         case .reply(let number, let isGranted):
             state.update { if $0.consent.replies[number] == .some(nil) { $0.consent.replies[number] = isGranted } }
         case .withdraw(let number):
-            // Every open request goes, or one that was queued behind this would take its place on the screen.
-            let open = state.withLock { state -> [Cancellation] in
-                guard state.consent.asking[number] != nil else { return [] }
-                state.consent.quietUntil = scheduler.now + Consent.pauseAfterWithdrawal
-                return state.consent.asking.sorted { $0.key > $1.key }.map(\.value)
-            }
-            for request in open { request.cancel() }
+            if state.withLock({ $0.consent.asking[number] != nil }) { withdrawQuestions() }
         case .exportAllowed(false):
             guard state.withLock({ $0.consent.allowsExport }) else { return banExport() }
             try turnExportOff()
@@ -85,13 +79,35 @@ extension Visit {
         }
     }
 
+    /// Every question that the partner caused goes, or one that was queued would take the first one's place on the
+    /// screen, and the yes that was meant for that.
+    func withdrawQuestions() {
+        let open = state.withLock { state in
+            state.consent.quietUntil = scheduler.now + Consent.pauseAfterWithdrawal
+            return state.consent.asking.sorted { $0.key > $1.key }.map(\.value)
+                + [state.inbox.question].compactMap { $0 }
+        }
+        for question in open { question.cancel() }
+    }
+
+    /// Nil if it was withdrawn, or the safe locked.
+    func askForPartner(_ question: Question, unless withdrawal: Cancellation) -> Answer? {
+        try? lifetime.during {
+            let quietUntil = state.withLock { $0.consent.quietUntil }
+            _ = try state.wait(until: quietUntil, unless: withdrawal) { _ -> Void? in nil }
+            return try conversation.call.cancelled(by: withdrawal).ask(question)
+        } onCancel: {
+            withdrawal.cancel()
+        }
+    }
+
     /// Our own records decide whether the person is even asked.
     private func consider(_ request: Request, number: UInt32) {
         let withdrawal = Cancellation()
         let bans = state.withLock { state -> Int? in
             let consent = state.consent
             guard request.isPossible(allowsExport: consent.allowsExport, isStrict: keys.isStrict) else { return nil }
-            guard request != .rekey || state.inbox.waiting.isEmpty else { return nil }
+            guard request != .rekey || state.inbox.isEmpty(for: safe.side) else { return nil }
             guard consent.asking.count < Consent.mostOpenRequests, consent.asking[number] == nil else { return nil }
             state.consent.asking[number] = withdrawal
             return consent.exportBans
@@ -99,13 +115,7 @@ extension Visit {
         guard let bans else { return connection.send(.reply(number, isGranted: false)) }
         let question = question(for: request)
         scheduler.spawn("ask") { [self] in
-            let answer = try? lifetime.during {
-                let quietUntil = state.withLock { $0.consent.quietUntil }
-                _ = try state.wait(until: quietUntil, unless: withdrawal) { _ -> Void? in nil }
-                return try conversation.call.cancelled(by: withdrawal).ask(question)
-            } onCancel: {
-                withdrawal.cancel()
-            }
+            let answer = askForPartner(question, unless: withdrawal)
             if answer == .yes { noteActivity() }
             let isGranted = state.withLock { state in
                 state.consent.asking[number] = nil
@@ -128,7 +138,8 @@ extension Visit {
         case .export(let count, let bytes, let first):
             let names = listed(contents.catalog.names(of: first).map(readable), of: count)
             return Question(
-                .export, "\(partner) wants to export \(names) (\(byteCount(bytes))). Allow it?", isPartnersRequest: true
+                .export, "\(partner) wants to export \(names) (\(byteCount(bytes))). \(Self.allow(count))",
+                isPartnersRequest: true
             )
         case .mount:
             let text =
@@ -137,7 +148,7 @@ extension Visit {
         case .read(let count, let first):
             let named = (try? contents.log.firstNames(of: contents.catalog.named(first))) ?? []
             let names = listed(named.map { readable($0.name) }, of: count)
-            return Question(.read, "\(partner) wants to read \(names). Allow it?", isPartnersRequest: true)
+            return Question(.read, "\(partner) wants to read \(names). \(Self.allow(count))", isPartnersRequest: true)
         case .raiseReadLimit(let limit):
             let text =
                 "\(partner) wants to let each of you read \(counted(Int(limit), "item")) unasked at an opening. Allow it?"
@@ -151,6 +162,9 @@ extension Visit {
             return Question(.rekey, "\(partner) wants to rekey. \(Rekeying.warning) Go ahead?", isPartnersRequest: true)
         }
     }
+
+    /// The count comes last, where no name can hide it.
+    private static func allow(_ count: Int) -> String { count == 1 ? "Allow it?" : "Allow all \(count)?" }
 
     private func banExport() {
         state.withLock { state in

@@ -33,6 +33,13 @@ package struct DropSeal: Equatable, Sendable {
     /// The ID says whose a drop is, so that this is known before the drop is fetched.
     package static func dropper(of id: ItemID) -> Role { id.low & 1 == 0 ? .initiator : .responder }
 
+    /// An ID that only the dropper can work out, and which they remove together with the drop. A restored machine
+    /// thus learns from the partner what it had accepted or discarded, yet the partner can make up no such news.
+    package static func receipt(for id: ItemID, half: Half) -> ItemID {
+        let drawn = ItemID(itemFrom: hmac(key: AuthenticationKey(deriving: half.secret, .receipt).secret, id.bytes))
+        return ItemID(high: drawn.high, low: drawn.low & ~1 | id.low & 1)
+    }
+
     /// The share of `side`, whose half and epoch these are. Nil unless the dropper made this seal for this drop.
     package func share(of side: Role, half: Half, safe: SafeID, epoch: Epoch) -> DropShare? {
         let (boxes, context) = (bytes.prefix(2 * Self.boxSize), Self.context(safe, id))

@@ -19,7 +19,7 @@ package enum Label: String, CaseIterable, Sendable {
     case identity, handover, token, tag
 
     // From the halves and the safe key.
-    case holder, drop, holding, half, kcv, epoch, item, list, index, log, record, opening, earlier
+    case holder, drop, receipt, holding, half, kcv, epoch, item, list, index, log, record, opening, earlier
 
     package var bytes: [UInt8] { Array("pairsafe.\(rawValue).v1".utf8) }
 }

@@ -62,7 +62,7 @@ extension Message {
         case .dropShares:
             return .dropShares(
                 try reader.list(atMost: WaitingDrop.mostListed, OfferedShare.init), asksAgain: try reader.flag())
-        case .dropsGone: return .dropsGone(try reader.list(atMost: WaitingDrop.mostListed) { try $0.identifier() })
+        case .dropGone: return .dropGone(try reader.identifier(), receipt: try reader.identifier())
         case .dropsLeft: return .dropsLeft
         case .moveSafe:
             let halves = try reader.list(atMost: Limits.epochsPerSafe) { try $0.bytes(Half.wrappedSize) }

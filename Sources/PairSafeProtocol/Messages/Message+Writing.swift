@@ -62,7 +62,7 @@ extension Message {
         case .dropShares(let shares, let asksAgain):
             writer.list(shares) { $1.write(to: &$0) }
             writer.flag(asksAgain)
-        case .dropsGone(let ids): writer.list(ids) { $0.identifier($1) }
+        case .dropGone(let id, let receipt): writer.bytes(id.bytes + receipt.bytes)
         case .moveOffer(let offer): offer.write(to: &writer)
         case .moveSafe(let record, let halves):
             writer.list(halves) { $0.bytes($1) }

@@ -65,7 +65,7 @@ package enum Message: Equatable, Sendable {
     case drops([WaitingDrop])
     /// Our person's yes.
     case dropShares([OfferedShare], asksAgain: Bool)
-    case dropsGone([ItemID])
+    case dropGone(ItemID, receipt: ItemID)
     case dropsLeft
 }
 

@@ -14,7 +14,7 @@ enum MessageType: UInt8, CaseIterable {
     case moveProof, moveOffer, movePartners, moveSafe, moveLog
 
     case drops = 0x60
-    case dropShares, dropsGone, dropsLeft
+    case dropShares, dropGone, dropsLeft
 }
 
 extension Message {
@@ -63,7 +63,7 @@ extension Message {
         case .moveLog: .moveLog
         case .drops: .drops
         case .dropShares: .dropShares
-        case .dropsGone: .dropsGone
+        case .dropGone: .dropGone
         case .dropsLeft: .dropsLeft
         }
     }

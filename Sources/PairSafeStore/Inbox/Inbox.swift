@@ -19,21 +19,25 @@ package struct Inbox: Sendable {
         self.key = key
         guard let file = try drops.disk.openIfPresent("\(drops.folder)/\(Self.acceptingName)") else { return }
         let prefix = StoredFile.accepting.prefix
-        let pair: (drop: ItemID, item: ItemID)? = try? StoredFile.accepting.parse(file.read(256, at: 0)) {
-            try ByteReader.parse(key.open($0.rest(), header: prefix)[...]) {
-                (try $0.identifier(), try $0.identifier())
+        let ids: [ItemID]? = try? StoredFile.accepting.parse(file.read(256, at: 0)) {
+            try ByteReader.parse(key.open($0.rest(), header: prefix)[...]) { reader in
+                try (0..<3).map { _ in try reader.identifier() }
             }
         }
-        let became = try pair.flatMap { pair in try items().look { $0.standing(of: pair.item) } }
-        try finishAccepting(became == nil ? nil : pair?.drop)
+        guard let ids, try items().look({ $0.standing(of: ids[2]) }) != nil else {
+            try finishAccepting([])
+            return
+        }
+        try finishAccepting([ids[0], ids[1]])
     }
 
-    /// The drops that are here, and their bytes on disk.
+    /// Those that are neither accepted nor discarded, whether or not their files are here.
+    package var ids: [ItemID] { drops.look { $0.ids(.held) + $0.ids(.noted) + $0.ids(.missing) } }
+
+    /// A drop that is still to come counts, since most of its bytes may be staged.
     package var load: (files: Int, bytes: Int) {
-        drops.look { index in
-            let ids = index.ids(.held)
-            return (ids.count, index.storedBytes(of: ids))
-        }
+        let ids = ids
+        return (ids.count, drops.look { $0.storedBytes(of: ids) })
     }
 
     package func seal(of id: ItemID) throws -> DropSeal {
@@ -46,14 +50,14 @@ package struct Inbox: Sendable {
     }
 
     /// Call before `item` is committed. From then on, the drop goes if and only if that item came to exist.
-    package func beginAccepting(_ drop: ItemID, as item: ItemID) throws {
+    package func beginAccepting(_ drop: ItemID, receipt: ItemID, as item: ItemID) throws {
         let prefix = StoredFile.accepting.prefix
-        let file = prefix + key.seal(drop.bytes + item.bytes, header: prefix)
+        let file = prefix + key.seal(drop.bytes + receipt.bytes + item.bytes, header: prefix)
         try drops.disk.install(file, as: Self.acceptingName, in: drops.folder, replacing: true)
     }
 
-    package func finishAccepting(_ drop: ItemID?) throws {
-        if let drop { try drops.remove([drop]) }
+    package func finishAccepting(_ removals: [ItemID]) throws {
+        try drops.remove(removals)
         try drops.disk.removeIfPresent("\(drops.folder)/\(Self.acceptingName)")
     }
 }

@@ -100,7 +100,9 @@ def flooding(mischief, address):
 
     def once(number):
         with suppress(OSError):
-            connections.append(socket.create_connection(address, timeout=1, source_address=(OWN_ADDRESSES[number % 8], 0)))
+            connections.append(
+                socket.create_connection(address, timeout=1, source_address=(OWN_ADDRESSES[number % 8], 0))
+            )
             mischief(connections[-1], number)
         if len(connections) > MOST_OPEN:
             connections.popleft().close()

@@ -81,6 +81,47 @@ extension Host {
         }
     }
 
+    @Test func anOldCopyOfItsDropperDoesNotOfferAnAcceptedDropAgain() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ana.drop("ticket-700")
+            let old = couple.ana.copy()
+            try couple.visit { visit in
+                try visit.acceptDrops(cancellation: Cancellation())
+                try visit.remove("ticket-700")
+            }
+            couple.ana = old
+            try couple.visit { visit throws in #expect(try visit.drops().isEmpty) }
+            #expect(try couple.names().isEmpty)
+        }
+    }
+
+    @Test func dropsThatNeverArriveStillFillTheCap() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ana.inbox { inbox, _, _ in try inbox.drops.note([Entry(id: .random(), size: Inbox.mostBytes)]) }
+            #expect(throws: PairSafeError.self) { try couple.ana.drop("ticket-700") }
+        }
+    }
+
+    @Test func withdrawingTheLastDropPutsNoOtherQuestionInItsPlace() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ana.drop("ticket-700")
+            var asked: [(topic: Question.Topic, at: Duration)] = []
+            couple.ben.answer = { [world = couple.world] question in
+                asked.append((question.topic, world.now))
+                return nil
+            }
+            try couple.visit { visit throws in
+                couple.world.pass(.milliseconds(500))
+                try visit.discard(visit.drops(), cancellation: Cancellation())
+                let withdrawn = couple.world.now
+                visit.connection.send(.request(1, .mount))
+                couple.world.pass(.seconds(4))
+                #expect(
+                    asked.map(\.topic) == [.inbox, .mount] && asked[1].at >= withdrawn + Consent.pauseAfterWithdrawal)
+            }
+        }
+    }
+
     @Test func withoutThePartnersYesNoShareComes() throws {
         try withCouple(items: []) { couple throws in
             try couple.ana.drop("ticket-700")
