@@ -36,9 +36,16 @@ import Testing
     func tabKnowsAlbumsAndTheTrash(line: String, replacement: String?) {
         var filed = items(["a.txt", "b.txt"])
         filed[1].albums = [bytes("Best of")]
-        #expect(Completion(of: bytes(line)) { filed } trashed: { items(["gone"]) }.replacement == replacement)
+        #expect(
+            Completion(of: bytes(line)) {
+                filed
+            } trashed: {
+                items(["gone"])
+            }.replacement == replacement)
     }
 
-    @Test(arguments: [("a.JPG", ItemType.picture), ("a.jpg (2)", .picture), ("a.mp4/.jpg", .other), ("b.pdf", .document)])
+    @Test(arguments: [
+        ("a.JPG", ItemType.picture), ("a.jpg (2)", .picture), ("a.mp4/.jpg", .other), ("b.pdf", .document),
+    ])
     func aTypeGoesByTheEnding(name: String, type: ItemType) { #expect(ItemType(ofName: bytes(name)) == type) }
 }

@@ -189,12 +189,13 @@ def test_the_offer_to_empty_goes_by_this_machines_own_clock(couple):
     move_anas_date, move_bens_date = give_false_date(ana), give_false_date(ben)
     move_bens_date(-400 * DAY)
     with visit(ben, ana) as (bens, _):
-        bens.do("trash letter.txt")
+        bens.do("mv letter.txt junk")
+        bens.do("trash junk")
     move_bens_date(0)
     move_anas_date(29 * DAY)
     with visit(ana, ben) as (anas, bens):
         bens.expect("notice", code="trash-due")
-        assert listed(anas, "trash", "due") == {"letter.txt": False}
+        assert listed(anas, "trash", "due") == {"junk": False}
         assert anas.seen("notice", code="trash-due") == []
         anas.do("trash Rome/colosseum.jpg")
 
@@ -202,7 +203,7 @@ def test_the_offer_to_empty_goes_by_this_machines_own_clock(couple):
     listen, connect = ana.world.routes()
     anas = ana.terminal("open", "--passphrase-file", ana.passphrase_file, *listen)
     bens = ben.start("open", *connect)
-    anas.reply(r"(?s)held letter.txt for 30 days.*\[y/N\]", "y")
+    anas.reply(r"(?s)held junk \(added as letter.txt\) for 30 days.*\[y/N\]", "y")
     assert "letter.txt" in bens.expect("notice", code="removed")["message"]
     assert listed(bens, "trash") == ["Rome/colosseum.jpg"]
 

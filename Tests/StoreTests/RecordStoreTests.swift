@@ -74,7 +74,9 @@ import Testing
             let (isAdding, before) = (Bool.random(using: &dice), Set(sides[side].albums(with: heard[side])))
             sides[side] = try #require(
                 sides[side].filing(into: isAdding ? album : nil, outOf: isAdding ? nil : album, with: heard[side]))
-            #expect(Set(sides[side].albums(with: heard[side])) == (isAdding ? before.union([album]) : before.subtracting([album])))
+            #expect(
+                Set(sides[side].albums(with: heard[side]))
+                    == (isAdding ? before.union([album]) : before.subtracting([album])))
             #expect(sides[side].payload.count <= 4 + 3 * (11 + 8))
         }
     }

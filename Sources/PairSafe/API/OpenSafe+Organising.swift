@@ -15,6 +15,8 @@ public struct TrashedItem: Equatable, Sendable {
 
     /// The item. Its name is unique within the trash.
     public let item: Item
+    /// The name that it was added with.
+    public let firstName: [UInt8]
     /// When this machine learned that it is in the trash, by its own clock, in seconds since 1970.
     public let since: Int64
     /// True once it has lain there for `daysKept`. Nothing follows from that by itself.

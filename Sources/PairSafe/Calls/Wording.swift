@@ -24,7 +24,7 @@ package func byteCount(_ bytes: Int) -> String {
 }
 
 /// Some of `count` things by name, and the rest by number.
-func listed(_ names: [String], of count: Int) -> String {
+package func listed(_ names: [String], of count: Int) -> String {
     guard !names.isEmpty else { return counted(count, "item") }
     return names.map(brief).joined(separator: ", ") + (count > names.count ? " and \(count - names.count) more" : "")
 }

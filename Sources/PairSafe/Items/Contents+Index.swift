@@ -45,7 +45,10 @@ extension Contents {
 
     /// The records come first, so that each item is shelved only once.
     private var listedIDs: [ItemID] {
-        items.look { $0.recordIDs(.held) { RecordKind.listed.contains($0.recordKind) } + $0.ids(.held) }
+        items.look { index in
+            let held = index.ids(.held)
+            return held.flatMap(index.listedRecords) + held
+        }
     }
 
     private func store(_ ids: [ItemID], inShard shard: UInt8) {

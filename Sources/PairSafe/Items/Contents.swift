@@ -69,6 +69,13 @@ final class Contents: Sendable {
             unacknowledged.withLock { $0.formUnion(entries.map(\.id)) }
             unindexed.withLock { $0 += entries.count }
             announce(entries)
+            listRecords(arrivingWith: entries.map(\.id))
+            if let lost = added.first(where: { !kept.contains($0.entry.id) }) {
+                throw PairSafeError(
+                    .failed, "removed",
+                    "The partner's machine removed \(readable(lost.listing.name)) while it was being added. Add it again."
+                )
+            }
         }
     }
 
@@ -81,7 +88,7 @@ final class Contents: Sendable {
             let ids = entries.map(\.id)
             for id in ids where !id.isRecord && (try? list(id)) == nil { catalog.insert(id, nil) }
             log.note(.added, by: .partner, catalog.named(fresh))
-            logging(ids, by: .partner) { for id in ids where id.isRecord { try? list(record: id) } }
+            listRecords(arrivingWith: ids)
             unindexed.withLock { $0 += entries.count { !$0.id.isRecord || !$0.id.recordKind.isDerived } }
             announce(entries)
             return entries
@@ -93,9 +100,9 @@ final class Contents: Sendable {
             let records = items.look { index in ids.filter { $0.isRecord && index.standing(of: $0) == .held } }
             let removals = try items.remove(ids)
             log.note(.removed, by: announcing ? .you : .partner, catalog.currentlyNamed(removals.map(\.id)))
-            catalog.remove(ids.filter { !$0.isRecord })
+            catalog.remove(removals.map(\.id).filter { !$0.isRecord })
             catalog.forget(records: records)
-            unacknowledged.withLock { $0.subtract(ids) }
+            unacknowledged.withLock { $0.subtract(removals.lazy.map(\.id)) }
             if announcing { announce(removals) }
         }
     }

@@ -23,9 +23,21 @@ extension Visit {
                 }
             }
             if repair { try contents.giveUp(records: damaged.filter { $0.isRecord && !mended.contains($0) }) }
+            try sweepOrphans(repair: repair, call: call)
             return VerifyReport(
                 checked: ids.count { !$0.isRecord }, repaired: mended.count, damaged: damaged.count - mended.count)
         }
+    }
+
+    private func sweepOrphans(repair: Bool, call: Call) throws {
+        guard !contents.items.look(\.orphans).isEmpty else { return }
+        // A record may come before its item, so all that the partner has announced must be known first.
+        _ = try mend([], call: call)
+        let orphans = contents.items.look(\.orphans)
+        guard !orphans.isEmpty else { return }
+        if repair { try contents.remove(orphans, announcing: true) }
+        let outcome = repair ? "They were removed." : "\"verify --repair\" removes them."
+        attendant.notice("orphans", "Found \(counted(orphans.count, "record")) of no item. \(outcome)")
     }
 
     private func describe(_ id: ItemID) -> String {

@@ -63,8 +63,17 @@ extension Contents {
         if !isWhole { catalog.forget(records: [id]) }
     }
 
+    /// These are records, or items whose records may have come before them.
+    func listRecords(arrivingWith ids: [ItemID]) {
+        let records = items.look { index in Set(ids.flatMap { $0.isRecord ? [$0] : index.listedRecords(of: $0) }) }
+            .sorted()
+        logging(records, by: .partner) { for id in records { try? list(record: id) } }
+    }
+
+    /// A record takes no memory until its item is here.
     func list(_ record: ListedRecord) {
-        guard let row = items.look({ $0.row(of: record.id) }), row.standing == .held else { return }
+        let row = items.look { $0.standing(of: record.item) == .held ? $0.row(of: record.id) : nil }
+        guard let row, row.standing == .held else { return catalog.forget(records: [record.id]) }
         catalog.insert(record, arrived: row.date)
     }
 
@@ -99,6 +108,16 @@ extension Contents {
                 if listed.count < staged.count { derivedRevision.withLock { $0 += 1 } }
                 unindexed.withLock { $0 += listed.count }
                 announce(entries)
+                let isOneLost = items.look { index in
+                    staged.contains { entry in
+                        let held = index.heldRecord(entry.id.recordKind, of: entry.id)
+                        return index.records[entry.id] != nil && (held ?? .none) < entry.id
+                    }
+                }
+                guard !isOneLost else {
+                    throw PairSafeError(
+                        .failed, "removed", "The partner's machine removed a change before it was made. Try again.")
+                }
             }
         } catch {
             for entry in staged { items.discardStaged(entry.id) }

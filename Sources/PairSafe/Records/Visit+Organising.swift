@@ -62,7 +62,9 @@ extension Visit {
         let trashed = contents.catalog.look { shelves in
             items.compactMap { item in
                 ItemID(hex: item.id).flatMap(shelves.arrangement.trashed).map {
-                    TrashedItem(item: item, since: $0, isDue: $0 <= dueBefore)
+                    TrashedItem(
+                        item: item, firstName: ItemID(hex: item.id).flatMap(shelves.firstName) ?? item.name, since: $0,
+                        isDue: $0 <= dueBefore)
                 }
             }
         }
@@ -72,7 +74,11 @@ extension Visit {
 
     package func emptyTrash(of items: [Item], cancellation: Cancellation) throws -> Int {
         try perform(cancellation) { _ in
-            let ids = among(items.compactMap { ItemID(hex: $0.id) }, inTrash: true)
+            // A trash record that is still on its way may be the one that restores its item.
+            let changing = Set(contents.items.look { $0.recordIDs(.noted) { $0.recordKind == .trash } }.map(\.high))
+            let ids = among(items.compactMap { ItemID(hex: $0.id) }, inTrash: true).filter {
+                !changing.contains($0.high)
+            }
             try contents.remove(ids, announcing: true)
             return ids.count
         }

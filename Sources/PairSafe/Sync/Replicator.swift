@@ -141,7 +141,7 @@ final class Replicator {
 
     private func learn(_ entries: [Entry]) throws {
         let entries = hooks.admits.map { entries.filter($0) } ?? entries
-        let removals = entries.filter(\.isRemoval).map(\.id)
+        let removals = items.look { $0.withTwins(entries.filter(\.isRemoval).map(\.id)) }
         if !removals.isEmpty {
             try hooks.vet(entries.filter(\.isRemoval))
             let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }
@@ -149,7 +149,7 @@ final class Replicator {
             if let remove = hooks.remove { try remove(removals) } else { try items.remove(removals) }
             removed += held
         }
-        let offered = entries.filter { !$0.isRemoval }
+        let offered = entries.filter { !$0.isRemoval && !$0.isOversizeRecord }
         if mode != .closed { try items.note(offered) }
         try hooks.vet(offered)
         let standings = items.look { index in offered.map { index.standing(of: $0.id) } }

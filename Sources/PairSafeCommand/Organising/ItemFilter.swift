@@ -45,7 +45,8 @@ struct ItemFilter {
 
     /// Sizes fall and dates rise. Items without a date taken come last.
     func arranged(_ items: [Item], dates: [String: DateTaken]) -> [Item] {
-        let items = period.map { period in items.filter { dates[$0.id].map { period.contains($0.number) } == true } } ?? items
+        let items =
+            period.map { period in items.filter { dates[$0.id].map { period.contains($0.number) } == true } } ?? items
         let key: (Item) -> Int64
         switch order {
         case .name: return items
@@ -78,7 +79,8 @@ struct ItemFilter {
             let parts = bound.isEmpty ? [] : bound.split(separator: "-", omittingEmptySubsequences: false)
             let limits: [(digits: Int, values: ClosedRange<Int>)] = [(4, 1000...9999), (2, 1...12), (2, 1...31)]
             let isDate = zip(parts, limits).allSatisfy { part, limit in
-                part.count == limit.digits && part.allSatisfy(\.isNumber) && Int(part).map(limit.values.contains) == true
+                part.count == limit.digits && part.allSatisfy(\.isNumber)
+                    && Int(part).map(limit.values.contains) == true
             }
             guard isDate, parts.count <= limits.count else { return nil }
             let digits = parts.joined()

@@ -18,7 +18,8 @@ struct MovePlan {
         // In "mv * Old/", the pattern also matches the destination.
         if sources.count > 1 { sources.removeAll { [destination] in $0.path == destination } }
         if let file = Self.file(onTheWayTo: destination, in: tree, but: sources) {
-            throw PairSafeError(.failed, "not-a-folder", "\(readable(file)) is an item, not a folder. Nothing was moved.")
+            throw PairSafeError(
+                .failed, "not-a-folder", "\(readable(file)) is an item, not a folder. Nothing was moved.")
         }
 
         var seen: Set<Int> = []

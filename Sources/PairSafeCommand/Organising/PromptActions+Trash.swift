@@ -23,19 +23,28 @@ extension PromptActions {
 
     /// A script is only told: a question here would take a `yes` that was meant for one of its commands.
     func offerToEmptyTrash() async {
-        guard let due = try? safe.trashedItems().filter(\.isDue).map(\.item), !due.isEmpty else { return }
-        let news = "The trash has held \(Self.describe(due)) for \(TrashedItem.daysKept) days or more."
+        guard let due = try? safe.trashedItems().filter(\.isDue), !due.isEmpty else { return }
+        let news = "The trash has held \(Self.describe(trashed: due)) for \(TrashedItem.daysKept) days or more."
         guard frontEnd.isInteractive else {
             return frontEnd.show(.notice("trash-due", news + " \"trash --empty\" removes what is there."))
         }
         let question = "\(news) Remove \(due.count == 1 ? "it" : "them") for both of you, for good?"
         guard await frontEnd.ask(Query(topic: "trash", text: question)) == .yes else { return }
-        do { try await empty(due, isConfirmed: true) } catch { frontEnd.show(.error(.describing(error))) }
+        do { try await empty(due.map(\.item), isConfirmed: true) } catch { frontEnd.show(.error(.describing(error))) }
     }
 
     private static func describe(_ items: [Item]) -> String {
         items.count == 1
             ? readable(items[0].name) : "\(items.count) items (\(byteCount(items.lazy.map(\.size).clampedSum)))"
+    }
+
+    /// With their first names, so that renaming cannot pass an item off as rubbish.
+    private static func describe(trashed: [TrashedItem]) -> String {
+        let names = trashed.prefix(5).map { entry in
+            readable(entry.item.name)
+                + (entry.firstName == entry.item.name ? "" : " (added as \(readable(entry.firstName)))")
+        }
+        return listed(names, of: trashed.count)
     }
 
     /// With no words, all of the trash.
@@ -47,7 +56,9 @@ extension PromptActions {
 
     private func empty(_ items: [Item], isConfirmed: Bool) async throws {
         if !isConfirmed, !items.isEmpty {
-            let question = "Remove \(Self.describe(items)) from the trash, for both of you, for good?"
+            let ids = Set(items.map(\.id))
+            let trashed = try safe.trashedItems().filter { ids.contains($0.item.id) }
+            let question = "Remove \(Self.describe(trashed: trashed)) from the trash, for both of you, for good?"
             guard await frontEnd.ask(Query(topic: "remove", text: question)) == .yes else {
                 throw PairSafeError(.refused, "not-confirmed", "Nothing was removed.")
             }

@@ -31,7 +31,9 @@ struct Completion: Equatable, Sendable {
         replacement = readable(Array(common.prefix(bare))) + quoted(Array(common.dropFirst(bare))) + ending
     }
 
-    private static func candidates(for word: Word, after earlier: [Word], items: () -> [Item], trashed: () -> [Item]) -> [[UInt8]] {
+    private static func candidates(for word: Word, after earlier: [Word], items: () -> [Item], trashed: () -> [Item])
+        -> [[UInt8]]
+    {
         func among(_ names: [String]) -> [[UInt8]] {
             names.map { Array($0.utf8) }.filter { $0.starts(with: word.bytes) }
         }

@@ -24,7 +24,8 @@ struct Listing {
 
     func row(for item: Item) -> Message {
         let name = readable(item.name)
-        return Message(form == .text ? nil : event(for: item, name: name), form == .json ? [] : [text(for: item, name: name)])
+        return Message(
+            form == .text ? nil : event(for: item, name: name), form == .json ? [] : [text(for: item, name: name)])
     }
 
     private func event(for item: Item, name: String) -> JSONEvent {

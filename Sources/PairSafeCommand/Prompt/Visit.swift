@@ -62,8 +62,13 @@ final class Visit: Sendable {
     private var prompt: SafePrompt {
         SafePrompt(
             name: safe.name, partner: safe.partner,
-            complete: { [safe] line in 
-Completion(of: line) { (try? safe.items()) ?? [] } trashed: { (try? safe.trashedItems().map(\.item)) ?? [] } },
+            complete: { [safe] line in
+                Completion(of: line) {
+                    (try? safe.items()) ?? []
+                } trashed: {
+                    (try? safe.trashedItems().map(\.item)) ?? []
+                }
+            },
             noteActivity: { [safe] in safe.noteActivity() }, cancelCommand: { [self] in cancelCommand() },
             lock: { [self] in lock() })
     }

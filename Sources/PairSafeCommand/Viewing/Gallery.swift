@@ -76,10 +76,10 @@ final class Gallery: Scene {
         layout = GalleryLayout(in: area.size)
         var (panels, details) = (tilePanels(painter: painter), [byteCount(chosen.size), selection.position])
         if let album {
- details.append("in \(shortened(readable(album), to: 24))")
- } else if !chosen.albums.isEmpty {
- details.insert("[\(shortened(chosen.albums.map(readable).joined(separator: ", "), to: 24))]", at: 0)
- }
+            details.append("in \(shortened(readable(album), to: 24))")
+        } else if !chosen.albums.isEmpty {
+            details.insert("[\(shortened(chosen.albums.map(readable).joined(separator: ", "), to: 24))]", at: 0)
+        }
         if let box = layout.preview {
             let exhibit = previews.exhibit(for: Exhibit.Request(item: chosen, cells: box.size, painter: painter))
             panels[box] = exhibit?.panel(in: box) ?? .rows([])
@@ -115,8 +115,8 @@ final class Gallery: Scene {
         case .home, .character("g"): selection.move(to: 0)
         case .end, .character("G"): selection.move(to: selection.items.count)
         case .character("a"):
- album = albums.first { next in album?.precedes(next) ?? true }
- follow(items)
+            album = albums.first { next in album?.precedes(next) ?? true }
+            follow(items)
         case .character, .redraw: break
         }
         return nil

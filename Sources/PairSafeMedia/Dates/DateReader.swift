@@ -35,7 +35,8 @@ package struct DateReader {
             do { try take(item) } catch let error as PairSafeError where [.damaged, .failed].contains(error.kind) {
                 if error.code != "removed" { failure = error }
             }
-            if waiting.count == Self.filesPerChild { try finishWaiting() }
+            // In a strict safe, a file that takes the child over must not get to see another.
+            if safe.isStrict || waiting.count == Self.filesPerChild { try finishWaiting() }
         }
         try finishWaiting()
     }
@@ -43,11 +44,16 @@ package struct DateReader {
     /// What the confined child says of one file.
     static func answer(for file: UnsafeRawBufferPointer) -> [UInt8] {
         let none = [UInt8](repeating: 0, count: DateTaken.digitCount)
-        do { return [0] + (try Decoders.dateTaken(file)?.digits ?? none) } catch { return [UInt8(error.rawValue)] + none }
+        do { return [0] + (try Decoders.dateTaken(file)?.digits ?? none) } catch {
+            return [UInt8(error.rawValue)] + none
+        }
     }
 
     private mutating func take(_ item: Item) throws {
-        if let payload = try safe.derived(.taken, of: item) { return dates[item.id] = DateTaken(digits: payload) }
+        if let payload = try safe.derived(.taken, of: item) {
+            dates[item.id] = DateTaken(digits: payload)
+            return
+        }
         let content = try safe.reader(of: item, isForThumbnail: true)
         let size =
             switch try content.kind() {

@@ -22,5 +22,7 @@ package struct DateTaken: Comparable, Sendable {
 
     package static func < (left: DateTaken, right: DateTaken) -> Bool { left.number < right.number }
 
-    private var parts: [Int] { [number / 10_000_000_000] + [100_000_000, 1_000_000, 10_000, 100, 1].map { number / $0 % 100 } }
+    private var parts: [Int] {
+        [number / 10_000_000_000] + [100_000_000, 1_000_000, 10_000, 100, 1].map { number / $0 % 100 }
+    }
 }

@@ -8,7 +8,9 @@ package enum DecoderProcess {
     package static func runIfAsked() {
         guard let arguments = Program.decoderArguments else { return }
         if arguments == [DateReader.argument] {
-            serve { file in try file.withBytes(DateReader.answer).withUnsafeBytes { try BorrowedStream.output.write($0) } }
+            serve { file in
+                try file.withBytes(DateReader.answer).withUnsafeBytes { try BorrowedStream.output.write($0) }
+            }
         }
         let sides = arguments.compactMap { Int($0) }.filter { $0 > 0 }
         guard sides.count == 2 else { exit(EXIT_FAILURE) }

@@ -62,7 +62,7 @@ struct Grouping {
             }
             if group.count > 1 { results.groups.append(group) }
         }
-        results.groups.sort { $0[0].item.name.lexicographicallyPrecedes($1[0].item.name) }
+        results.groups.sort { $0[0].item.name.precedes($1[0].item.name) }
         return results
     }
 

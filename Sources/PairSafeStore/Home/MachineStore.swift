@@ -96,7 +96,7 @@ package final class MachineStore: Sendable {
         let lock = try requireLock()
         try disk.makeFolder(path)
         try disk.flush([folder(of: safe)])
-        let drops = try ItemStore(disk: disk, folder: path, key: key, lock: lock, on: home.scheduler)
+        let drops = try ItemStore(disk: disk, folder: path, key: key, hasTwins: false, lock: lock, on: home.scheduler)
         return try Inbox(drops: drops, key: key) { try items(of: safe) }
     }
 

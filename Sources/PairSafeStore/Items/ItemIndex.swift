@@ -23,6 +23,10 @@ package struct ItemIndex: Sendable {
     package private(set) var fingerprint: Fingerprint = Fingerprint()
     private var table: RecordTable = RecordTable()
     private var removals: Int = 0
+    /// False for drops, which have no records, and which only their dropper may remove.
+    private let hasTwins: Bool
+
+    init(hasTwins: Bool = true) { self.hasTwins = hasTwins }
 
     /// Items that are here or expected.
     package var itemCount: Int { records.count - removals }
@@ -31,11 +35,35 @@ package struct ItemIndex: Sendable {
     package var entries: [Entry] {
         var entries: [Entry] = []
         entries.reserveCapacity(fingerprint.count)
-        forEach { id, row in if let entry = Self.entry(id, row) { entries.append(entry) } }
+        forEachRow { id, row in if let entry = Self.entry(id, row) { entries.append(entry) } }
         return entries
     }
 
-    package func row(of id: ItemID) -> Row? { records[id] ?? (id.isRecord ? table.row(of: id) : nil) }
+    /// An unknown item counts as removed if its twin has been.
+    package func row(of id: ItemID) -> Row? {
+        if let row = records[id] { return row }
+        if id.isRecord { return table.row(of: id) }
+        return hasTwins && table.isGone(id.high) ? Row(size: 0, date: 0, standing: .removed) : nil
+    }
+
+    /// Adds the items whose IDs start as one of these does. They share its records, so they must go with it, visibly.
+    package func withTwins(_ ids: [ItemID]) -> [ItemID] {
+        let starts = Set(ids.lazy.filter { !$0.isRecord && !table.isGone($0.high) }.map(\.high))
+        guard hasTwins, !starts.isEmpty else { return ids }
+        let twins = records.lazy.filter { starts.contains($0.key.high) && $0.value.standing != .removed }.map(\.key)
+        return ids + Set(twins).subtracting(ids).sorted()
+    }
+
+    /// Records whose item is not known here at all.
+    package var orphans: [ItemID] {
+        let known = Set(records.keys.lazy.filter { !$0.isRecord }.map(\.high))
+        return recordIDs(.held) { !known.contains($0.high) }
+    }
+
+    package func listedRecords(of item: ItemID) -> [ItemID] {
+        table.isEmpty ? [] : RecordKind.listed.compactMap { heldRecord($0, of: item) }
+    }
+
     package func storedBytes(of ids: [ItemID]) -> Int { ids.reduce(0) { $0 + (row(of: $1)?.size ?? 0) } }
     package func standing(of id: ItemID) -> Standing? { row(of: id)?.standing }
 
@@ -46,7 +74,7 @@ package struct ItemIndex: Sendable {
 
     package func recordIDs(_ standing: Standing, where isWanted: (ItemID) -> Bool = { _ in true }) -> [ItemID] {
         var ids: [ItemID] = []
-        table.forEach { id, row in if row.standing == standing && isWanted(id) { ids.append(id) } }
+        table.forEachRow { id, row in if row.standing == standing && isWanted(id) { ids.append(id) } }
         return ids.sorted()
     }
 
@@ -59,7 +87,7 @@ package struct ItemIndex: Sendable {
     package func item(ofRecord id: ItemID) -> ItemID? { records.keys.first { $0.high == id.high && !$0.isRecord } }
 
     /// True if the index's shard may name this item or record.
-    func knows(_ id: ItemID) -> Bool { row(of: id) != nil || RecordKind.listed.contains { heldRecord($0, of: id) != nil } }
+    func knows(_ id: ItemID) -> Bool { row(of: id) != nil || !listedRecords(of: id).isEmpty }
 
     /// Removal wins, for good, and a note never undoes a holding. Returns the records that this made obsolete.
     @discardableResult
@@ -87,15 +115,15 @@ package struct ItemIndex: Sendable {
     mutating func forget(record id: ItemID) { _ = setRecord(id, nil) }
     mutating func forgetObsoleteRecords() { table.forgetObsolete() }
 
-    func forEach(_ take: (ItemID, Row) -> Void) {
+    func forEachRow(_ take: (ItemID, Row) -> Void) {
         for (id, row) in records { take(id, row) }
-        table.forEach(take)
+        table.forEachRow(take)
     }
 
     /// The fewest lines that say all this.
     var lines: [Ledger.Line] {
         var lines: [Ledger.Line] = []
-        forEach { id, row in
+        forEachRow { id, row in
             let mark: Ledger.Mark =
                 switch row.standing {
                 case .noted: .noted

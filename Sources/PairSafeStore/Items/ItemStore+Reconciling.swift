@@ -10,7 +10,7 @@ extension ItemStore {
             present.formUnion(ids.lazy.filter { $0.isRecord == holdsRecords })
         }
         var absent: [ItemID] = []
-        look { $0.forEach { id, row in if row.standing == .held && !present.contains(id) { absent.append(id) } } }
+        look { $0.forEachRow { id, row in if row.standing == .held && !present.contains(id) { absent.append(id) } } }
         absent.forEach(treatAsMissing)
         guard mayWrite else { return }
 

@@ -32,7 +32,10 @@ extension ItemStore {
         return contents ?? ([], [])
     }
 
-    package func store(_ listings: [(id: ItemID, listing: Listing)], _ records: [ListedRecord] = [], inShard shard: UInt8, key: IndexKey) throws {
+    package func store(
+        _ listings: [(id: ItemID, listing: Listing)], _ records: [ListedRecord] = [], inShard shard: UInt8,
+        key: IndexKey
+    ) throws {
         let header = StoredFile.index.prefix + [shard]
         var plaintext = ByteWriter.build { writer in
             for (id, listing) in listings where listing.name.count <= Limits.pathBytes {

@@ -19,7 +19,10 @@ package final class ItemStore: Sendable {
     /// Its lock orders all changes. Nil in a store that only reads.
     private let ledger: Monitor<Ledger?>
 
-    init(disk: any Disk, folder: String, key: LedgerKey, lock: HomeLock?, on scheduler: any Scheduler) throws {
+    init(
+        disk: any Disk, folder: String, key: LedgerKey, hasTwins: Bool = true, lock: HomeLock?,
+        on scheduler: any Scheduler
+    ) throws {
         self.disk = disk
         self.folder = folder
         self.scheduler = scheduler
@@ -27,12 +30,12 @@ package final class ItemStore: Sendable {
         self.key = key
         room = DiskRoom(disk: disk, on: scheduler)
         let path = "\(folder)/\(Self.ledgerName)"
-        var (index, lineCount) = (ItemIndex(), 0)
+        var (index, lineCount) = (ItemIndex(hasTwins: hasTwins), 0)
         var ledger = try disk.openIfPresent(path).map { file in
             try Ledger(file: lock == nil ? file : disk.open(path, .update), key: key) {
- index.apply($0)
- lineCount += 1
- }
+                index.apply($0)
+                lineCount += 1
+            }
         }
         index.forgetObsoleteRecords()
         wasLedgerDamaged = try ledger?.isDamaged ?? !disk.namesIfPresent(in: "\(folder)/items").isEmpty
@@ -70,7 +73,8 @@ package final class ItemStore: Sendable {
     /// Throws unless the safe may have this many more items and records.
     package func checkCount(adding items: Int, records: Int = 0) throws {
         let (known, rows) = look { ($0.itemCount, $0.rowCount) }
-        guard items + records == 0 || (known + items <= Limits.items && rows + items + records <= Limits.ledgerEntries) else {
+        guard items + records == 0 || (known + items <= Limits.items && rows + items + records <= Limits.ledgerEntries)
+        else {
             throw StoreError.limit(.items)
         }
     }
@@ -120,7 +124,7 @@ package final class ItemStore: Sendable {
     package func remove(_ ids: [ItemID]) throws -> [Entry] {
         try change { ledger in
             let (removals, count) = look { index in
-                let fresh = Set(ids).filter { index.records[$0]?.standing != .removed }.sorted()
+                let fresh = Set(index.withTwins(ids)).filter { index.records[$0]?.standing != .removed }.sorted()
                 return (
                     fresh.map(Entry.init(removing:)), index.rowCount + fresh.count { index.row(of: $0) == nil }
                 )
@@ -171,7 +175,9 @@ package final class ItemStore: Sendable {
     func path(of id: ItemID) -> String { "\(folder(of: id))/\(id.hex)" }
     private func folder(of id: ItemID) -> String { "\(folder)/\(id.isRecord ? "records" : "items")" }
 
-    private static func installLedger(of index: ItemIndex, key: LedgerKey, in folder: String, on disk: any Disk) throws -> Ledger {
+    private static func installLedger(of index: ItemIndex, key: LedgerKey, in folder: String, on disk: any Disk) throws
+        -> Ledger
+    {
         try disk.install(Ledger.file(of: index.lines, key: key), as: ledgerName, in: folder, replacing: true)
         return try Ledger(file: disk.open("\(folder)/\(ledgerName)", .update), key: key) { _ in }
     }

@@ -15,7 +15,10 @@ struct RecordTable: Sendable {
     private var expected: [ItemID: ItemIndex.Row] = [:]
     private var removedItems: Set<UInt64> = []
 
+    var isEmpty: Bool { held.isEmpty && expected.isEmpty }
     var count: Int { held.values.reduce(expected.count) { $0 + $1.count } }
+
+    func isGone(_ item: UInt64) -> Bool { removedItems.contains(item) }
 
     func heldID(_ kind: RecordKind, of item: UInt64) -> ItemID? {
         held[kind]?[item].map { ItemID(recordOf: item, kind: kind, rank: $0.rank) }
@@ -30,9 +33,11 @@ struct RecordTable: Sendable {
     }
 
     /// Passes every record that is held, noted or missing.
-    func forEach(_ take: (ItemID, ItemIndex.Row) -> Void) {
+    func forEachRow(_ take: (ItemID, ItemIndex.Row) -> Void) {
         for (kind, records) in held {
-            for (item, record) in records { take(ItemID(recordOf: item, kind: kind, rank: record.rank), Self.row(record)) }
+            for (item, record) in records {
+                take(ItemID(recordOf: item, kind: kind, rank: record.rank), Self.row(record))
+            }
         }
         for (id, row) in expected where self.row(of: id)?.standing != .removed { take(id, row) }
     }
@@ -43,7 +48,7 @@ struct RecordTable: Sendable {
         if let row, row.standing == .held {
             expected[id] = nil
             held[id.recordKind, default: [:]][id.high] = Held(
-                rank: id.recordRank, size: UInt32(clamping: row.size), date: row.date)
+                rank: id.recordRank, size: UInt32(min(row.size, SealedRecord.largestFile)), date: row.date)
             return before
         }
         expected[id] = row

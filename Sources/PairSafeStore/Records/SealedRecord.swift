@@ -5,7 +5,8 @@ package struct SealedRecord {
     package static let largestPayload: Int = 1 << 20
     /// Lists keep these in memory and in the index.
     package static let largestListedPayload: Int = 60 << 10
-    static let largestFile: Int = 2 * largestPayload
+    /// Leaves room for header and padding. A larger record is never fetched.
+    package static let largestFile: Int = 2 * largestPayload
 
     private static let saltSize: Int = 16
     private static let nonce: [UInt8] = [UInt8](repeating: 0, count: Cipher.nonceSize)
@@ -70,6 +71,10 @@ package struct SealedRecord {
             : keys.listKey(of: item, epoch: epoch).recordKey(salt: salt)
         return Cipher(.aes256GCM, key: key)
     }
+}
+
+extension Entry {
+    package var isOversizeRecord: Bool { id.isRecord && size > SealedRecord.largestFile }
 }
 
 extension ItemStore {

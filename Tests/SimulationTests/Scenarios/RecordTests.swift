@@ -35,13 +35,18 @@ extension Couple {
     /// What both see once they have synced.
     func arrangement() throws -> [String] {
         var seen: [[String]] = []
-        try atOnce { _, _ in } then: { seen.append(try $0.arrangement()) }
+        try atOnce { _, _ in
+        } then: {
+            seen.append(try $0.arrangement())
+        }
         try require(seen[0] == seen[1], "they see \(seen)")
         return seen[0]
     }
 
     /// Both act before either can hear of the other, and go on when all has been synced.
-    fileprivate func atOnce(_ act: @escaping (Visit, _ isAna: Bool) throws -> Void, then: @escaping (Visit) throws -> Void = { _ in }) throws {
+    fileprivate func atOnce(
+        _ act: @escaping (Visit, _ isAna: Bool) throws -> Void, then: @escaping (Visit) throws -> Void = { _ in }
+    ) throws {
         var arrivals = 0
         try both { [self] run in
             let visit = try run.open()
@@ -71,7 +76,8 @@ extension Couple {
             try couple.atOnce { visit, isAna in
                 try visit.file("a-100", into: isAna ? "Ana's" : "Ben's")
                 try visit.file("b-5000", into: isAna ? "New" : nil, outOf: isAna ? nil : "Old")
-                try isAna ? visit.rename("a-100", to: "c") : visit.trash([visit.item("b-5000")], cancellation: Cancellation())
+                try isAna
+                    ? visit.rename("a-100", to: "c") : visit.trash([visit.item("b-5000")], cancellation: Cancellation())
             }
             try couple.visit { try $0.restore($0.trashedItems().map(\.item), cancellation: Cancellation()) }
             #expect(try couple.arrangement() == ["b-5000 New", "c Ana's Ben's"])
@@ -113,7 +119,9 @@ extension Couple {
             var id = ""
             try couple.visit { visit in
                 id = try visit.item("a-100").id
-                try visit.contents.write([Draft(kind: DerivedKind.text.recordKind, item: visit.id("a-100"), payload: [1])])
+                try visit.contents.write([
+                    Draft(kind: DerivedKind.text.recordKind, item: visit.id("a-100"), payload: [1])
+                ])
                 try visit.rename("a-100", to: "c")
             }
             #expect(couple.recordCounts == [2, 2])
@@ -149,9 +157,13 @@ extension Couple {
             }
             for host in [couple.ana, couple.ben] { host.files(in: "/records/")[0].node.bytes[100] ^= 1 }
             var damaged: [Int] = []
-            try couple.atOnce { visit, _ in damaged.append(try visit.verify(repair: true, cancellation: Cancellation()).damaged) }
+            try couple.atOnce { visit, _ in
+                damaged.append(try visit.verify(repair: true, cancellation: Cancellation()).damaged)
+            }
             #expect(damaged == [1, 1] && couple.recordCounts == [0, 0])
-            try couple.visit { visit throws in #expect(try visit.verify(repair: false, cancellation: Cancellation()).damaged == 0) }
+            try couple.visit { visit throws in
+                #expect(try visit.verify(repair: false, cancellation: Cancellation()).damaged == 0)
+            }
         }
     }
 
@@ -169,7 +181,9 @@ extension Couple {
             try couple.visit { visit in
                 let (first, second, third) = (try visit.id("a-1"), try visit.id("b-1"), try visit.id("c-1"))
                 for kind: UInt8 in [0, 77, 255] { try visit.forge([1, 2, 3], kind: kind, of: first) }
-                for kind: UInt8 in [2, 3, 4] { try visit.forge([0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 46, 46, 0, 0], kind: kind, of: first) }
+                for kind: UInt8 in [2, 3, 4] {
+                    try visit.forge([0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 46, 46, 0, 0], kind: kind, of: first)
+                }
                 try visit.forge([UInt8](repeating: 65, count: 5_000), kind: 1, of: first)
                 try visit.forge(Array("/../x\0/./".utf8), kind: 1, of: second)
                 try visit.forge([UInt8](repeating: 65, count: 70_000), kind: 1, of: third)
@@ -182,17 +196,85 @@ extension Couple {
     }
 
     @Test func aLargeSafeOpensFromItsIndex() throws {
+        try withCouple(items: (0..<250).map { "\($0)-0" }) { couple throws in
+            try couple.visit { visit in
+                let items = try visit.items()
+                _ = try visit.file(items, into: [66], outOf: nil, cancellation: Cancellation())
+                _ = try visit.rename(items.map { ($0, [120, 47] + $0.name) }, cancellation: Cancellation())
+                try visit.trash(items, cancellation: Cancellation())
+            }
+            try couple.visit { _ in }
+            for (_, node) in couple.ana.files(in: "/records/") { node.bytes[100] ^= 1 }
+            try couple.visit { visit throws in
+                #expect(try visit.trashedItems().count { $0.item.name[0] == 120 && $0.item.albums == [[66]] } == 250)
+            }
+        }
+    }
+
+    @Test func aRecordOfNoItemTakesNoMemoryAndARepairRemovesIt() throws {
         try withCouple { couple throws in
             try couple.visit { visit in
-                let strays = (0..<1_000).map { _ in Draft(kind: .trash, item: ItemID(high: 7 << 56 | ItemID.random().high >> 8, low: 0), payload: [1]) }
-                try visit.contents.write(strays)
-                try visit.file("a-100", into: "Best")
+                let nobody = ItemID.random()
+                for kind: UInt8 in [1, 77] { try visit.forge([65], kind: kind, of: nobody) }
+                #expect(visit.contents.catalog.look { $0.arrangement.name(of: nobody) } == nil)
                 try visit.rename("a-100", to: "c")
+                try visit.sync()
+                #expect(couple.recordCounts == [3, 3])
+                _ = try visit.verify(repair: true, cancellation: Cancellation())
             }
-            #expect(try couple.arrangement() == ["b-5000", "c Best"])
-            for (_, node) in couple.ana.files(in: "/records/") { node.bytes[100] ^= 1 }
-            try couple.visit { try $0.rename("b-5000", to: "d") }
-            #expect(try couple.arrangement() == ["c Best", "d"])
+            #expect(try couple.arrangement() == ["b-5000", "c"] && couple.recordCounts == [1, 1])
+        }
+    }
+
+    @Test func anOversizeRecordIsNeverFetched() throws {
+        try withCouple { couple throws in
+            var id = ItemID.none
+            try couple.visit { visit in
+                id = ItemID(recordOf: try visit.id("a-100").high, kind: .name, rank: 1)
+                visit.connection.send(.entries([Entry(id: id, size: SealedRecord.largestFile + 1)]))
+            }
+            try couple.atOnce { visit, _ in #expect(visit.contents.items.look { $0.standing(of: id) } == nil) }
+        }
+    }
+
+    @Test func theRemovalOfATwinRemovesTheItemVisibly() throws {
+        try withCouple { couple throws in
+            try couple.visit { visit in
+                let twin = ItemID(high: try visit.id("a-100").high, low: 1)
+                visit.connection.send(.entries([Entry(removing: twin)]))
+                couple.world.pass(.milliseconds(200))
+                #expect(couple.ben.notices.contains("removed"))
+                try visit.contents.remove([twin], announcing: true)
+            }
+            #expect(try couple.arrangement() == ["b-5000"])
+        }
+    }
+
+    @Test func whatWasRemovedInAdvanceIsNotReportedAsDone() throws {
+        try withCouple { couple throws in
+            try couple.visit { visit in
+                var listing = Listing(
+                    name: [65], size: 0, modifiedSeconds: 0, modifiedNanoseconds: 0, added: 0, adder: .initiator)
+                let entry = try ItemWriter(store: visit.contents.items, keys: visit.keys).stage(stream: &listing) { _ in
+                    0
+                }
+                try visit.contents.remove([ItemID(high: entry.id.high, low: 1)], announcing: true)
+                #expect(throws: PairSafeError.self) { try visit.contents.commitAdded([(entry, listing)]) }
+            }
+        }
+    }
+
+    @Test func theTrashKeepsAnItemWhoseRestoringIsOnItsWay() throws {
+        try withCouple { couple throws in
+            try couple.visit { visit in
+                let (items, high) = (try visit.items(), try visit.id("a-100").high)
+                try visit.trash(items, cancellation: Cancellation())
+                try visit.contents.items.note([
+                    Entry(id: ItemID(recordOf: high, kind: .trash, rank: 2 << 16), size: 400)
+                ])
+                #expect(try visit.emptyTrash(of: items, cancellation: Cancellation()) == 1)
+            }
+            #expect(try couple.arrangement() == ["trash: a-100"])
         }
     }
 }
