@@ -62,11 +62,12 @@ final class Connection: Sendable {
     }
 
     /// Never waits. If the connection is over, the next `receive` says so.
-    func send(_ message: Message) {
-        let encoded = message.encoded
+    func send(_ message: Message) { send(encoded: [message.encoded]) }
+
+    func send(encoded messages: [[UInt8]]) {
         do {
             try state.update { state throws(ProtocolError) in
-                if state.end == nil { try state.channel.send(encoded: encoded) }
+                for message in messages where state.end == nil { try state.channel.send(encoded: message) }
             }
         } catch {
             finish(.broken(error))

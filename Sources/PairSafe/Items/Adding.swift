@@ -80,7 +80,7 @@ private final class Adding {
                 let end = tally.done + source.size
                 try addOrSkip(source)
                 advance(by: end - tally.done)
-                if staged.count >= Self.batch.items || stagedBytes >= Self.batch.bytes { try startCommit() }
+                if isCommitDue { try startCommit() }
             }
             try commit()
             return report
@@ -160,12 +160,19 @@ private final class Adding {
         return try contents.hasContent(id, of: file, unless: call.cancellation)
     }
 
+    /// While the disk is busy with one batch the next may grow, since waiting would leave the link idle.
+    private var isCommitDue: Bool {
+        let scale = committing?.work.isDone == false ? 8 : 1
+        return staged.count >= Self.batch.items * min(scale, 3) || stagedBytes >= Self.batch.bytes * scale
+    }
+
     private func commit() throws {
         try startCommit()
         try finishCommit()
     }
 
     private func startCommit() throws {
+        forwarder.flush()
         try finishCommit()
         guard !staged.isEmpty else { return }
         let work = Background("commit", on: call.scheduler) { [visit, staged] in

@@ -6,42 +6,62 @@ import PairSafeSystem
 /// Sends items to the partner while they are being encrypted, for as long as the link keeps up. Whatever it leaves
 /// out, the partner fetches once the item has been announced.
 struct Forwarder {
+    /// What is sent earns time to wait for the link: 125 MB or 5,000 items a second. A slower link never slows an `add`.
+    private static let patiencePerByte: Duration = .nanoseconds(8)
+    private static let patiencePerItem: Duration = .microseconds(200)
     private static let firstPatience: Duration = .milliseconds(150)
-    private static let mostPatience: Duration = .seconds(1)
+    private static let mostPatience: Duration = .seconds(2)
     private static let pauseAfterGivingUp: Duration = .seconds(2)
+    /// Small items go several at a time, which saves waking three threads for each.
+    private static let bundle: Int = 96 << 10
 
     private let connection: Connection
     private let scheduler: any Scheduler
     private var trail: CacheTrail = CacheTrail()
-    /// How long we may still wait for the link. Working earns twice its time, so a slow link cannot slow an `add`.
     private var patience: Duration = firstPatience
-    private var lastSent: Duration
     private var pausedUntil: Duration = .zero
     private var current: ItemID?
+    private var unsent: (messages: [[UInt8]], bytes: Int) = ([], 0)
+    private var pieceSize: Int = 0
 
     init(_ conversation: Conversation) {
         connection = conversation.connection
         scheduler = conversation.call.scheduler
-        lastSent = scheduler.now
     }
 
     mutating func forward(_ part: ItemWriter.Part) {
-        if part.offset == 0 { current = scheduler.now >= pausedUntil ? part.entry.id : nil }
+        if part.offset == 0 {
+            current = scheduler.now >= pausedUntil ? part.entry.id : nil
+            if current != nil { patience += Self.patiencePerItem }
+        }
         guard current == part.entry.id else { return }
-        let deadline = scheduler.now + min(patience + (scheduler.now - lastSent) * 2, Self.mostPatience)
         var rest = part.bytes
         while !rest.isEmpty {
-            guard let room = connection.roomForBulk(until: deadline) else {
-                (current, patience, pausedUntil) = (nil, Self.firstPatience, scheduler.now + Self.pauseAfterGivingUp)
-                lastSent = pausedUntil
-                return
-            }
-            let offset = part.offset + part.bytes.count - rest.count
-            connection.send(.early(part.entry, offset: offset, rest.prefix(room)))
-            rest = rest.dropFirst(room)
+            guard !unsent.messages.isEmpty || awaitRoom() else { return }
+            let piece = rest.prefix(pieceSize)
+            unsent.messages.append(
+                Message.early(part.entry, offset: part.offset + part.bytes.count - rest.count, piece).encoded)
+            unsent.bytes += piece.count
+            if unsent.bytes >= min(Self.bundle, pieceSize) { flush() }
+            patience += Self.patiencePerByte * piece.count
+            rest = rest.dropFirst(piece.count)
         }
-        lastSent = scheduler.now
-        patience = deadline - lastSent
         trail.follow(part.file, written: part.offset..<(part.offset + part.bytes.count), of: part.entry.size)
+    }
+
+    /// Call before the items are announced.
+    mutating func flush() {
+        if !unsent.messages.isEmpty { connection.send(encoded: unsent.messages) }
+        unsent = ([], 0)
+    }
+
+    private mutating func awaitRoom() -> Bool {
+        let deadline = scheduler.now + min(patience, Self.mostPatience)
+        guard let room = connection.roomForBulk(until: deadline) else {
+            (current, patience, pausedUntil) = (nil, Self.firstPatience, scheduler.now + Self.pauseAfterGivingUp)
+            return false
+        }
+        (pieceSize, patience) = (room, deadline - scheduler.now)
+        return true
     }
 }

@@ -13,7 +13,7 @@ package final class ItemWriter {
         package let bytes: ArraySlice<UInt8>
     }
 
-    private static let chunksPerWrite: Int = 4
+    private static let chunksPerWrite: Int = 8
 
     private let store: ItemStore
     private let keys: any ItemKeys
