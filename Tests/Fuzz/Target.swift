@@ -11,7 +11,7 @@ struct Target {
         try [
             hello(), frames(), channel(), messages(), records(), keyFile(), guardNote(), attempts(), state(), ledger(),
             item(), half(), index(),
-            thumbnail(), sealedRecord(), filings(), prompt(),
+            thumbnail(), log(), drop(), sealedRecord(), filings(), prompt(),
             script(), passphrase(), backup(), cards(),
         ] + media()
     }

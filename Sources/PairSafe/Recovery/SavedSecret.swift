@@ -10,7 +10,8 @@ package struct SavedSecret: Sendable {
     /// Reads a file or a pipe to its end, or to just past the most that is ever looked at.
     package init(contentsOfFile path: [UInt8]) throws {
         do {
-            secret = try Folder.current.openStream(path).readSecret(atMost: Transcription.mostBytes + 1, isOneLine: false)
+            secret = try Folder.current.openStream(path).readSecret(
+                atMost: Transcription.mostBytes + 1, isOneLine: false)
         } catch let error as SystemError {
             throw PairSafeError(.failed, "unreadable-secret", "Cannot read \(readable(path)): \(error).")
         }
@@ -18,7 +19,9 @@ package struct SavedSecret: Sendable {
 
     /// Reads one line and nothing beyond it.
     package init(lineFrom descriptor: Int32) throws {
-        secret = try explained { try File(duplicating: descriptor).readSecret(atMost: Self.longestLine, isOneLine: true) }
+        secret = try explained {
+            try File(duplicating: descriptor).readSecret(atMost: Self.longestLine, isOneLine: true)
+        }
     }
 
     package func withBytes<Value>(_ body: (UnsafeRawBufferPointer) throws -> Value) rethrows -> Value {

@@ -19,7 +19,7 @@ extension Context {
             allowsExport: !arguments.has(.noExport), alwaysComparesWords: arguments.has(.alwaysWords),
             isStrict: arguments.has(.strict))
         return try await visit(for: .create) { machine in
-            let warning = 
+            let warning =
                 "If either of you loses their machine or passphrase, the safe is lost for good, "
                 + "unless they have run \"pairsafe backup\" since it was made."
             frontEnd.show(.notice("no-recovery", warning, tone: .warning))

@@ -16,7 +16,9 @@ extension Context {
                 : "There is no recovery code yet. Run \"pairsafe backup FILE\" first."
             throw PairSafeError(.failed, "no-code", reason)
         }
-        for card in try code.cards(needed: needed, of: total) { frontEnd.show(Self.messages(for: card, of: machine.name)) }
+        for card in try code.cards(needed: needed, of: total) {
+            frontEnd.show(Self.messages(for: card, of: machine.name))
+        }
         frontEnd.show(
             .hint(
                 "Give each card to another person, and tell them where the backup is: cards are useless without it. "
