@@ -23,6 +23,10 @@ package enum Vector: Decodable, Sendable {
         try load(name, in: root.appending(path: "Protocol/vectors"))
     }
 
+    package static func sample(_ name: String) throws -> Vector {
+        try load(name, in: root.appending(path: "Tests/Samples"))
+    }
+
     private static func load(_ name: String, in folder: URL) throws -> Vector {
         try JSONDecoder().decode(Vector.self, from: Data(contentsOf: folder.appending(path: "\(name).json")))
     }
