@@ -58,22 +58,13 @@ extension Visit {
             return try inbox.setAside(id, telling: attendant)
         }
         let reader = try ItemReader(id, file: inbox.drops.open(id), keys: DropKeys(id: id, key: key, safe: safe.id))
-        var (offset, item): (Int, ItemID?) = (0, nil)
+        var item: ItemID?
         // Even if adding failed on its way, the item may exist. Without a decision the record of it has to stay.
         defer { if let item, contents.items.look({ $0.standing(of: item) }) == nil { inbox.drops.treatAsMissing(id) } }
-        let added = try add(
-            named: ItemName.tamed(reader.listing.name), replacing: nil, datedAs: reader.listing,
-            cancellation: call.cancellation,
-            beforeCommit: { new in
-                try inbox.beginAccepting(id, receipt: receipt, as: new)
-                item = new
-            },
-            read: { buffer in
-                let part = try reader.content(at: offset).prefix(buffer.count)
-                buffer.copyMemory(from: .init(rebasing: part))
-                offset += part.count
-                return part.count
-            })
+        let added = try add(copyOf: reader, during: call) { new in
+            try inbox.beginAccepting(id, receipt: receipt, as: new)
+            item = new
+        }
         report.added += added.added
         report.bytes += added.bytes
         try inbox.finishAccepting([id, receipt])

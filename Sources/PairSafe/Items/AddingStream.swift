@@ -2,6 +2,23 @@ import PairSafeCrypto
 import PairSafeStore
 
 extension Visit {
+    /// Adds, under a new ID, the content of something that is stored like an item.
+    func add(copyOf reader: ItemReader, during call: Call, beforeCommit: (ItemID) throws -> Void = { _ in }) throws
+        -> AddReport
+    {
+        var offset = 0
+        return try add(
+            named: ItemName.tamed(reader.listing.name), replacing: nil, datedAs: reader.listing,
+            cancellation: call.cancellation,
+            beforeCommit: beforeCommit,
+            read: { buffer in
+                let part = try reader.content(at: offset).prefix(buffer.count)
+                buffer.copyMemory(from: .init(rebasing: part))
+                offset += part.count
+                return part.count
+            })
+    }
+
     /// Adds content that was never a file. `read` returns 0 at its end.
     package func add(
         named wanted: [UInt8], replacing old: Item?, datedAs original: Listing? = nil, cancellation: Cancellation,

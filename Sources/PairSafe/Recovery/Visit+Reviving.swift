@@ -72,25 +72,15 @@ extension Visit {
     }
 
     private func addAgain(_ candidate: Candidate, report: inout AddReport, during call: Call) throws {
-        let (name, listing) = (ItemName.tamed(candidate.listing.name), candidate.listing)
         let reader = try recoveredReader(of: candidate.read.id)
-        var offset = 0
         do {
-            let added = try add(
-                named: name, replacing: nil, datedAs: listing,
-                cancellation: call.cancellation,
-                read: { buffer in
-                    let part = try reader.content(at: offset).prefix(buffer.count)
-                    buffer.copyMemory(from: .init(rebasing: part))
-                    offset += part.count
-                    return part.count
-                })
+            let added = try add(copyOf: reader, during: call)
             report.added += added.added
             report.bytes += added.bytes
             report.duplicates += added.duplicates
         } catch StoreError.damaged {
             report.skipped += 1
-            attendant.noticeSkipped(name, "the backup's copy is damaged")
+            attendant.noticeSkipped(candidate.listing.name, "the backup's copy is damaged")
         }
         try contents.items.discardRecovered(candidate.read.id)
     }

@@ -65,7 +65,7 @@ enum Option: String, CaseIterable, Sendable {
         case .json: (.none, "One JSON object a line on standard output")
         case .help: (.none, "Show help")
         case .version: (.none, "Show the version")
-        case .name: (.required("NAME"), "Your name (your login); at a prompt, the new item's")
+        case .name: (.required("NAME"), "Your name, when setting up; or the new item's")
         case .reattach: (.none, "Let safes that you already share follow this pairing")
         case .with: (.required("PARTNER"), "Which partner, if you have several")
         case .strict: (.none, "Make a safe in which each read is seen by the other")

@@ -1,3 +1,5 @@
+import CSodium
+
 /// Bytes that do not follow their layout.
 package struct EncodingFault: Error, Equatable {
     package init() {}
@@ -33,6 +35,14 @@ package struct ByteReader {
     package mutating func rest() -> ArraySlice<UInt8> {
         defer { input = [] }
         return input
+    }
+
+    /// Takes the rest, which must be zeros.
+    package mutating func padding() throws(EncodingFault) {
+        let rest = rest()
+        guard rest.isEmpty || rest.withUnsafeBufferPointer({ sodium_is_zero($0.baseAddress, $0.count) }) == 1 else {
+            throw EncodingFault()
+        }
     }
 
     package mutating func integer<Value: FixedWidthInteger & BitwiseCopyable>(

@@ -27,7 +27,7 @@ package struct GuardNote: Equatable, Sendable {
             note.hasDuressPassphrase = try reader.flag()
             note.hasDecoy = try reader.flag()
             note.pins = try reader.optional(PINHashes.init(from:))
-            guard reader.rest().allSatisfy({ $0 == 0 }) else { throw EncodingFault() }
+            try reader.padding()
             return note
         }
     }

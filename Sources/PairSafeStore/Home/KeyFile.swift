@@ -33,7 +33,8 @@ package struct KeyFile {
         self = try StoredFile.key.parse(bytes) { reader in
             let file = try KeyFile(from: &reader)
             // The digest tells rot from a wrong passphrase.
-            guard try reader.bytes(Self.digestSize) == Self.digest(of: bytes.dropLast(Self.digestSize)) else {
+            guard try reader.bytes(Self.digestSize) == Self.digest(of: Array(bytes[..<(bytes.count - Self.digestSize)]))
+            else {
                 throw EncodingFault()
             }
             return file

@@ -27,7 +27,7 @@ package struct Listing: Equatable, Sendable {
     package init(parsing plaintext: [UInt8]) throws {
         self = try ByteReader.parse(plaintext[...]) { reader in
             let listing = try Listing(from: &reader)
-            guard reader.rest().allSatisfy({ $0 == 0 }) else { throw EncodingFault() }
+            try reader.padding()
             return listing
         }
     }

@@ -57,7 +57,7 @@ extension MachineState {
             state.tombstones = try reader.list(atMost: Limits.tombstones, Tombstone.init)
             state.movingTo = try reader.optional(PublicKey.init)
             state.recovery = try RecoveryRecords(from: &reader)
-            guard reader.rest().allSatisfy({ $0 == 0 }) else { throw EncodingFault() }
+            try reader.padding()
             return state
         }
     }
