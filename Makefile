@@ -7,7 +7,7 @@ TOOLS := .build/tools
 PYTHON := /usr/bin/python3
 RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath
 # One build serves the fuzzers, which need its coverage counters, and "make sanitize".
-SANITIZED := --scratch-path .build/sanitized --sanitize address \
+SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-tables-only \
 	-Xswiftc -sanitize-coverage=edge,trace-cmp,inline-8bit-counters,pc-table
 FUZZ := .build/fuzz
 FUZZ_SECONDS ?= 600
@@ -53,13 +53,13 @@ lint: $(TOOLS)/installed
 
 unit-test:
 	@Scripts/install-packages.sh build
-	swift build --build-tests -Xswiftc -warnings-as-errors
+	swift build --build-tests -debug-info-format none -Xswiftc -warnings-as-errors
 	swift test --skip-build
 
 # ONLY=word runs the tests whose name or file name contains it.
 end-to-end-test: $(PROGRAM)
 	@Scripts/install-packages.sh test
-	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) --numprocesses 2 -k "$${ONLY:-}"
+	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) --numprocesses 3 -k "$${ONLY:-}"
 
 model:
 	@Scripts/install-packages.sh test

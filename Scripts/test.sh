@@ -15,13 +15,13 @@ stages() {
 }
 
 Scripts/install-packages.sh build lint test
-stages build
+mkdir -p .build
 
-stages lint unit-test model example fuzz &>"$log" &
+stages lint model fuzz example unit-test &>"$log" &
 others=$!
 trap 'kill "$others" 2>/dev/null || true' EXIT
 status=0
-stages end-to-end-test || status=1
+stages build end-to-end-test || status=1
 echo "Waiting for the other stages; $log shows how far they are."
 wait "$others" || status=1
 cat "$log"

@@ -1,4 +1,4 @@
-"""Fixtures. Every unlock costs an Argon2id run, so homes are prepared once and copied for each test."""
+"""Fixtures. Homes are prepared once, with key files that are quick to unlock, and copied for each test."""
 
 import shutil
 from pathlib import Path
@@ -7,6 +7,7 @@ import pytest
 from harness.couple import SAFE, pair, quoted, visit
 from harness.files import STOCK, write_tree
 from harness.hosts import Lan, hosts_are_possible
+from harness.keys import set_cost
 from harness.machine import World
 
 
@@ -24,7 +25,10 @@ def program(request):
 @pytest.fixture(scope="session")
 def prepared_strangers(program, tmp_path_factory):
     with World(program, tmp_path_factory.mktemp("strangers")) as world:
-        return world.person("ana"), world.person("ben")
+        machines = world.person("ana"), world.person("ben")
+        for machine in machines:
+            set_cost(machine, kibibytes=8, passes=1)
+        return machines
 
 
 @pytest.fixture(scope="session")

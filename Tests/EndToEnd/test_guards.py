@@ -4,14 +4,17 @@ import struct
 import time
 from pathlib import Path
 
+import pytest
 from harness.couple import SAFE, meet, pair, visit
 from harness.files import wait_until
+from harness.keys import set_cost
 from harness.run import Status
 from harness.tpm import start_tpm
 
 PIN, DURESS_PIN, WRONG_PIN = "480291", "736104", "905317"
 DURESS, DECOY, WRONG = "under the gun", "nothing to see", "just a guess"
 DAY = 86_400
+REAL_COST = (256 * 1024, 3)
 
 
 def file_of(machine, text):
@@ -38,6 +41,17 @@ def refusal(run, status):
 
 def strikes(machine):
     return struct.unpack_from(">I", (machine.home / "attempts").read_bytes(), 10)[0]
+
+
+@pytest.fixture
+def ana(couple):
+    """At the real cost, so that a test can act while an attempt is being judged."""
+    set_cost(couple[0], *REAL_COST)
+    return couple[0]
+
+
+def test_a_new_machine_has_the_real_cost(world):
+    assert struct.unpack_from(">II", (world.person("cleo").home / "key").read_bytes(), 10) == REAL_COST
 
 
 def test_weak_secrets_are_refused(world, strangers):
@@ -69,8 +83,7 @@ def test_nothing_shows_or_changes_before_the_pin(world, couple):
     assert ana.safes() == {SAFE: "ready"}
 
 
-def test_a_person_sets_a_pin_and_may_mistype_it(couple):
-    ana, _ = couple
+def test_a_person_sets_a_pin_and_may_mistype_it(ana):
     terminal = ana.terminal("pin", "set", "--passphrase-file", ana.passphrase_file)
     terminal.reply(r"six digits:", "111111")
     terminal.reply(r"(?s)too easy.*six digits:", PIN)
@@ -87,8 +100,7 @@ def test_a_person_sets_a_pin_and_may_mistype_it(couple):
     assert not any(pin.encode() in terminal.output for pin in (PIN, WRONG_PIN))
 
 
-def test_neither_parallel_guesses_nor_a_kill_nor_the_date_dodge_the_lockout(couple):
-    ana, _ = couple
+def test_neither_parallel_guesses_nor_a_kill_nor_the_date_dodge_the_lockout(ana):
     before, right = ana.stored(), ana.passphrase_file
     ana.passphrase_file = file_of(ana, WRONG)
     killed = ana.start("list")

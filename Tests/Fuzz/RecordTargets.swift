@@ -8,7 +8,7 @@ extension Target {
         let id = ItemID(recordOf: item.high, kind: .name, rank: 1)
         let file = try SealedRecord(filler(20), id: id, item: item, epoch: 0, keys: keys).file
         let header = Array(file.prefix(StoredFile.prefixSize + 16 + 16 + 4 + 16))
-        let cipher = Cipher(.aes256GCM, key: try keys.listKey(of: item, epoch: 0).recordKey(salt: header.suffix(16)))
+        let cipher = Cipher(.aes256GCM, key: keys.listKey(of: item, epoch: 0).recordKey(salt: header.suffix(16)))
         let (nonce, checksum) = ([UInt8](repeating: 0, count: Cipher.nonceSize), Array(file.suffix(Checksum.size)))
         let plaintext = try cipher.open(file[header.count...].dropLast(checksum.count), nonce: nonce, header: header)
         return Target(name: "record", seeds: [Sealing.raw + file, Sealing.sealed + plaintext]) { input in

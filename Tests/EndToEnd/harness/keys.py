@@ -1,6 +1,8 @@
 """The secrets of a home that a test made, derived from its files and passphrase as Protocol/ describes."""
 
+import hashlib
 import hmac
+import os
 import struct
 
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
@@ -24,6 +26,21 @@ def unseal(key, header, envelope):
     return ChaCha20Poly1305(key).decrypt(envelope[:12], envelope[12:], header)
 
 
+def wrapping_key(machine, header):
+    kibibytes, passes = struct.unpack_from(">II", header, PREFIX_SIZE)
+    return argon2id.kdf(32, machine.passphrase.encode(), header[-16:], passes, kibibytes * 1024)
+
+
+def set_cost(machine, kibibytes, passes):
+    """Rewraps a plain key file. The program has no switch for this: it reads the cost from the file."""
+    file = (machine.home / "key").read_bytes()
+    root = unseal(wrapping_key(machine, file[:35]), file[:35] + b"\0", file[35:95])
+    header, nonce = file[:PREFIX_SIZE] + struct.pack(">II", kibibytes, passes) + file[18:35], os.urandom(12)
+    slot = nonce + ChaCha20Poly1305(wrapping_key(machine, header)).encrypt(nonce, root, header + b"\0")
+    body = header + slot + file[95:-16]
+    (machine.home / "key").write_bytes(body + hashlib.sha256(body).digest()[:16])
+
+
 class HomeKeys:
     """For a home with one safe that has never been rekeyed."""
 
@@ -31,8 +48,7 @@ class HomeKeys:
         self.passphrase = machine.passphrase.encode()
         file = (machine.home / "key").read_bytes()
         header, slot = file[:35], file[35:95]
-        kibibytes, passes = struct.unpack_from(">II", header, PREFIX_SIZE)
-        self.wrapping = argon2id.kdf(32, self.passphrase, header[-16:], passes, kibibytes * 1024)
+        self.wrapping = wrapping_key(machine, header)
         self.root = unseal(self.wrapping, header + b"\0", slot)
         self.share = derive(self.root, b"", "share-key")
 
