@@ -77,7 +77,7 @@ final class Catalog: Sendable {
     }
 
     func items(inTrash: Bool = false) -> [Item] {
-        var items = look { state in
+        let items = look { state in
             var items: [Item] = (inTrash ? [] : state.damaged).map {
                 Item(
                     id: $0.hex, name: Shelves.damagedName($0), size: 0, modified: 0, added: 0, isMine: false,
@@ -94,7 +94,6 @@ final class Catalog: Sendable {
             }
             return items
         }
-        items.sort { $0.name.precedes($1.name) }
-        return items
+        return items.sorted(byBytes: \.name)
     }
 }

@@ -67,6 +67,7 @@ private struct Exporting {
     private let root: Folder
     private let flushesEach: Bool
     private var paths: ExportPaths = ExportPaths([])
+    private var trail: CacheTrail = CacheTrail()
     private var tally: Tally
     private var report: ExportReport = ExportReport()
 
@@ -124,6 +125,7 @@ private struct Exporting {
         try reader.stream { part, offset in
             try checkAllowed()
             try writing { try output.file.write(part, at: offset) }
+            trail.follow(output.file, written: offset..<(offset + part.count), of: reader.listing.size)
             tally.advance(by: part.count)
         }
         // Not every file system keeps times.

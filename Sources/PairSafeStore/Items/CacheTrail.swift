@@ -1,6 +1,6 @@
 import PairSafeSystem
 
-/// Hands the memory behind large writes back to the system. Ciphertext that nobody is about to read would only push
+/// Hands the memory behind large writes back to the system. Data that nobody is about to read would only push
 /// other things out of the cache, and writing into pages that were just freed is faster than finding new ones.
 package struct CacheTrail {
     private static let smallestStep: Int = 1 << 20
