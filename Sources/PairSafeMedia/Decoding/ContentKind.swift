@@ -48,8 +48,14 @@ package enum ContentKind: Hashable, Sendable {
     /// Some control codes, and some bytes that are not UTF-8, are allowed: they are shown as escapes.
     private static func isText(_ sample: UnsafeRawBufferPointer) -> Bool {
         guard !sample.contains(0) else { return false }
-        let odd = String(decoding: sample, as: UTF8.self).unicodeScalars.count {
-            $0 == "\u{fffd}" || ($0.value < 0x20 && !(0x07...0x0d).contains($0.value) && $0 != "\u{1b}")
+        // No String is made of the sample, since nothing could wipe that.
+        var (bytes, decoder, odd) = (sample.makeIterator(), UTF8(), 0)
+        while case let next = decoder.decode(&bytes), next != .emptyInput {
+            guard case .scalarValue(let scalar) = next else {
+                odd += 1
+                continue
+            }
+            if scalar.value < 0x20, !(0x07...0x0d).contains(scalar.value), scalar != "\u{1b}" { odd += 1 }
         }
         return odd * 4 <= sample.count
     }
