@@ -51,7 +51,8 @@ def test_sync_carries_removals_both_ways_without_reading_a_half(couple):
 def test_sync_finishes_an_interrupted_transfer(world, couple):
     ana, ben = couple
     anas, bens = opened(ana, ben)
-    anas.send(f"add {quoted(write_large(world.folder / 'film.bin', 256))}")
+    # With --name it is read as a stream, and so is sent only once it has been added.
+    anas.send(f"add --name film.bin {quoted(write_large(world.folder / 'film.bin', 256))}")
     assert anas.expect("done")["ok"]
     wait_until(lambda: any(ben.home.glob("*/safes/*/incoming/*")))
     anas.kill()

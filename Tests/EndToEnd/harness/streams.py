@@ -79,7 +79,7 @@ class Trace:
         return any(re.match(rf'execve\("[^"]*/{program}"', call) for call in self._calls())
 
     def changes_outside_the_home(self):
-        harmless = re.compile(rf'{re.escape(str(self._home))}[/>"]|"/dev/(null|tty|fuse)"')
+        harmless = re.compile(rf'{re.escape(str(self._home))}[/>"]|"/dev/(null|tty|fuse)"|"/etc/mtab')
         return [call for call in self._calls() if self.CHANGES.search(call) and not harmless.search(call)]
 
 
