@@ -12,6 +12,9 @@ package protocol ByteStream: AnyObject, Sendable {
     /// Sends the end of the stream after what was already written. Reading goes on.
     func finishWriting()
 
+    /// A second route between the same two ends. Nil if the system offers none.
+    func openDatagramPath() -> (any DatagramPath)?
+
     /// Ends the connection and wakes a blocked reader or writer. May be called more than once.
     func close()
 }

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import time
 
 import pytest
 from harness.couple import SAFE, opened, part, quoted, succeed, visit
@@ -103,6 +104,30 @@ def test_the_search_outlives_the_daemon(lan, couple, fate):
     anas = waiting(couple[0])
     signal_daemon(lan, "a", fate)
     both_open(anas, waiting(couple[1], "--timeout", 15))
+
+
+@pytest.mark.parametrize("family", ["-4", "-6"], ids=["fe80 only", "IPv4 only"])
+def test_a_stall_of_tcp_locks_nothing_even_behind_firewalls(lan, couple, family):
+    replies_only = ["ct state established accept", "udp dport 5353 accept", "meta l4proto udp drop"]
+    for host in "ab":
+        shell(lan, host, f"ip {family} address flush dev eth0")
+        firewall(lan, host, *replies_only)
+    with visit(*couple) as (anas, bens):
+        firewall(lan, "a", "meta l4proto tcp drop", *replies_only)
+        time.sleep(3)
+        firewall(lan, "a", *replies_only)
+        bens.do("sync")
+        assert set(anas.items()) == set(STOCK)
+
+
+def test_without_udp_the_safe_stays_open_until_tcp_stops_too(lan, couple):
+    no_pulses = "udp dport != 5353 drop"
+    firewall(lan, "a", no_pulses)
+    anas, bens = opened(*couple)
+    time.sleep(3)
+    bens.do("sync")
+    firewall(lan, "a", no_pulses, "meta l4proto tcp drop")
+    assert [run.expect("locked")["reason"] for run in (anas, bens)] == 2 * ["partner-silent"]
 
 
 def test_a_port_scanner_uses_up_no_code(program, tmp_path, prepared_couple):

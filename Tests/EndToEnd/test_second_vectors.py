@@ -13,7 +13,7 @@ sys.path.insert(0, str(PROTOCOL / "python"))
 from reference import codes, entries, keys, partners, records, visit
 from reference.agenda import Agenda, epoch_mark
 from reference.backup import Backup
-from reference.channel import FrameCipher
+from reference.channel import Frame, FrameCipher, pulse
 from reference.contents import Folder
 from reference.destination import Destination
 from reference.encoding import Reader, Role
@@ -102,6 +102,11 @@ def test_frames():
     cipher = FrameCipher(HANDSHAKE.initiator_key)
     for frame in load("channel").frames:
         assert cipher.seal(frame.plaintext) == frame.sealed
+
+
+def test_pulses():
+    for vector in load("channel").pulses:
+        assert pulse(HANDSHAKE.initiator_key, Frame[vector.kind.upper()], vector.number) == vector.datagram
 
 
 def test_agendas():

@@ -70,5 +70,6 @@ final class Recording: DiskFile, ByteStream, @unchecked Sendable {
     func isUnlinked() -> Bool { false }
     func flush() {}
     func finishWriting() {}
+    func openDatagramPath() -> (any DatagramPath)? { nil }
     func close() {}
 }

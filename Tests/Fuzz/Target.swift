@@ -9,9 +9,8 @@ struct Target {
 
     static func all() throws -> [Target] {
         try [
-            hello(), frames(), channel(), messages(), records(), keyFile(), guardNote(), attempts(), state(), ledger(),
-            item(), half(), index(),
-            thumbnail(), log(), drop(), sealedRecord(), filings(), prompt(),
+            hello(), frames(), pulses(), channel(), messages(), records(), keyFile(), guardNote(), attempts(), state(),
+            ledger(), item(), half(), index(), thumbnail(), log(), drop(), sealedRecord(), filings(), prompt(),
             script(), passphrase(), backup(), cards(),
         ] + media()
     }

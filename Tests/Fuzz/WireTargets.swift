@@ -46,6 +46,26 @@ extension Target {
         }
     }
 
+    /// Datagrams, each behind a pause, to a side whose safe is open.
+    static func pulses() throws -> Target {
+        let cipher = PulseCipher(key: fixedKey(3))
+        let seed = packed([Pulse.heartbeat(1), .echo(1), .echo(2), .heartbeat(1)].map { [20] + cipher.seal($0) })
+        return Target(name: "pulses", seeds: [seed]) { input in
+            var now = Duration.zero
+            var presence = Presence(now: now)
+            try presence.receiveEcho(presence.heartbeat(at: now) ?? 0, at: now)
+            check(presence.tighten(at: now), "the safe opens")
+            for step in unpacked(input) where !step.isEmpty {
+                _ = presence.pulse(at: now)
+                now += .milliseconds(Int(step[0]) * Int(step[0]))
+                guard let pulse = cipher.open(Array(step.dropFirst())) else { continue }
+                check(cipher.seal(pulse)[...] == step.dropFirst(), "a pulse has one encoding")
+                _ = presence.receive(pulse, at: now)
+                check(presence.deadline <= now + Timing.presence, "no pulse proves the future")
+            }
+        }
+    }
+
     /// Frames that have been opened, among the doings of our own side. Each step is a pause, an action and a frame.
     static func channel() throws -> Target {
         enum Action: UInt8 { case receive, read, trust, send }

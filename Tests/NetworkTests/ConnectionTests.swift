@@ -38,6 +38,20 @@ extension ByteStream {
         #expect(try near.receive() == [4])
     }
 
+    @Test(arguments: hasIPv6 ? ["127.0.0.1", "::1"] : ["127.0.0.1"])
+    func datagramsPassBesideAStreamEvenIfOneEndBeginsEarly(host: String) throws {
+        let (near, far) = try connectedPair(through: host)
+        let early = try #require(near.openDatagramPath())
+        early.send([9])
+        let late = try #require(far.openDatagramPath())
+        early.send([1, 2, 3])
+        #expect(late.receive(atMost: 2, timeout: .seconds(20)) == [1, 2])
+        late.send([4])
+        #expect(early.receive(atMost: 2, timeout: .seconds(20)) == [4])
+        scheduler.spawn("closer") { early.close() }
+        #expect(early.receive(atMost: 2, timeout: .seconds(3600)) == nil)
+    }
+
     @Test func aWriteLargerThanEveryBufferArrivesWhole() throws {
         let (near, far) = try connectedPair()
         let sent = (0..<15).reduce(Array(UInt8(0)...250)) { bytes, _ in bytes + bytes }

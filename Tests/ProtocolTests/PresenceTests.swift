@@ -60,6 +60,31 @@ struct PresenceTests {
         #expect(throws: ProtocolError.outOfTurn) { try presence.receiveEcho(number, at: .seconds(1)) }
     }
 
+    @Test func aPulseCountsFromItsSendingAndOnlyOnce() throws {
+        var presence = try openSafe()
+        let sent = [500, 1000].map { presence.pulse(at: .milliseconds($0)) }
+        #expect(sent == [.heartbeat(1), .heartbeat(2)])
+        for number: UInt64 in [0, 3, .max] { _ = presence.receive(.echo(number), at: .milliseconds(1800)) }
+        #expect(presence.deadline == .seconds(2))
+        for number: UInt64 in [2, 1, 2] { _ = presence.receive(.echo(number), at: .milliseconds(1900)) }
+        #expect(presence.deadline == .seconds(3))
+    }
+
+    @Test func aPulseIsEchoedOnceAndProvesNothing() throws {
+        var presence = try openSafe()
+        let answers = [2, 2, 1, 3].map { presence.receive(.heartbeat($0), at: .seconds(1)) }
+        #expect(answers == [.echo(2), nil, nil, .echo(3)])
+        #expect(presence.deadline == .seconds(2))
+    }
+
+    @Test func aLostPresenceNeitherTakesNorAnswersPulses() throws {
+        var presence = try openSafe()
+        _ = presence.pulse(at: .milliseconds(1900))
+        _ = presence.receive(.echo(1), at: .seconds(2))
+        let sent = [presence.receive(.heartbeat(1), at: .seconds(2)), presence.pulse(at: .seconds(3))]
+        #expect(sent == [nil, nil] && presence.isLost)
+    }
+
     @Test func openingWaitsForARecentEcho() throws {
         var presence = Presence(now: .zero)
         _ = presence.heartbeat(at: .zero)

@@ -53,6 +53,12 @@ class FrameCipher:
         return decrypt(self._cipher, self._next_nonce(), length, sealed)
 
 
+def pulse(key: bytes, kind: Frame, number: int) -> bytes:
+    """For the vectors. Pulses are optional, and this peer relies on the stream alone."""
+    nonce = u32(kind) + u64(number)
+    return nonce + ChaCha20Poly1305(key).encrypt(nonce, b"", b"")
+
+
 def now() -> float:
     return time.clock_gettime(time.CLOCK_BOOTTIME)
 

@@ -9,7 +9,7 @@ enum ConnectionEnd: Error, Equatable {
     case aborted(AbortReason)
 }
 
-/// A channel on a stream. Its two threads never touch a disk or a person, so nothing else can delay a heartbeat.
+/// A channel on a stream. Its threads never touch a disk or a person, so nothing else can delay a heartbeat.
 final class Connection: Sendable {
     /// How long the other side gets to read our goodbye. Closing sooner could reset the stream and lose it.
     private static let linger: Duration = .milliseconds(500)
@@ -21,6 +21,7 @@ final class Connection: Sendable {
         var end: ConnectionEnd?
         var closesAt: Duration?
         var isClosed: Bool = false
+        var datagrams: (any DatagramPath)?
         var whenEnded: (@Sendable (ConnectionEnd) -> Void)?
 
         /// The deadline is checked here too, in case the process was stopped and the reader has not yet woken.
@@ -59,6 +60,12 @@ final class Connection: Sendable {
             if let end = state.end(at: scheduler.now) { throw end }
             return state.channel.presence.tighten(at: scheduler.now) ? () : nil
         }
+        let datagrams = state.withLock { state -> (any DatagramPath)? in
+            guard state.end == nil, state.datagrams == nil else { return nil }
+            state.datagrams = stream.openDatagramPath()
+            return state.datagrams
+        }
+        if let datagrams { scheduler.spawn("pulse") { self.exchangePulses(over: datagrams) } }
     }
 
     /// Never waits. If the connection is over, the next `receive` says so.
@@ -143,13 +150,14 @@ final class Connection: Sendable {
 
     private func finish(_ reason: ConnectionEnd) {
         let now = scheduler.now
-        let (end, handler) = state.update { state in
+        let (end, handler, datagrams) = state.update { state in
             let end = state.end(at: now) ?? reason
             if state.end == nil { state.closesAt = end == .left ? now + Self.linger : now }
             state.end = end
-            return (end, state.whenEnded.take())
+            return (end, state.whenEnded.take(), state.datagrams.take())
         }
         handler?(end)
+        datagrams?.close()
         if end != .left { stream.close() }
     }
 
@@ -191,6 +199,24 @@ final class Connection: Sendable {
         }
         stream.close()
         state.update { $0.isClosed = true }
+    }
+
+    /// Only an open safe needs these: no stall of a working stream uses up the patience of any other connection.
+    private func exchangePulses(over path: any DatagramPath) {
+        let (outgoing, incoming) = (PulseCipher(key: session.sendingKey), PulseCipher(key: session.receivingKey))
+        var arrived: Pulse?
+        while true {
+            let work = state.withLock { state -> (pulses: [Pulse?], nextDue: Duration)? in
+                let now = scheduler.now
+                guard state.end(at: now) == nil else { return nil }
+                let answer = arrived.flatMap { state.channel.presence.receive($0, at: now) }
+                return ([answer, state.channel.presence.pulse(at: now)], state.channel.presence.nextPulse)
+            }
+            guard let work else { return }
+            for case let pulse? in work.pulses { path.send(outgoing.seal(pulse)) }
+            let datagram = path.receive(atMost: PulseCipher.datagramSize + 1, timeout: work.nextDue - scheduler.now)
+            arrived = datagram.flatMap(incoming.open)
+        }
     }
 
     private func readingTimeLeft() -> Duration? {

@@ -9,9 +9,9 @@ final class Socket: Sendable {
 
     init(owning descriptor: Int32) { self.descriptor = descriptor }
 
-    /// A new TCP socket that does not block.
-    convenience init(for address: SocketAddress) throws(SystemError) {
-        let type = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue)
+    /// A new socket that does not block.
+    convenience init(for address: SocketAddress, type: __socket_type = SOCK_STREAM) throws(SystemError) {
+        let type = Int32(type.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue)
         self.init(owning: try uninterrupted("socket") { socket(address.family, type, 0) })
     }
 
@@ -26,6 +26,23 @@ final class Socket: Sendable {
 
     func localAddress() throws(SystemError) -> SocketAddress {
         try SocketAddress("getsockname") { getsockname(descriptor, $0, &$1) }
+    }
+
+    func peerAddress() throws(SystemError) -> SocketAddress {
+        try SocketAddress("getpeername") { getpeername(descriptor, $0, &$1) }
+    }
+
+    func bind(toInterface name: String) throws(SystemError) {
+        try uninterrupted("setsockopt") {
+            setsockopt(descriptor, SOL_SOCKET, SO_BINDTODEVICE, name, socklen_t(name.utf8.count))
+        }
+    }
+
+    func boundInterface() throws(SystemError) -> String? {
+        var name = [CChar](repeating: 0, count: Int(IF_NAMESIZE))
+        var length = socklen_t(name.count)
+        try uninterrupted("getsockopt") { getsockopt(descriptor, SOL_SOCKET, SO_BINDTODEVICE, &name, &length) }
+        return length == 0 ? nil : String(terminated: name)
     }
 
     /// Whether one of `events`, an error or a hang-up came within `timeout`.

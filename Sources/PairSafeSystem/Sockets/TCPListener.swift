@@ -10,11 +10,7 @@ package final class TCPListener: Sendable {
         let socket = try Socket(for: address)
         try socket.set(SO_REUSEADDR, at: SOL_SOCKET, to: 1)
         if address.family == AF_INET6 { try socket.set(IPV6_V6ONLY, at: IPPROTO_IPV6, to: 0) }
-        if let name = interface?.name {
-            try uninterrupted("setsockopt") {
-                setsockopt(socket.descriptor, SOL_SOCKET, SO_BINDTODEVICE, name, socklen_t(name.utf8.count))
-            }
-        }
+        if let interface { try socket.bind(toInterface: interface.name) }
         try uninterrupted("bind") { address.withPointer { bind(socket.descriptor, $0, $1) } }
         try uninterrupted("listen") { listen(socket.descriptor, SOMAXCONN) }
         port = try socket.localAddress().port

@@ -16,7 +16,7 @@ package final class TCPStream: ByteStream {
         try socket.set(TCP_NODELAY, at: IPPROTO_TCP, to: 1)
         try socket.set(TCP_NOTSENT_LOWAT, at: IPPROTO_TCP, to: Self.mostUnsentBytes)
         self.socket = socket
-        origin = (try? SocketAddress("getpeername") { getpeername(socket.descriptor, $0, &$1) })?.plainHost ?? ""
+        origin = (try? socket.peerAddress())?.plainHost ?? ""
     }
 
     /// Fails with ETIMEDOUT after `timeout`, and with ECANCELED once `isWanted` is false.
@@ -72,6 +72,8 @@ package final class TCPStream: ByteStream {
     }
 
     package func finishWriting() { shutdown(socket.descriptor, Int32(SHUT_WR)) }
+
+    package func openDatagramPath() -> (any DatagramPath)? { try? UDPPath(beside: socket) }
 
     package func close() {
         isClosed.store(true, ordering: .releasing)

@@ -22,6 +22,7 @@ final class History {
     init(_ world: World, sabotage: (Couple) -> Void = { _ in }) throws {
         couple = try Couple(Lan(world), items: [], options: SafeOptions(isStrict: world.roll(0...2) == 0))
         couple.lan.delay = .milliseconds(world.pick([1, 1, 20, 100]))
+        couple.lan.datagramLoss = world.pick([0, 30, 100])
         sabotage(couple)
     }
 

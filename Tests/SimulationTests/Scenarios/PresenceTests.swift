@@ -38,6 +38,44 @@ import Testing
         }
     }
 
+    /// When the safe locked, counted from the start of the stall; nil if a transfer got through and it did not.
+    private func timeOfLock(streamsStalling stall: Duration, datagramLoss: Int) throws -> Duration? {
+        var lockedAfter: Duration?
+        try withCouple(items: []) { couple throws in
+            couple.lan.datagramLoss = datagramLoss
+            let waiting = couple.ben.start { try $0.open().waitUntilLocked() }
+            try couple.ana.run { run in
+                let visit = try run.open()
+                couple.world.pass(.seconds(3))
+                let start = couple.world.now
+                couple.lan.streamsStallUntil = start + stall
+                do {
+                    try visit.add("a-70000")
+                    try visit.sync()
+                } catch {
+                    #expect(visit.lockReason == .partnerSilent)
+                    lockedAfter = couple.world.now - start
+                }
+            }
+            waiting.result()
+        }
+        return lockedAfter
+    }
+
+    @Test func pulsesBridgeAStalledStream() throws {
+        #expect(try timeOfLock(streamsStalling: .seconds(10), datagramLoss: 1) == nil)
+    }
+
+    @Test func withoutPulsesTheStreamAloneDecides() throws {
+        #expect(try timeOfLock(streamsStalling: .milliseconds(900), datagramLoss: 100) == nil)
+        #expect(try #require(try timeOfLock(streamsStalling: .seconds(10), datagramLoss: 100)) <= .seconds(2))
+    }
+
+    @Test func pulsesDoNotMakeUpForADeadStream() throws {
+        let time = try #require(try timeOfLock(streamsStalling: .seconds(60), datagramLoss: 0))
+        #expect(time > .seconds(14) && time <= .seconds(15))
+    }
+
     @Test func aSlowFlushAndAnOpenQuestionLockNothing() throws {
         try withCouple { couple throws in
             for host in [couple.ana, couple.ben] { (host.drive.flushTime, host.timeout) = (.seconds(5), .seconds(120)) }

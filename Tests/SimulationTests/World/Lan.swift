@@ -10,6 +10,10 @@ final class Lan {
     var rate: Int?
     /// When the network was cut. What is sent from then on is lost without a word.
     var cutAt: Duration?
+    /// Streams deliver nothing before this time, as while TCP repeats a lost packet. Datagrams pass.
+    var streamsStallUntil: Duration = .zero
+    /// Of a hundred datagrams.
+    var datagramLoss = 0
     private(set) var bytesSent = 0
     var listeners: [UInt16: (life: Life, accepted: (any ByteStream) -> Void)] = [:]
     var advertisers: [(life: Life, advertisement: Advertisement, sighted: (Sighting) -> Void)] = []
@@ -82,6 +86,7 @@ final class Pipe: ByteStream, @unchecked Sendable {
     private var lineFreeAt: Duration = .zero
     private var isClosed = false
     private var hasLostData = false
+    private(set) var datagrams: Datagrams?
 
     init(_ life: Life, on lan: Lan) {
         self.life = life
@@ -116,6 +121,11 @@ final class Pipe: ByteStream, @unchecked Sendable {
 
     func finishWriting() { if !isClosed { transmit([]) } }
 
+    func openDatagramPath() -> (any DatagramPath)? {
+        datagrams = Datagrams(lan.world) { [weak self] in self?.transmit(datagram: $0) }
+        return datagrams
+    }
+
     func close() {
         finishWriting()
         vanish()
@@ -130,9 +140,18 @@ final class Pipe: ByteStream, @unchecked Sendable {
     private func transmit(_ bytes: [UInt8]) {
         hasLostData = hasLostData || lan.cutAt != nil
         guard !hasLostData else { return }
-        lineFreeAt = max(lineFreeAt, lan.world.now) + (lan.rate.map { Duration.seconds(bytes.count) / $0 } ?? .zero)
-        peer?.packets.append((lineFreeAt + lan.delay, bytes[...]))
+        peer?.packets.append((max(arrival(of: bytes), lan.streamsStallUntil), bytes[...]))
         peer?.received += bytes
         peer?.readers.wakeAll()
+    }
+
+    private func transmit(datagram: [UInt8]) {
+        guard !isClosed, lan.cutAt == nil, lan.world.roll(1...100) > lan.datagramLoss else { return }
+        peer?.datagrams?.deliver(datagram, at: arrival(of: datagram))
+    }
+
+    private func arrival(of bytes: [UInt8]) -> Duration {
+        lineFreeAt = max(lineFreeAt, lan.world.now) + (lan.rate.map { Duration.seconds(bytes.count) / $0 } ?? .zero)
+        return lineFreeAt + lan.delay
     }
 }

@@ -1,0 +1,35 @@
+import Glibc
+
+/// UDP between the addresses and ports of a TCP connection. Nothing has to be negotiated, and since both ends send,
+/// a firewall that admits replies lets it through.
+final class UDPPath: DatagramPath {
+    private let socket: Socket
+
+    init(beside stream: Socket) throws(SystemError) {
+        let (local, peer) = (try stream.localAddress(), try stream.peerAddress())
+        let socket = try Socket(for: local, type: SOCK_DGRAM)
+        // Two open safes may have met on the same port.
+        try socket.set(SO_REUSEADDR, at: SOL_SOCKET, to: 1)
+        if !local.isVersion4 { try socket.set(IPV6_V6ONLY, at: IPPROTO_IPV6, to: 0) }
+        if let interface = try stream.boundInterface() { try socket.bind(toInterface: interface) }
+        try uninterrupted("bind") { local.withPointer { Glibc.bind(socket.descriptor, $0, $1) } }
+        try uninterrupted("connect") { peer.withPointer { connect(socket.descriptor, $0, $1) } }
+        self.socket = socket
+    }
+
+    func send(_ datagram: [UInt8]) {
+        // A call may only report that an earlier datagram was refused, and send nothing.
+        for _ in 1...2 {
+            if Glibc.send(socket.descriptor, datagram, datagram.count, Int32(MSG_NOSIGNAL)) >= 0 { return }
+        }
+    }
+
+    func receive(atMost limit: Int, timeout: Duration) -> [UInt8]? {
+        guard (try? socket.wait(for: POLLIN, timeout: timeout)) == true else { return nil }
+        var datagram = [UInt8](repeating: 0, count: limit)
+        let count = recv(socket.descriptor, &datagram, limit, 0)
+        return count > 0 ? Array(datagram.prefix(count)) : nil
+    }
+
+    func close() { socket.shutDown() }
+}
