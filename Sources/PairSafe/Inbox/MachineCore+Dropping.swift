@@ -73,6 +73,7 @@ private struct Dropper {
     let inbox: Inbox
     private let epoch: Epoch
     private let half: Half
+    private let load: (files: Int, bytes: Int)
 
     init(machine: MachineCore, _ info: SafeInfo) throws {
         safe = try machine.store.state.safe(info)
@@ -86,11 +87,12 @@ private struct Dropper {
         }
         (epoch, half) = only
         inbox = try machine.store.inbox(of: safe.id)
+        load = inbox.load
     }
 
+    /// For all that this dropper drops, together.
     func checkRoom(files: Int, bytes: Int) throws {
-        let load = inbox.load
-        guard load.files + files > Inbox.mostFiles || load.bytes + bytes > Inbox.mostBytes else { return }
+        guard load.files + files > Limits.waitingDrops || load.bytes + bytes > Inbox.mostBytes else { return }
         throw PairSafeError(
             .failed, "limit",
             "The limit is 256 files and 2 GiB waiting in an inbox, and \(counted(load.files, "file")) "

@@ -16,7 +16,7 @@ extension Meeting {
             if entry.isRemoval { return !isOurs || row?.standing != .held }
             guard isOurs || !isOpening else { return false }
             if let row { return entry.size == row.size }
-            guard load.files < Inbox.mostFiles, load.bytes + entry.size <= Inbox.mostStoredBytes else {
+            guard load.files < Limits.waitingDrops, load.bytes + entry.size <= Inbox.mostStoredBytes else {
                 leftOut += 1
                 return false
             }
@@ -53,7 +53,7 @@ extension Meeting {
             return true
         }
         var ours: [WaitingDrop] = []
-        for id in inbox.ids(droppedBy: safe.side) where ours.count < Inbox.mostFiles {
+        for id in inbox.ids(droppedBy: safe.side) where ours.count < Limits.waitingDrops {
             let receipt = DropSeal.receipt(for: id, half: half)
             if inbox.drops.look({ $0.standing(of: receipt) }) == .removed { try inbox.drops.remove([id]) }
             open.receipts[id] = receipt

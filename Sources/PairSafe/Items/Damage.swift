@@ -1,3 +1,4 @@
+import PairSafeCrypto
 import PairSafeStore
 import PairSafeSystem
 
@@ -12,4 +13,8 @@ func survivesReading(_ read: () throws -> Void) throws -> Bool {
     } catch let error as SystemError where error.isUnreadable {
         return false
     }
+}
+
+extension ItemID {
+    var described: String { "\(isRecord ? "record" : "item") \(hex)" }
 }

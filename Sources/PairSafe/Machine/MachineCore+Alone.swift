@@ -58,8 +58,7 @@ extension MachineCore {
                     }
                 }
                 if !isWhole {
-                    let what = id.isRecord ? "record" : "item"
-                    damage("\(what) \(id.hex) is damaged or missing. Open the safe and run \"verify --repair\".")
+                    damage("\(id.described) is damaged or missing. Open the safe and run \"verify --repair\".")
                 }
             }
         }

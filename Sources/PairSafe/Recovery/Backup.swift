@@ -33,7 +33,7 @@ public struct Backup: Sendable {
             }
             let spool = try folder.map(Self.spool)
             let input: BackupInput = { buffer, offset in
-                let count = try reading { try file.fill(buffer) }
+                let count = try reading { try fill(buffer, unless: Cancellation(), read: file.readSome) }
                 try spool?.write(.init(rebasing: buffer[..<count]), at: offset)
                 return count
             }
@@ -150,17 +150,5 @@ public struct CheckedBackup: Sendable {
         var state = MachineState(name: owner)
         state.partners = manifest.partners
         return manifest.safes.map { state.info($0.record) }
-    }
-}
-
-extension File {
-    /// Short only at the end of the pipe.
-    fileprivate func fill(_ buffer: UnsafeMutableRawBufferPointer) throws -> Int {
-        var filled = 0
-        while filled < buffer.count, case let count = try readSome(into: .init(rebasing: buffer[filled...])), count > 0
-        {
-            filled += count
-        }
-        return filled
     }
 }

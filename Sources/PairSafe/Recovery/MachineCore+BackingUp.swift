@@ -130,7 +130,3 @@ extension MachineCore {
         return items.look(\.fingerprint)
     }
 }
-
-extension ItemID {
-    var described: String { "\(isRecord ? "record" : "item") \(hex)" }
-}

@@ -3,8 +3,6 @@ import PairSafeStore
 
 /// Puts a backup's ciphertext into one safe, by the steps that a sync takes.
 final class Refill {
-    private static let batch: (items: Int, bytes: Int) = (1024, 128 << 20)
-
     let safe: SafeRecord
     let isInbox: Bool
     private let items: ItemStore
@@ -34,7 +32,7 @@ final class Refill {
             if safe.standing == .arriving { try items.appendToLog(sealed: bytes) }
         case .item(let entry), .drop(let entry):
             try take(entry, from: reader, progress: progress)
-            if staged.count + stagedRemoved.count >= Self.batch.items || stagedBytes >= Self.batch.bytes {
+            if ItemStore.isWorthCommitting(items: staged.count + stagedRemoved.count, bytes: stagedBytes) {
                 try commit()
             }
         }

@@ -27,8 +27,8 @@ extension Visit {
     func revivalQuestion(about ids: [ItemID]) -> Question {
         let named = (try? contents.log.firstNames(of: Self.unnamed(ids.prefix(Request.mostItemsNamed)))) ?? []
         let names = listed(named.map { readable($0.name) }, of: ids.count)
-        let text = "\(partner) wants to read removed items from a backup, and add them again: \(names). Allow it?"
-        return Question(.restore, text, isPartnersRequest: true)
+        let text = "\(partner) wants to read removed items from a backup, and add them again: \(names). "
+        return Question(.restore, text + Self.allow(ids.count), isPartnersRequest: true)
     }
 
     /// What to call removed items of which the log has no name.

@@ -5,9 +5,6 @@ import PairSafeSystem
 
 /// Asks for items and stages what arrives. It runs on the thread that reads the connection's messages.
 struct Fetcher {
-    /// Flushing many items at once is what makes small ones fast.
-    private static let batch: (items: Int, bytes: Int) = (1024, 128 << 20)
-
     private struct Transfer {
         let entry: Entry
         let offset: Int
@@ -104,7 +101,7 @@ struct Fetcher {
 
     /// The staged items, once enough have gathered or no more are coming. The caller commits them.
     mutating func takeBatch(evenIfSmall: Bool = false) -> [Entry] {
-        let isFull = staged.count >= Self.batch.items || stagedBytes >= Self.batch.bytes
+        let isFull = ItemStore.isWorthCommitting(items: staged.count, bytes: stagedBytes)
         guard isFull || evenIfSmall || (asked.isEmpty && current == nil) else { return [] }
         defer { (staged, stagedBytes) = ([], 0) }
         return staged
@@ -163,7 +160,7 @@ struct Fetcher {
             }
             spare -= count
             askedBytes += count
-            tally.advance(by: offset)
+            if !entry.id.isRecord { tally.advance(by: offset) }
             asked.append(Transfer(entry: entry, offset: offset, remaining: count))
             wants.append(Want(id: entry.id, range: offset..<entry.size))
         }

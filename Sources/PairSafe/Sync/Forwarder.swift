@@ -6,7 +6,8 @@ import PairSafeSystem
 /// Sends items to the partner while they are being encrypted, for as long as the link keeps up. Whatever it leaves
 /// out, the partner fetches once the item has been announced.
 struct Forwarder {
-    /// What is sent earns time to wait for the link: 125 MB or 5,000 items a second. A slower link never slows an `add`.
+    /// What is sent earns time to wait for the link: 125 MB or 5,000 items a second.
+    /// A slower link costs an `add` only the first patience, after each pause.
     private static let patiencePerByte: Duration = .nanoseconds(8)
     private static let patiencePerItem: Duration = .microseconds(200)
     private static let firstPatience: Duration = .milliseconds(150)

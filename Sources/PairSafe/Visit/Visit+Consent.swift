@@ -164,7 +164,7 @@ extension Visit {
     }
 
     /// The count comes last, where no name can hide it.
-    private static func allow(_ count: Int) -> String { count == 1 ? "Allow it?" : "Allow all \(count)?" }
+    static func allow(_ count: Int) -> String { count == 1 ? "Allow it?" : "Allow all \(count)?" }
 
     private func banExport() {
         state.withLock { state in

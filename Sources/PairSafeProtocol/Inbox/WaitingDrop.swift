@@ -2,8 +2,6 @@ import PairSafeCrypto
 
 /// A drop, as its dropper lists it at an opening.
 package struct WaitingDrop: Equatable, Sendable {
-    static let mostListed: Int = 256
-
     package let seal: DropSeal
     /// Of the stored file.
     package let size: Int

@@ -58,10 +58,10 @@ extension Message {
         case .moveOffer: return .moveOffer(try MoveOffer(from: &reader))
         case .movePartners: return .movePartners(records: Array(reader.rest()))
         case .moveLog: return .moveLog(Array(reader.rest()))
-        case .drops: return .drops(try reader.list(atMost: WaitingDrop.mostListed, WaitingDrop.init))
+        case .drops: return .drops(try reader.list(atMost: Limits.waitingDrops, WaitingDrop.init))
         case .dropShares:
             return .dropShares(
-                try reader.list(atMost: WaitingDrop.mostListed, OfferedShare.init), asksAgain: try reader.flag())
+                try reader.list(atMost: Limits.waitingDrops, OfferedShare.init), asksAgain: try reader.flag())
         case .dropGone: return .dropGone(try reader.identifier(), receipt: try reader.identifier())
         case .dropsLeft: return .dropsLeft
         case .moveSafe:

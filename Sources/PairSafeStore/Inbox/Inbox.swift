@@ -3,10 +3,9 @@ import PairSafeSystem
 
 /// A safe's drops. They are stored, and travel, as a second set of items, each with its seal before the checksum.
 package struct Inbox: Sendable {
-    package static let mostFiles: Int = 256
     package static let mostBytes: Int = 2 << 30
     /// Padding adds at most a sixteenth to content, and each file has a head and a seal.
-    package static let mostStoredBytes: Int = mostBytes + mostBytes / 16 + mostFiles * (8 << 10)
+    package static let mostStoredBytes: Int = mostBytes + mostBytes / 16 + Limits.waitingDrops * (8 << 10)
     static let folderName: String = "inbox"
     private static let acceptingName: String = "accepting"
 

@@ -90,6 +90,9 @@ package final class ItemStore: Sendable {
         }
     }
 
+    /// Flushing many items at once is what makes small ones fast.
+    package static func isWorthCommitting(items: Int, bytes: Int) -> Bool { items >= 1024 || bytes >= 128 << 20 }
+
     /// Makes staged items durable and part of the safe. Returns those that were not removed in the meantime.
     package func commit(_ staged: [Entry]) throws -> [Entry] {
         try flushStaged(staged)

@@ -156,7 +156,7 @@ extension Host {
     @Test func aPartnerWhoIgnoresTheCapCannotOverfillMyInbox() throws {
         try withCouple(items: []) { couple throws in
             try couple.ben.inbox { inbox, safe, half in
-                for _ in 0...Inbox.mostFiles {
+                for _ in 0...Limits.waitingDrops {
                     let (seal, key) = try DropSeal.make(by: safe.side, half: half, safe: safe.id, epoch: safe.epochs[0])
                     let keys = DropKeys(id: seal.id, key: key, safe: safe.id)
                     let listing = Listing(
@@ -168,7 +168,7 @@ extension Host {
             }
             try couple.syncClosed()
             #expect(
-                couple.ana.files(in: "inbox/items").count == Inbox.mostFiles
+                couple.ana.files(in: "inbox/items").count == Limits.waitingDrops
                     && couple.ana.notices.contains("inbox-full"))
         }
     }

@@ -221,7 +221,7 @@ extension Couple {
                 return .yes
             }
             #expect(try couple.offer()?.added == 2)
-            #expect(asked.count == 1 && asked[0].contains("a-0, c-70000"))
+            #expect(asked.count == 1 && asked[0].hasSuffix("a-0, c-70000. Allow all 2?"))
             #expect(try couple.names() == Set(photos))
             try couple.visit { visit throws in
                 let new = [try visit.item("a-0"), try visit.item("c-70000")]
