@@ -99,14 +99,15 @@ soak:
 	SEEDS=$${SEEDS:-1-100000} swift test --scratch-path .build/soak --configuration release \
 		--filter nothingIsLostAndNothingReturns
 
-# Needs root. ONLY=large,mount picks rows, RUNS=n repeats them, DIVISOR=n shrinks them, FOLDER=dir picks the disk.
+# Needs root. ONLY=large,mount picks rows, RUNS=n repeats them, DIVISOR=n shrinks them, FOLDER=dir picks the disk,
+# and IMAGE=1 makes a new ext4 in an image file there.
 bench: $(PROGRAM)
 	@Scripts/install-packages.sh bench
 	@$(PYTHON) Scripts/bench/run.py $(PROGRAM) --only "$${ONLY:-}" $${RUNS:+--runs "$$RUNS"} \
-		$${DIVISOR:+--divisor "$$DIVISOR"} $${FOLDER:+--folder "$$FOLDER"}
+		$${DIVISOR:+--divisor "$$DIVISOR"} $${FOLDER:+--folder "$$FOLDER"} $${IMAGE:+--image}
 
 bench-scale:
-	@$(MAKE) --no-print-directory bench ONLY=scale
+	@$(MAKE) --no-print-directory bench ONLY=scale IMAGE=1
 
 $(TOOLS)/installed: Scripts/requirements.txt
 	@Scripts/install-packages.sh lint

@@ -13,7 +13,7 @@ wanted=()
 for purpose; do
     case $purpose in
     bench)
-        wanted+=(python3 iproute2 openssl rsync openssh-client openssh-server syncthing age gocryptfs fuse3)
+        wanted+=(python3 iproute2 openssl rsync openssh-client openssh-server syncthing age gocryptfs fuse3 e2fsprogs)
         wanted+=(python3-pil mate-backgrounds mpv ffmpeg)
         ;;
     build)

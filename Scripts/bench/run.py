@@ -7,10 +7,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 import report
 from crowd import crowd
+from disk import new_file_system
 from hosts import LAN_SCRIPT, SEARCH_PATH, Failure, two_hosts
 from limits import limits
 from media import pictures, video
@@ -59,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--runs", type=positive, default=3)
     parser.add_argument("--divisor", type=positive, default=1, help="divides the sizes, for a quick look")
     parser.add_argument("--folder", type=Path, default=Path("/var/tmp"), help="a short path on the disk to measure")
+    parser.add_argument("--image", action="store_true", help="work on a new ext4, in an image file in that folder")
     arguments = parser.parse_args()
     arguments.only = arguments.only.replace(",", " ").split() or [name for name in names if name != "scale"]
     if unknown := [name for name in arguments.only if name not in names]:
@@ -92,7 +95,11 @@ def main() -> int:
     start = time.monotonic()
     # Without the daemon, which is not worth a new service on this machine, pairsafe answers mDNS itself.
     has_avahi = all(shutil.which(name, path=SEARCH_PATH) for name in ("avahi-daemon", "dbus-daemon"))
-    with temporary_folder(arguments.folder.resolve()) as folder, two_hosts(folder, has_avahi) as hosts:
+    with ExitStack() as stack:
+        folder = stack.enter_context(temporary_folder(arguments.folder.resolve()))
+        if arguments.image:
+            folder = stack.enter_context(new_file_system(folder))
+        hosts = stack.enter_context(two_hosts(folder, has_avahi))
         bench = Bench(program, arguments.runs, arguments.divisor, hosts, folder)
         report.print_heading(folder, bench.runs, bench.divisor)
         outcomes = [attempt(name, bench) for name in ROWS if name in arguments.only]
