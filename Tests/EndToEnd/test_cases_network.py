@@ -127,7 +127,9 @@ def test_without_udp_the_safe_stays_open_until_tcp_stops_too(lan, couple):
     time.sleep(3)
     bens.do("sync")
     firewall(lan, "a", no_pulses, "meta l4proto tcp drop")
+    start = time.monotonic()
     assert [run.expect("locked")["reason"] for run in (anas, bens)] == 2 * ["partner-silent"]
+    assert time.monotonic() - start < 10, "it waited out a stalled stream's 15 s"
 
 
 def test_a_port_scanner_uses_up_no_code(program, tmp_path, prepared_couple):

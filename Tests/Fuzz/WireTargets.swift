@@ -55,13 +55,18 @@ extension Target {
             var presence = Presence(now: now)
             try presence.receiveEcho(presence.heartbeat(at: now) ?? 0, at: now)
             check(presence.tighten(at: now), "the safe opens")
+            var (sentAt, proven): ([UInt64: Duration], Duration) = ([:], now)
             for step in unpacked(input) where !step.isEmpty {
-                _ = presence.pulse(at: now)
+                if case .heartbeat(let number) = presence.pulse(at: now) { sentAt[number] = now }
                 now += .milliseconds(Int(step[0]) * Int(step[0]))
-                guard let pulse = cipher.open(Array(step.dropFirst())) else { continue }
-                check(cipher.seal(pulse)[...] == step.dropFirst(), "a pulse has one encoding")
+                // Two bytes stand for an authentic pulse, which no mutation would find.
+                let made = step.count == 3 ? (step[1] == 1 ? Pulse.heartbeat : Pulse.echo)(UInt64(step[2])) : nil
+                let datagram = made.map(cipher.seal) ?? Array(step.dropFirst())
+                guard let pulse = cipher.open(datagram) else { continue }
+                check(cipher.seal(pulse) == datagram, "a pulse has one encoding")
                 _ = presence.receive(pulse, at: now)
-                check(presence.deadline <= now + Timing.presence, "no pulse proves the future")
+                if case .echo(let number) = pulse { proven = max(proven, sentAt[number] ?? proven) }
+                check(presence.deadline <= proven + Timing.presence, "an echo counts from its heartbeat's sending")
             }
         }
     }

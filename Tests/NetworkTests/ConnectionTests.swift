@@ -48,8 +48,10 @@ extension ByteStream {
         #expect(late.receive(atMost: 2, timeout: .seconds(20)) == [1, 2])
         late.send([4])
         #expect(early.receive(atMost: 2, timeout: .seconds(20)) == [4])
-        scheduler.spawn("closer") { early.close() }
-        #expect(early.receive(atMost: 2, timeout: .seconds(3600)) == nil)
+        let woken = Inbox<Bool>()
+        scheduler.spawn("reader") { woken.add(early.receive(atMost: 2, timeout: .seconds(3600)) == nil) }
+        early.close()
+        #expect(woken.first() == true)
     }
 
     @Test func aWriteLargerThanEveryBufferArrivesWhole() throws {

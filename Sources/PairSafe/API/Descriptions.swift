@@ -92,7 +92,7 @@ public struct SafeStatus: Equatable, Sendable {
     public let readLimit: Int?
     /// How often the halves have been replaced.
     public let epoch: Int
-    /// The latest heartbeat's round trip.
+    /// The latest heartbeat's round trip, or how long one has been away if that is more.
     public let roundTrip: Duration
 }
 

@@ -31,7 +31,7 @@ public enum LockReason: String, Sendable {
     case you
     /// The partner locked it, or was idle.
     case partnerLeft = "partner-left"
-    /// No heartbeat came back for two seconds.
+    /// No heartbeat came back for two seconds, or none by TCP for fifteen.
     case partnerSilent = "partner-silent"
     /// The connection dropped, or carried something that it should not.
     case connectionLost = "connection-lost"

@@ -28,6 +28,11 @@ final class Connection: Sendable {
         mutating func end(at now: Duration) -> ConnectionEnd? {
             end ?? (channel.presence.holds(at: now) ? nil : .silent)
         }
+
+        func roomForBulk() throws -> Int? {
+            if let end { throw end }
+            return channel.wantsMoreBulk ? channel.pieceSize : nil
+        }
     }
 
     let session: Session
@@ -45,7 +50,7 @@ final class Connection: Sendable {
     }
 
     var end: ConnectionEnd? { state.withLock { $0.end(at: scheduler.now) } }
-    var roundTrip: Duration { state.withLock { $0.channel.presence.roundTrip ?? .zero } }
+    var roundTrip: Duration { state.withLock { $0.channel.presence.lag(at: scheduler.now) } }
 
     private var allowance: Allowance { state.withLock { $0.channel.allowance } }
 
@@ -71,6 +76,12 @@ final class Connection: Sendable {
     /// Never waits. If the connection is over, the next `receive` says so.
     func send(_ message: Message) { send(encoded: [message.encoded]) }
 
+    /// For what must not wait out a stalled stream: the other side gets it within two seconds, or locks.
+    func sendUrgently(_ message: Message) {
+        send(message)
+        state.withLock { $0.channel.insistOnDelivery() }
+    }
+
     func send(encoded messages: [[UInt8]]) {
         do {
             try state.update { state throws(ProtocolError) in
@@ -83,16 +94,12 @@ final class Connection: Sendable {
 
     /// Waits until little is queued, and returns how many bytes of an item to send next.
     func roomForBulk() throws -> Int {
-        try state.wait { state in
-            if let end = state.end { throw end }
-            return state.channel.wantsMoreBulk ? state.channel.pieceSize : nil
-        }
+        try state.wait { try $0.roomForBulk() }
     }
 
     /// Nil at the deadline, or if the connection is over.
     func roomForBulk(until deadline: Duration) -> Int? {
-        let isOver = state.wait(until: deadline) { $0.end != nil || $0.channel.wantsMoreBulk ? $0.end != nil : nil }
-        return isOver == false ? state.withLock { $0.channel.pieceSize } : nil
+        try? state.wait(until: deadline) { try $0.roomForBulk() }
     }
 
     /// The next message, even one that arrived just before the end. Nil at the deadline or when interrupted.
@@ -209,7 +216,7 @@ final class Connection: Sendable {
             let work = state.withLock { state -> (pulses: [Pulse?], nextDue: Duration)? in
                 let now = scheduler.now
                 guard state.end(at: now) == nil else { return nil }
-                let answer = arrived.flatMap { state.channel.presence.receive($0, at: now) }
+                let answer = arrived.flatMap { state.channel.receive($0, at: now) }
                 return ([answer, state.channel.presence.pulse(at: now)], state.channel.presence.nextPulse)
             }
             guard let work else { return }

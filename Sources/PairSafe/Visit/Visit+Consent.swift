@@ -7,7 +7,7 @@ extension Visit {
     package func setExport(allowed: Bool, cancellation: Cancellation) throws {
         try perform(cancellation) { call in
             guard allowed else {
-                connection.send(.exportAllowed(false))
+                connection.sendUrgently(.exportAllowed(false))
                 return try turnExportOff()
             }
             let (isOn, bans) = state.withLock { ($0.consent.allowsExport, $0.consent.exportBans) }

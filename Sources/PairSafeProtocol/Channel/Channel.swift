@@ -11,6 +11,8 @@ package struct Channel {
 
     private var window: SendWindow = SendWindow()
     private var unsent: ByteQueue = ByteQueue()
+    private var queuedBytes: Int = 0
+    private var urgentBytes: Int = 0
     private var owedEcho: UInt64?
     private var owesTrust: Bool = false
 
@@ -39,6 +41,16 @@ package struct Channel {
     package mutating func send(encoded message: [UInt8]) throws(ProtocolError) {
         guard unsent.count < Self.mostUnsent else { throw .oversize }
         unsent.append(message[...])
+        queuedBytes += message.count
+    }
+
+    /// The other side must get all that is queued now, or lock: no pulse is echoed until it has given credit for it.
+    package mutating func insistOnDelivery() { urgentBytes = queuedBytes }
+
+    /// Returns the answer, if any.
+    package mutating func receive(_ pulse: Pulse, at now: Duration) -> Pulse? {
+        let answer = presence.receive(pulse, at: now)
+        return window.creditedBytes < urgentBytes ? nil : answer
     }
 
     /// The frames to write now: all that is urgent, then at most one of data.

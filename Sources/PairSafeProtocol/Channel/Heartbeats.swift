@@ -14,6 +14,9 @@ struct Heartbeats {
         provenAt = now
     }
 
+    /// How long the oldest heartbeat that is still out has been away.
+    func longestWait(at now: Duration) -> Duration { now - (unanswered.first?.sentAt ?? now) }
+
     /// The number of the heartbeat to send now, if one is due.
     mutating func take(at now: Duration) -> UInt64? {
         guard now >= nextDue else { return nil }

@@ -19,6 +19,9 @@ package struct Presence {
     /// Of the stream. Nil until the first echo.
     package var roundTrip: Duration? { stream.roundTrip }
 
+    /// The stream's round trip, or more while it is stalled.
+    package func lag(at now: Duration) -> Duration { max(roundTrip ?? .zero, stream.longestWait(at: now)) }
+
     /// Pulses bridge a stall of the stream, but do not make up for a dead one.
     package var deadline: Duration {
         min(max(stream.provenAt, pulses.provenAt) + grace, stream.provenAt + Timing.patience)

@@ -51,7 +51,7 @@ final class History {
     }
 
     private func recover(_ hosts: [Host]) {
-        couple.lan.cutAt = nil
+        (couple.lan.cutAt, couple.lan.streamsStallUntil) = (nil, .zero)
         for host in hosts {
             host.drive.isFull = false
             if world.roll(0...2) == 0 { host.drive.cutPower(in: world) }
@@ -100,6 +100,7 @@ final class History {
             case 7:
                 try visit.rekey(cancellation: Cancellation())
             case 8:
+                if world.roll(0...3) == 0 { stallStreams(striking: run.life) }
                 world.pass(.milliseconds(world.roll(1...700)))
             default:
                 let before = durable[side]
@@ -107,6 +108,12 @@ final class History {
                 if run.life.isAlive { durable[1 - side].formUnion(before) }
             }
         }
+    }
+
+    /// Pulses may keep the safe open meanwhile, so that each side acts on old news of the other.
+    private func stallStreams(striking life: Life) {
+        life.wasStruck = true
+        couple.lan.streamsStallUntil = world.now + .milliseconds(world.roll(500...4000))
     }
 
     private func watchDeadline(of visit: Visit) {

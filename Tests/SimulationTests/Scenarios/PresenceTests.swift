@@ -76,6 +76,39 @@ import Testing
         #expect(time > .seconds(14) && time <= .seconds(15))
     }
 
+    @Test(arguments: ["lock", "ban"]) func noStallHoldsBackALockOrABanOnExport(deed: String) throws {
+        try withCouple { couple throws in
+            let ben = couple.ben.start { (try $0.open().waitUntilLocked(), couple.world.now) }
+            try couple.ana.run { run in
+                let visit = try run.open()
+                couple.world.pass(.seconds(1))
+                couple.lan.streamsStallUntil = couple.world.now + .seconds(60)
+                couple.world.pass(.seconds(3))
+                #expect(try visit.status().roundTrip > .seconds(2))
+                let time = couple.world.now
+                if deed == "lock" {
+                    visit.lock(because: .you)
+                } else {
+                    try visit.setExport(allowed: false, cancellation: Cancellation())
+                }
+                let (reason, lockedAt) = try ben.result().get()
+                #expect(reason == .partnerSilent && lockedAt > time && lockedAt <= time + .seconds(2))
+            }
+        }
+    }
+
+    @Test func pulsesGoOnOnceABanOnExportHasArrived() throws {
+        try withCouple { couple throws in
+            try couple.visit { visit in
+                try visit.setExport(allowed: false, cancellation: Cancellation())
+                couple.world.pass(.seconds(1))
+                couple.lan.streamsStallUntil = couple.world.now + .seconds(5)
+                couple.world.pass(.seconds(6))
+                #expect(visit.lockReason == nil)
+            }
+        }
+    }
+
     @Test func aSlowFlushAndAnOpenQuestionLockNothing() throws {
         try withCouple { couple throws in
             for host in [couple.ana, couple.ben] { (host.drive.flushTime, host.timeout) = (.seconds(5), .seconds(120)) }

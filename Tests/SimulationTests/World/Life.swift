@@ -14,7 +14,7 @@ final class Life {
     /// Unless nil, a list of all that takes time: disk operations, slow hashes and uses of the TPM.
     var work: [String]?
     private(set) var isAlive = true
-    private(set) var wasStruck = false
+    var wasStruck = false
     var fate: (mishap: Mishap, stepsLeft: Int)?
 
     var world: World { host.lan.world }
