@@ -5,8 +5,10 @@ import os
 import pytest
 from harness.couple import agree_on_words, meet, pair, quoted, visit
 from harness.faults import keep_in_memory
-from harness.files import STOCK, write_tree
+from harness.files import MIB, STOCK, write_tree
 from harness.run import Status, select
+from reference.home import Home
+from reference.ledger import Mark
 
 
 def refusal(run, what):
@@ -47,6 +49,20 @@ def test_passphrase(world):
     assert "1,024 bytes" in ana.text("init", "--name", "ana", "--passphrase-file", "/dev/zero").stderr
     ana.passphrase_file.write_text("é" * 512 + "\n")
     ana.run("init")
+
+
+def test_a_safe_can_be_filled_to_its_last_place(world, prepared_couple):
+    keep_in_memory(world)
+    ana, ben = map(world.copy, prepared_couple)
+    # The first batch is durable by the time that the large file has been read, and must then count once.
+    last = {f"{number:04}": b"" for number in range(1024)} | {"large": bytes(60 * MIB), "last": b""}
+    home = Home.unlock(ana.home, ana.passphrase.encode)
+    awaited = range(1_000_000 - len(STOCK) - len(last))
+    home.ledger(home.state.safes[0]).append(Mark.NOTED, {os.urandom(8) + b"\xff" * 8: 1000 for _ in awaited})
+    with visit(ana, ben) as (anas, _):
+        anas.do(f"add {quoted(write_tree(world.folder / 'last', last))}")
+        assert "1,000,000 items" in refusal(anas, quoted(write_tree(world.folder / "more", {"one": b""})))
+        assert len(anas.items()) == len(STOCK) + len(last)
 
 
 @pytest.mark.slow

@@ -8,10 +8,6 @@ import sys
 import pytest
 from harness.hosts import hosts_are_possible
 from harness.run import PATIENCE
-from harness.second import PROTOCOL
-
-sys.path.insert(0, str(PROTOCOL / "python"))
-
 from reference.home import Home
 from reference.keys import discovery_tag
 

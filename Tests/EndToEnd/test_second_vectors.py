@@ -1,15 +1,11 @@
 """The second implementation gives the known answers of Protocol/vectors, and its plaintext stays in its folder."""
 
 import json
-import sys
 from types import SimpleNamespace
 
 import pytest
 from harness.files import read_tree, write_tree
 from harness.second import PROTOCOL
-
-sys.path.insert(0, str(PROTOCOL / "python"))
-
 from reference import codes, entries, keys, partners, records, visit
 from reference.agenda import Agenda, epoch_mark
 from reference.backup import Backup

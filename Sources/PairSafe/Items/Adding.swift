@@ -134,7 +134,7 @@ private final class Adding {
             return call.attendant.noticeDuplicate(source.name)
         }
         guard name.count <= Limits.pathBytes else { throw Unusable(reason: "the limit is 4,096 bytes a path") }
-        try contents.items.checkCount(adding: staged.count + (committing?.stems.count ?? 0) + 1)
+        try checkCountOfOneMore()
         let listing = file.listing(named: name, added: call.scheduler.date, by: visit.safe.side)
         try visit.prepareAdding(sourcesLeft + 1, during: call)
         let entry = try encrypt(file, as: listing)
@@ -143,6 +143,14 @@ private final class Adding {
         stagedStems.insert(stem)
         stagedBytes += entry.size
         if name != source.name { call.attendant.noticeRenamed(source.name, to: name) }
+    }
+
+    /// The batch that is being committed may be in the safe's count already, so near the limit it is waited for.
+    private func checkCountOfOneMore() throws {
+        let atMost = staged.count + (committing?.stems.count ?? 0) + 1
+        guard (try? contents.items.checkCount(adding: atMost)) == nil else { return }
+        try finishCommit()
+        try contents.items.checkCount(adding: staged.count + 1)
     }
 
     private func encrypt(_ file: SourceFile, as listing: Listing) throws -> Entry {
