@@ -1,6 +1,7 @@
 """Ten times the items must cost at most ten times the time and memory."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import report
 from crowd import ITEM_SIZE, ITEMS
@@ -9,6 +10,8 @@ from samples import size_text
 from workbench import Bench
 
 GROWTH = 10
+# A million sources would not stay in the cache, as the fewer do.
+MEMORY = Path("/dev/shm")
 
 
 def measure(bench: Bench, count: int) -> tuple[int, dict[str, list[tuple[float, int]]]]:
@@ -20,7 +23,7 @@ def measure(bench: Bench, count: int) -> tuple[int, dict[str, list[tuple[float, 
         for session in (safe.first, safe.second):
             session.process.reset_peak_memory()
 
-    with bench.sample(count, ITEM_SIZE) as sample, new_couple(bench) as couple:
+    with bench.sample(count, ITEM_SIZE, MEMORY) as sample, new_couple(bench) as couple:
         with couple.create() as safe:
             record("`add` and `sync`", safe, safe.time_add(sample))
             safe.check_arrival(sample)

@@ -38,11 +38,11 @@ class Bench:
             yield folder
 
     @contextmanager
-    def sample(self, count: int, file_size: int) -> Iterator[Sample]:
+    def sample(self, count: int, file_size: int, parent: Path | None = None) -> Iterator[Sample]:
         """The divisor shrinks a single file, or else the number of files."""
         if count == 1:
             file_size = max(1, file_size // self.divisor)
-        with self.scratch() as folder:
+        with temporary_folder(parent or self.folder) as folder:
             yield write_sample(folder / "sample", max(1, count // self.divisor), file_size)
 
     def interleave(
