@@ -20,6 +20,8 @@ final class Host {
     init(_ name: String, on lan: Lan) {
         self.name = name
         self.lan = lan
+        // A test's answers often hold the couple, and so this host.
+        lan.world.atEnd.append { self.answer = { _ in nil } }
     }
 
     var notices: [String] { events.compactMap { if case .notice(let code, _) = $0 { code } else { nil } } }
@@ -104,6 +106,8 @@ final class Run: Attendant, @unchecked Sendable {
     func leave() {
         visit?.lock(because: .you)
         _ = visit?.waitUntilLocked()
+        // The visit holds this run, as its attendant.
+        visit = nil
     }
 
     func notify(_ event: Event) { if life.isAlive { life.host.events.append(event) } }

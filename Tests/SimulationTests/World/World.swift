@@ -38,6 +38,8 @@ final class World: Scheduler, @unchecked Sendable {
     private(set) var now: Duration = .seconds(1000)
     var date: Int64 { 1_800_000_000 + now.components.seconds }
     var dice: Dice
+    /// These break reference cycles, which would fill the memory of a long soak.
+    var atEnd: [() -> Void] = []
     private(set) var current: Strand?
     private var strands: [Strand] = []
     private var runnable: [Strand] = []
@@ -50,6 +52,7 @@ final class World: Scheduler, @unchecked Sendable {
         defer { seed_randomness(0) }
         defer { coroutine_release_spares() }
         let world = World(seed: seed)
+        defer { while let tidy = world.atEnd.popLast() { tidy() } }
         var result: Result<Void, any Error>?
         world.start("main") { result = Result { try main(world) } }
         let end = world.now + .seconds(7200)
