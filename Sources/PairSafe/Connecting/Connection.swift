@@ -76,7 +76,7 @@ final class Connection: Sendable {
     /// Never waits. If the connection is over, the next `receive` says so.
     func send(_ message: Message) { send(encoded: [message.encoded]) }
 
-    /// For what must not wait out a stalled stream: the other side gets it within two seconds, or locks.
+    /// For what must not wait behind a slow link or disk: the other side reads it within two seconds, or locks.
     func sendUrgently(_ message: Message) {
         send(message)
         state.withLock { $0.channel.insistOnDelivery() }

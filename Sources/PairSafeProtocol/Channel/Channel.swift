@@ -44,19 +44,21 @@ package struct Channel {
         queuedBytes += message.count
     }
 
-    /// The other side must get all that is queued now, or lock: no pulse is echoed until it has given credit for it.
+    /// The other side must get all that is queued now, or lock: nothing is echoed until it has given credit for it.
     package mutating func insistOnDelivery() { urgentBytes = queuedBytes }
+
+    private var withholdsEchoes: Bool { window.creditedBytes < urgentBytes }
 
     /// Returns the answer, if any.
     package mutating func receive(_ pulse: Pulse, at now: Duration) -> Pulse? {
         let answer = presence.receive(pulse, at: now)
-        return window.creditedBytes < urgentBytes ? nil : answer
+        return withholdsEchoes ? nil : answer
     }
 
     /// The frames to write now: all that is urgent, then at most one of data.
     package mutating func framesToSend(at now: Duration) -> [Frame] {
         var frames: [Frame] = []
-        if let number = owedEcho.take() { frames.append(.echo(number)) }
+        if !withholdsEchoes, let number = owedEcho.take() { frames.append(.echo(number)) }
         if let number = presence.heartbeat(at: now) { frames.append(.heartbeat(number)) }
         if owesTrust { frames.append(.trust) }
         if creditedCost < consumedCost { frames.append(.credit(consumedCost)) }

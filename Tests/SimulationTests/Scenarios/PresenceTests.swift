@@ -97,6 +97,28 @@ import Testing
         }
     }
 
+    @Test(arguments: [1, 700]) func noBacklogHoldsBackABanOnExport(delay: Int) throws {
+        try withCouple { couple throws in
+            couple.lan.rate = 500_000
+            let ben = couple.ben.start { run in
+                let visit = try run.open()
+                while (try? visit.status().options.allowsExport) == true { couple.world.pass(.milliseconds(10)) }
+                return (time: couple.world.now, lock: visit.lockReason)
+            }
+            try couple.ana.run { run in
+                let visit = try run.open()
+                try visit.add("film-4000000")
+                couple.world.pass(.seconds(2))
+                couple.lan.delay = .milliseconds(delay)
+                let time = couple.world.now
+                try visit.setExport(allowed: false, cancellation: Cancellation())
+                let stopped = try ben.result().get()
+                #expect(stopped.time > time && stopped.time <= time + .milliseconds(2010))
+                #expect(stopped.lock == (delay == 1 ? nil : .partnerSilent))
+            }
+        }
+    }
+
     @Test func pulsesGoOnOnceABanOnExportHasArrived() throws {
         try withCouple { couple throws in
             try couple.visit { visit in
