@@ -59,10 +59,15 @@ def test_a_safe_can_be_filled_to_its_last_place(world, prepared_couple):
     home = Home.unlock(ana.home, ana.passphrase.encode)
     awaited = range(1_000_000 - len(STOCK) - len(last))
     home.ledger(home.state.safes[0]).append(Mark.NOTED, {os.urandom(8) + b"\xff" * 8: 1000 for _ in awaited})
-    with visit(ana, ben) as (anas, _):
+    with visit(ana, ben) as (anas, bens):
         anas.do(f"add {quoted(write_tree(world.folder / 'last', last))}")
         assert "1,000,000 items" in refusal(anas, quoted(write_tree(world.folder / "more", {"one": b""})))
         assert len(anas.items()) == len(STOCK) + len(last)
+        # Ben has not heard of the awaited items, as if both had been adding at once.
+        bens.do(f"add {quoted(world.folder / 'more')}")
+        bens.do("sync")
+        anas.do("mv more/one renamed")
+        assert "renamed" in anas.items()
 
 
 @pytest.mark.slow

@@ -26,7 +26,7 @@ extension Visit {
     ) throws -> AddReport {
         try perform(cancellation) { call in
             try ItemName.check(wanted)
-            try contents.items.checkCount(adding: 1)
+            try contents.items.checkCount(adding: old == nil ? 1 : 0)
             let (namesakes, freeName) = contents.catalog.namesakes(of: wanted)
             let name = old?.name ?? freeName
             try ItemName.check(name)

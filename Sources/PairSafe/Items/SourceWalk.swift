@@ -1,4 +1,5 @@
 import PairSafeCrypto
+import PairSafeStore
 import PairSafeSystem
 
 /// Finds the plain files under the paths that a person gave. Only a link that they named is followed.
@@ -35,7 +36,7 @@ struct SourceWalk {
 
     private mutating func visit(_ path: [UInt8], name: [UInt8], level: Int) throws {
         try call.cancellation.check()
-        guard sources.count <= Limits.items else { return }
+        guard sources.count <= Limits.items else { throw StoreError.limit(.items) }
         guard name.count <= Limits.pathBytes else { return skip(path, "the limit is 4,096 bytes a path") }
         guard level <= Limits.folderLevels else { return skip(path, "the limit is 256 folder levels") }
         var children: [[UInt8]] = []

@@ -71,12 +71,11 @@ package final class ItemStore: Sendable {
     package func spareBytes() throws -> Int { try room.spare() }
 
     /// Throws unless the safe may have this many more items and records.
-    package func checkCount(adding items: Int, records: Int = 0) throws {
+    package func checkCount(adding items: Int, records: Int = 0, itemLimit: Int = Limits.items) throws {
         let (known, rows) = look { ($0.itemCount, $0.rowCount) }
-        guard items + records == 0 || (known + items <= Limits.items && rows + items + records <= Limits.ledgerEntries)
-        else {
-            throw StoreError.limit(.items)
-        }
+        guard items == 0 || known + items <= itemLimit,
+            items + records == 0 || rows + items + records <= Limits.ledgerEntries
+        else { throw StoreError.limit(.items) }
     }
 
     /// Records that the partner holds these items.
@@ -85,7 +84,8 @@ package final class ItemStore: Sendable {
             let unknown = look { index in entries.filter { index.standing(of: $0.id) == nil } }
             guard !unknown.isEmpty else { return }
             let records = unknown.count { $0.id.isRecord }
-            try checkCount(adding: unknown.count - records, records: records)
+            // Both people may have filled the safe at once, and refusing that would end every opening.
+            try checkCount(adding: unknown.count - records, records: records, itemLimit: 2 * Limits.items)
             try record(unknown, as: .noted, in: &ledger)
         }
     }
