@@ -23,7 +23,7 @@ extension Meeting {
             load = (load.files + 1, load.bytes + entry.size)
             return true
         }
-        let replicator = try Replicator(
+        let replicator = Replicator(
             items: inbox.drops, conversation: conversation, mode: .inbox, meter: ProgressMeter(conversation.call),
             hooks: hooks)
         try replicator.runToEnd(in: conversation)

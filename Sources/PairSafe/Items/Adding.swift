@@ -4,15 +4,10 @@ import PairSafeStore
 import PairSafeSystem
 
 extension Visit {
-    package func add(_ paths: [[UInt8]], deletingOriginals: Bool = false, cancellation: Cancellation) throws
-        -> AddReport
-    {
+    package func add(_ paths: [[UInt8]], cancellation: Cancellation) throws -> AddReport {
         try perform(cancellation) { call in
             let walk = try SourceWalk(paths, home: machine.surroundings.disk, call: call)
-            let adding = Adding(visit: self, call: call, walk: walk, notesOriginals: deletingOriginals)
-            var report = try adding.run()
-            if deletingOriginals { try delete(adding.originals, in: walk.folders, report: &report, call: call) }
-            return report
+            return try Adding(visit: self, call: call, walk: walk, notesOriginals: false).run()
         }
     }
 
@@ -28,7 +23,7 @@ extension Visit {
 }
 
 /// One `add`: encrypts files into the safe, and makes them durable in batches.
-private final class Adding {
+final class Adding {
     private static let batch: (items: Int, bytes: Int) = (1024, 64 << 20)
 
     private(set) var originals: [Original] = []

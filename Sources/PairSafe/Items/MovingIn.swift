@@ -9,15 +9,27 @@ struct Original {
 }
 
 extension Visit {
-    /// Deletes each original whose item is durable on both machines and, read back, equals the file as it is now.
-    /// Folders go if that empties them.
-    func delete(_ originals: [Original], in folders: [[UInt8]], report: inout AddReport, call: Call) throws {
+    package func moveIn(_ paths: [[UInt8]], cancellation: Cancellation) throws -> AddReport {
+        var report = AddReport()
         do {
-            try sync(cancellation: call.cancellation)
+            try perform(cancellation) { call in
+                let walk = try SourceWalk(paths, home: machine.surroundings.disk, call: call)
+                let adding = Adding(visit: self, call: call, walk: walk, notesOriginals: true)
+                report = try adding.run()
+                try delete(adding.originals, in: walk.folders, report: &report, call: call)
+            }
+            return report
         } catch {
-            attendant.notice("not-moved", "No original was deleted, since the two machines did not get to sync.")
+            let some = "\(counted(report.deleted, "original")) had been deleted by then. The others are untouched."
+            attendant.notice("not-moved", report.deleted == 0 ? "No original was deleted." : some)
             throw error
         }
+    }
+
+    /// Deletes each original whose item is durable on both machines and, read back, equals the file as it is now.
+    /// Folders go if that empties them.
+    private func delete(_ originals: [Original], in folders: [[UInt8]], report: inout AddReport, call: Call) throws {
+        try sync(cancellation: call.cancellation)
         var tally = Tally(
             .verifying, on: meter, items: originals.count, total: originals.reduce(0) { $0 + $1.source.size })
         defer { tally.finish() }
@@ -63,6 +75,6 @@ extension OpenSafe {
     /// Like `add`, and then deletes each original whose copy has been synced, read back and compared.
     /// Deleting is not secure erasure.
     public func moveIn(_ paths: [[UInt8]]) async throws -> AddReport {
-        try await run { try $0.add(paths, deletingOriginals: true, cancellation: $1) }
+        try await run { try $0.moveIn(paths, cancellation: $1) }
     }
 }

@@ -123,7 +123,7 @@ extension MachineCore {
             }
             if !isWhole { items.treatAsMissing(id) }
         }
-        let replicator = try Replicator(items: items, conversation: conversation, mode: .receivingMove, meter: meter)
+        let replicator = Replicator(items: items, conversation: conversation, mode: .receivingMove, meter: meter)
         try replicator.runToEnd(in: conversation)
         if let failure = replicator.fetcher.failureSummary(in: safe.name) {
             let advice = " On the old machine: cancel the move, repair or remove that item, and move again."

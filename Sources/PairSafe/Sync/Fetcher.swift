@@ -36,13 +36,14 @@ struct Fetcher {
     private(set) var damagedKept: Int = 0
 
     /// A move keeps even a damaged item, since the old machine's copy is about to be erased.
-    init(items: ItemStore, connection: Connection, meter: ProgressMeter, keepsDamaged: Bool) throws {
+    init(items: ItemStore, connection: Connection, meter: ProgressMeter, keepsDamaged: Bool) {
         self.items = items
         self.connection = connection
         self.keepsDamaged = keepsDamaged
         tally = Tally(.receiving, on: meter)
         early = EarlyArrivals(items: items)
-        resumable = Set(try items.stagedIDs())
+        // If the folder cannot be read, each item that is wanted will say so. That need not end the meeting.
+        resumable = Set((try? items.stagedIDs()) ?? [])
     }
 
     mutating func want(_ entries: [Entry]) {

@@ -22,7 +22,7 @@ extension Meeting {
                 let dropsFailure = try tradeDrops(of: safe, isOpening: false)?.failure
                 let items = try store.items(of: safe.id)
                 attendant.noticeDamage(in: items, of: safe.name)
-                let replicator = try Replicator(items: items, conversation: conversation, mode: .closed, meter: meter)
+                let replicator = Replicator(items: items, conversation: conversation, mode: .closed, meter: meter)
                 try replicator.runToEnd(in: conversation)
                 report(replicator, of: safe, isQuiet: isQuiet)
                 failure = failure ?? replicator.fetcher.failureSummary(in: safe.name) ?? dropsFailure

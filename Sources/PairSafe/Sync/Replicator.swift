@@ -48,13 +48,12 @@ final class Replicator {
     /// Taken when first needed. Whatever changes later is announced as it happens.
     private lazy var inventory: Inventory = Inventory(items.look(\.entries))
 
-    init(items: ItemStore, conversation: Conversation, mode: Mode, meter: ProgressMeter, hooks: Hooks = Hooks()) throws
-    {
+    init(items: ItemStore, conversation: Conversation, mode: Mode, meter: ProgressMeter, hooks: Hooks = Hooks()) {
         self.items = items
         self.mode = mode
         self.hooks = hooks
         connection = conversation.connection
-        fetcher = try Fetcher(items: items, connection: connection, meter: meter, keepsDamaged: mode == .receivingMove)
+        fetcher = Fetcher(items: items, connection: connection, meter: meter, keepsDamaged: mode == .receivingMove)
         supplier = Supplier(items: items, conversation: conversation, meter: meter, noteActivity: hooks.noteActivity)
         if mode != .sendingMove { connection.send(comparison.start(own: items.look(\.fingerprint))) }
     }

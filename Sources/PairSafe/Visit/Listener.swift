@@ -20,7 +20,7 @@ final class Listener {
     private var whenIdle: [() -> Void] = []
     private var reported: (received: Int, failures: Set<ItemID>) = (0, [])
 
-    private init(_ visit: Visit) throws {
+    private init(_ visit: Visit) {
         self.visit = visit
         let (contents, repairs) = (visit.contents, Repairs(contents: visit.contents))
         self.repairs = repairs
@@ -36,14 +36,14 @@ final class Listener {
             },
             remove: { try Self.remove($0, from: visit) },
             partnerHolds: contents.acknowledge, vet: visit.refuseOwnIDs, noteActivity: visit.noteActivity)
-        replicator = try Replicator(
+        replicator = Replicator(
             items: contents.items, conversation: visit.conversation, mode: .open, meter: visit.meter, hooks: hooks)
     }
 
     /// Returns once the safe has locked.
     static func listen(to visit: Visit) {
         do {
-            let listener = try Listener(visit)
+            let listener = Listener(visit)
             defer { listener.replicator.windUp() }
             try listener.run()
         } catch {

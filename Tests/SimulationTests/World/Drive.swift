@@ -24,6 +24,7 @@ final class Drive {
     var flushTime: Duration = .milliseconds(1)
     /// Plays a program that forgets a flush.
     var skipsFlush: (String) -> Bool = { _ in false }
+    var whenOpened: () -> Void = {}
     var locks: [String: Weak] = [:]
 
     struct Weak {

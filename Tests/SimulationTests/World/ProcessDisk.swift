@@ -8,6 +8,7 @@ struct ProcessDisk: Disk, @unchecked Sendable {
 
     func open(_ path: String, _ mode: DiskFileMode) throws(SystemError) -> any DiskFile {
         life.work?.append("open")
+        drive.whenOpened()
         try life.checkAlive()
         if mode == .read { return DriveFile(try drive.node(path), path: path, on: self) }
         let (folder, name) = try drive.place(path)
