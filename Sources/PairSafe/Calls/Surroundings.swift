@@ -9,18 +9,22 @@ package struct Surroundings: Sendable {
     package let disk: any Disk
     package let network: any Network
     package let cost: PassphraseCost
+    let capacity: Capacity
     private let hardware: any Hardware
 
     package init(
         scheduler: any Scheduler, disk: any Disk, network: any Network, cost: PassphraseCost,
-        hardware: any Hardware = LocalHardware()
+        hardware: any Hardware = LocalHardware(), capacity: Capacity = .standard
     ) {
         self.scheduler = scheduler
         self.disk = disk
         self.network = network
         self.cost = cost
         self.hardware = hardware
+        self.capacity = capacity
     }
 
-    package var home: HomeFolder { HomeFolder(disk: disk, scheduler: scheduler, hardware: hardware) }
+    package var home: HomeFolder {
+        HomeFolder(disk: disk, scheduler: scheduler, hardware: hardware, capacity: capacity)
+    }
 }

@@ -6,7 +6,7 @@ extension MachineCore {
     package func drop(_ paths: [[UInt8]], into info: SafeInfo, call: Call) throws -> AddReport {
         try occupied {
             let dropper = try Dropper(machine: self, info)
-            let walk = try SourceWalk(paths, home: surroundings.disk, call: call)
+            let walk = try SourceWalk(paths, in: surroundings, call: call)
             let total = walk.sources.reduce(0) { $0 + $1.size }
             try dropper.checkRoom(files: walk.sources.count, bytes: total)
             var tally = Tally(.adding, on: ProgressMeter(call), items: walk.sources.count, total: total)

@@ -6,7 +6,7 @@ import PairSafeSystem
 extension Visit {
     package func add(_ paths: [[UInt8]], cancellation: Cancellation) throws -> AddReport {
         try perform(cancellation) { call in
-            let walk = try SourceWalk(paths, home: machine.surroundings.disk, call: call)
+            let walk = try SourceWalk(paths, in: machine.surroundings, call: call)
             return try Adding(visit: self, call: call, walk: walk, notesOriginals: false).run()
         }
     }
@@ -129,7 +129,6 @@ final class Adding {
             return call.attendant.noticeDuplicate(source.name)
         }
         guard name.count <= Limits.pathBytes else { throw Unusable(reason: "the limit is 4,096 bytes a path") }
-        try checkCountOfOneMore()
         let listing = file.listing(named: name, added: call.scheduler.date, by: visit.safe.side)
         try visit.prepareAdding(sourcesLeft + 1, during: call)
         let entry = try encrypt(file, as: listing)
@@ -138,14 +137,6 @@ final class Adding {
         stagedStems.insert(stem)
         stagedBytes += entry.size
         if name != source.name { call.attendant.noticeRenamed(source.name, to: name) }
-    }
-
-    /// The batch that is being committed may be in the safe's count already, so near the limit it is waited for.
-    private func checkCountOfOneMore() throws {
-        let atMost = staged.count + (committing?.stems.count ?? 0) + 1
-        guard (try? contents.items.checkCount(adding: atMost)) == nil else { return }
-        try finishCommit()
-        try contents.items.checkCount(adding: staged.count + 1)
     }
 
     private func encrypt(_ file: SourceFile, as listing: Listing) throws -> Entry {

@@ -26,8 +26,9 @@ extension Visit {
     ) throws -> AddReport {
         try perform(cancellation) { call in
             try ItemName.check(wanted)
-            try contents.items.checkCount(adding: old == nil ? 1 : 0)
             let (namesakes, freeName) = contents.catalog.namesakes(of: wanted)
+            // What can be neither a duplicate nor a replacement is refused before it is read.
+            if old == nil && namesakes.isEmpty { try contents.items.checkCount(adding: 1) }
             let name = old?.name ?? freeName
             try ItemName.check(name)
             let date = scheduler.date
@@ -52,7 +53,7 @@ extension Visit {
                 }
             }
             try beforeCommit(entry.id)
-            try contents.commitAdded([(entry, listing)])
+            try contents.commitAdded([(entry, listing)], replacing: old == nil ? 0 : 1)
             if let id = old.flatMap({ ItemID(hex: $0.id) }) {
                 try passAlbums(from: id, to: entry.id)
                 try contents.remove([id], announcing: true)

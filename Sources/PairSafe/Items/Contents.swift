@@ -58,9 +58,16 @@ final class Contents: Sendable {
 
     func stagedReader(of id: ItemID) throws -> ItemReader { try ItemReader(id, file: items.openStaged(id), keys: keys) }
 
-    func commitAdded(_ added: [(entry: Entry, listing: Listing)]) throws {
+    /// Every item that this machine adds passes here, so this is where the safe's capacity is kept.
+    func commitAdded(_ added: [(entry: Entry, listing: Listing)], replacing: Int = 0) throws {
         try items.flushStaged(added.map(\.entry))
         try changing.withLock { _ in
+            do {
+                try items.checkCount(adding: added.count, replacing: replacing)
+            } catch {
+                for (entry, _) in added { items.discardStaged(entry.id) }
+                throw error
+            }
             let entries = try items.commitFlushed(added.map(\.entry))
             let kept = Set(entries.map(\.id))
             for (entry, listing) in added where kept.contains(entry.id) { catalog.insert(entry.id, listing) }

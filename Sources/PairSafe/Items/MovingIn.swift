@@ -13,7 +13,7 @@ extension Visit {
         var report = AddReport()
         do {
             try perform(cancellation) { call in
-                let walk = try SourceWalk(paths, home: machine.surroundings.disk, call: call)
+                let walk = try SourceWalk(paths, in: machine.surroundings, call: call)
                 let adding = Adding(visit: self, call: call, walk: walk, notesOriginals: true)
                 report = try adding.run()
                 try delete(adding.originals, in: walk.folders, report: &report, call: call)

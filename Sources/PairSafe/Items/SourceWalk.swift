@@ -17,10 +17,12 @@ struct SourceWalk {
     private(set) var skipped: Int = 0
     private let call: Call
     private let home: any Disk
+    private let mostSources: Int
 
-    init(_ paths: [[UInt8]], home: any Disk, call: Call) throws {
+    init(_ paths: [[UInt8]], in surroundings: Surroundings, call: Call) throws {
         self.call = call
-        self.home = home
+        home = surroundings.disk
+        mostSources = surroundings.capacity.items
         for path in paths {
             var last = path.split(separator: ItemName.separator).last ?? []
             if ItemName.isDots(last) {
@@ -36,7 +38,7 @@ struct SourceWalk {
 
     private mutating func visit(_ path: [UInt8], name: [UInt8], level: Int) throws {
         try call.cancellation.check()
-        guard sources.count <= Limits.items else { throw StoreError.limit(.items) }
+        guard sources.count <= mostSources else { throw StoreError.limit(.items) }
         guard name.count <= Limits.pathBytes else { return skip(path, "the limit is 4,096 bytes a path") }
         guard level <= Limits.folderLevels else { return skip(path, "the limit is 256 folder levels") }
         var children: [[UInt8]] = []

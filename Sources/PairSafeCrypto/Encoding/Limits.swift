@@ -2,7 +2,7 @@
 package enum Limits {
     package static let itemBytes: Int = 1 << 40
     package static let items: Int = 1_000_000
-    /// Items and removals together.
+    /// Items, records and removals together.
     package static let ledgerEntries: Int = 4_000_000
     package static let pathBytes: Int = 4096
     package static let folderLevels: Int = 256

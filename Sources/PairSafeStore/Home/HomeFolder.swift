@@ -12,8 +12,13 @@ package struct HomeFolder: Sendable {
     package let disk: any Disk
     package let scheduler: any Scheduler
     let hardware: any Hardware
+    let capacity: Capacity
 
-    package init(disk: any Disk, scheduler: any Scheduler, hardware: any Hardware = LocalHardware()) {
+    package init(
+        disk: any Disk, scheduler: any Scheduler, hardware: any Hardware = LocalHardware(),
+        capacity: Capacity = .standard
+    ) {
+        self.capacity = capacity
         self.hardware = hardware
         self.disk = disk
         self.scheduler = scheduler

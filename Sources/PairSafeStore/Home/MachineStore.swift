@@ -87,7 +87,8 @@ package final class MachineStore: Sendable {
 
     package func items(of safe: SafeID) throws -> ItemStore {
         try ItemStore(
-            disk: disk, folder: folder(of: safe), key: metadataKey.ledgerKey(of: safe), lock: lock, on: home.scheduler)
+            disk: disk, folder: folder(of: safe), key: metadataKey.ledgerKey(of: safe), capacity: home.capacity,
+            lock: lock, on: home.scheduler)
     }
 
     /// Call before `items(of:)`, never while its result is in use.

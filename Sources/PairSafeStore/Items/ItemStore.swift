@@ -9,6 +9,7 @@ package final class ItemStore: Sendable {
 
     /// True if part of the ledger could not be read when the store was opened.
     package let wasLedgerDamaged: Bool
+    package let capacity: Capacity
     let disk: any Disk
     let room: DiskRoom
     let folder: String
@@ -20,9 +21,11 @@ package final class ItemStore: Sendable {
     private let ledger: Monitor<Ledger?>
 
     init(
-        disk: any Disk, folder: String, key: LedgerKey, hasTwins: Bool = true, lock: HomeLock?,
+        disk: any Disk, folder: String, key: LedgerKey, hasTwins: Bool = true, capacity: Capacity = .standard,
+        lock: HomeLock?,
         on scheduler: any Scheduler
     ) throws {
+        self.capacity = capacity
         self.disk = disk
         self.folder = folder
         self.scheduler = scheduler
@@ -70,12 +73,9 @@ package final class ItemStore: Sendable {
     /// How many bytes of items the disk still has room for.
     package func spareBytes() throws -> Int { try room.spare() }
 
-    /// Throws unless the safe may have this many more items and records.
-    package func checkCount(adding items: Int, records: Int = 0, itemLimit: Int = Limits.items) throws {
-        let (known, rows) = look { ($0.itemCount, $0.rowCount) }
-        guard items == 0 || known + items <= itemLimit,
-            items + records == 0 || rows + items + records <= Limits.ledgerEntries
-        else { throw StoreError.limit(.items) }
+    /// Throws unless this machine may add so many items and records. An item that is replaced frees its place.
+    package func checkCount(adding items: Int, replacing: Int = 0, records: Int = 0) throws {
+        try index.withLock { try capacity.check($0, newItems: items - replacing, newEntries: items + records) }
     }
 
     /// Records that the partner holds these items.
@@ -83,9 +83,8 @@ package final class ItemStore: Sendable {
         try change { ledger in
             let unknown = look { index in entries.filter { index.standing(of: $0.id) == nil } }
             guard !unknown.isEmpty else { return }
-            let records = unknown.count { $0.id.isRecord }
-            // Both people may have filled the safe at once, and refusing that would end every opening.
-            try checkCount(adding: unknown.count - records, records: records, itemLimit: 2 * Limits.items)
+            let items = unknown.count { !$0.id.isRecord }
+            try index.withLock { try capacity.ofBothSides.check($0, newItems: items, newEntries: unknown.count) }
             try record(unknown, as: .noted, in: &ledger)
         }
     }
@@ -126,13 +125,13 @@ package final class ItemStore: Sendable {
     @discardableResult
     package func remove(_ ids: [ItemID]) throws -> [Entry] {
         try change { ledger in
-            let (removals, count) = look { index in
+            let removals = try index.withLock { index in
                 let fresh = Set(index.withTwins(ids)).filter { index.records[$0]?.standing != .removed }.sorted()
-                return (
-                    fresh.map(Entry.init(removing:)), index.rowCount + fresh.count { index.row(of: $0) == nil }
-                )
+                // Only the partner's removals can be of something unknown here.
+                let unknown = fresh.count { index.records[$0] == nil && !($0.isRecord && index.row(of: $0) != nil) }
+                try capacity.ofBothSides.check(index, newItems: 0, newEntries: unknown)
+                return fresh.map(Entry.init(removing:))
             }
-            guard count <= Limits.ledgerEntries else { throw StoreError.limit(.items) }
             try deleteShards(naming: removals.map(\.id).filter { id in look { $0.knows(id) } })
             try record(removals, as: .removed, in: &ledger)
             for removal in removals {

@@ -43,29 +43,6 @@ extension Couple {
         return seen[0]
     }
 
-    /// Both act before either can hear of the other, and go on when all has been synced.
-    fileprivate func atOnce(
-        _ act: @escaping (Visit, _ isAna: Bool) throws -> Void, then: @escaping (Visit) throws -> Void = { _ in }
-    ) throws {
-        var arrivals = 0
-        try both { [self] run in
-            let visit = try run.open()
-            func meet(_ count: Int) {
-                arrivals += 1
-                while arrivals < count && visit.lockReason == nil { world.pass(.milliseconds(1)) }
-            }
-            try visit.sync()
-            meet(2)
-            lan.delay = .milliseconds(200)
-            try act(visit, run.life.host === ana)
-            meet(4)
-            try visit.sync()
-            try then(visit)
-            meet(6)
-            lan.delay = .milliseconds(1)
-        }
-    }
-
     fileprivate var recordCounts: [Int] { [ana, ben].map { $0.files(in: "/records/").count } }
 }
 

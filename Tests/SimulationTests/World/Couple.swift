@@ -37,6 +37,29 @@ final class Couple {
         try require(reason == .partnerLeft, "ben's safe locked because \(reason)")
     }
 
+    /// Both act before either can hear of the other, and go on when all has been synced.
+    func atOnce(
+        _ act: @escaping (Visit, _ isAna: Bool) throws -> Void, then: @escaping (Visit) throws -> Void = { _ in }
+    ) throws {
+        var arrivals = 0
+        try both { [self] run in
+            let visit = try run.open()
+            func meet(_ count: Int) {
+                arrivals += 1
+                while arrivals < count && visit.lockReason == nil { world.pass(.milliseconds(1)) }
+            }
+            try visit.sync()
+            meet(2)
+            lan.delay = .milliseconds(200)
+            try act(visit, run.life.host === ana)
+            meet(4)
+            try visit.sync()
+            try then(visit)
+            meet(6)
+            lan.delay = .milliseconds(1)
+        }
+    }
+
     /// What each can read after a meeting, every byte checked.
     func names() throws -> Set<String> {
         var finished = 0
@@ -84,9 +107,9 @@ func baseName(of path: String) -> String { String(path.split(separator: "/").las
 extension Visit {
     func sync() throws { try sync(cancellation: Cancellation()) }
 
-    func add(_ name: String, as otherName: String? = nil) throws {
+    func add(_ name: String, as otherName: String? = nil, replacing old: Item? = nil) throws {
         var rest = content(of: name)[...]
-        _ = try add(named: Array((otherName ?? name).utf8), replacing: nil, cancellation: Cancellation()) { buffer in
+        _ = try add(named: Array((otherName ?? name).utf8), replacing: old, cancellation: Cancellation()) { buffer in
             let part = rest.prefix(buffer.count)
             part.withUnsafeBytes { buffer.copyMemory(from: $0) }
             rest = rest.dropFirst(part.count)

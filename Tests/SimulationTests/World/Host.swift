@@ -1,5 +1,6 @@
 import PairSafe
 import PairSafeCrypto
+import PairSafeStore
 import PairSafeSystem
 
 /// A machine, and the person at it.
@@ -9,6 +10,7 @@ final class Host {
     var drive = Drive()
     var passphrase = "open sesame"
     var pin: String?
+    var capacity: Capacity = .standard
     var computer = Computer()
     var nextFate: (mishap: Mishap, stepsLeft: Int)?
     var refusesCallers = false
@@ -80,7 +82,7 @@ final class Run: Attendant, @unchecked Sendable {
         Surroundings(
             scheduler: life.world, disk: ProcessDisk(life: life, drive: life.host.drive),
             network: ProcessNetwork(life: life, lan: life.host.lan), cost: PassphraseCost(kibibytes: 8, passes: 1),
-            hardware: ProcessHardware(life: life))
+            hardware: ProcessHardware(life: life), capacity: life.host.capacity)
     }
 
     func isSetUp() throws -> Bool { try surroundings.home.isSetUp() }

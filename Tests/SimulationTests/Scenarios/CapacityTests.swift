@@ -1,0 +1,114 @@
+import PairSafe
+import PairSafeStore
+import Testing
+
+/// Safes with room for three items, and for six entries.
+@Suite struct CapacityTests {
+    private let stock = ["a-100", "b-200", "c-300"]
+
+    private func withSmallSafe(holding items: [String], _ body: @escaping (Couple) throws -> Void) throws {
+        try withCouple(items: items) { couple throws in
+            for host in [couple.ana, couple.ben] { host.capacity = Capacity(items: 3, entries: 6) }
+            try body(couple)
+        }
+    }
+
+    @Test func aFullSafeRefusesWhatIsNewAndSkipsWhatItHas() throws {
+        try withSmallSafe(holding: stock) { [stock] couple throws in
+            try couple.ana.drop("a-100")
+            try couple.visit { visit throws in
+                try visit.acceptDrops(cancellation: Cancellation())
+                try visit.add("b-200")
+                try visit.addFiles(["c-300"])
+                #expect(couple.ana.notices.count { $0 == "duplicate" } == 3)
+                #expect(code { try visit.add("d-100") } == "limit")
+                #expect(code { try visit.addFiles(["d-100"]) } == "limit")
+            }
+            #expect(try couple.names() == Set(stock))
+        }
+    }
+
+    /// These have the name and size of an item, so only reading them shows that they are new.
+    @Test func aFullSafeRefusesANamesakeAndKeepsNothingOfIt() throws {
+        try withSmallSafe(holding: ["b-200", "c-300"]) { couple throws in
+            try couple.visit { visit throws in
+                try visit.add("other-100", as: "a-100")
+                #expect(code { try visit.add("a-100") } == "limit")
+                #expect(code { try visit.addFiles(["a-100"]) } == "limit")
+                #expect(try visit.items().count == 3 && couple.ana.files(in: "/incoming/").isEmpty)
+            }
+            #expect(try couple.ben.run { try $0.heldItems() }.count == 3)
+            #expect(couple.ben.files(in: "/incoming/").isEmpty)
+        }
+    }
+
+    @Test func aDropThatAFullSafeRefusedComesOnceThereIsRoom() throws {
+        try withSmallSafe(holding: ["b-200", "c-300"]) { couple throws in
+            try couple.visit { try $0.add("other-100", as: "a-100") }
+            try couple.ana.drop("a-100")
+            try couple.visit { visit throws in
+                #expect(code { try visit.acceptDrops(cancellation: Cancellation()) } != nil)
+                try visit.remove("a-100")
+            }
+            try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
+            #expect(try couple.names() == ["a-100", "b-200", "c-300"])
+        }
+    }
+
+    @Test func anItemOfAFullSafeCanBeReplacedUntilTheEntriesRunOut() throws {
+        try withSmallSafe(holding: stock) { couple throws in
+            try couple.visit { visit throws in
+                for size in 1...3 { try visit.add("new-\(size)", as: "a-100", replacing: visit.item("a-100")) }
+                #expect(code { try visit.add("new-4", as: "a-100", replacing: visit.item("a-100")) } == "limit")
+                #expect(try visit.items().map(\.size) == [3, 200, 300])
+            }
+        }
+    }
+
+    @Test func aWalkPastTheLimitIsRefusedWhole() throws {
+        try withSmallSafe(holding: stock) { [stock] couple throws in
+            try couple.visit { visit throws in
+                #expect(code { try visit.addFiles(stock + stock) } == "limit")
+                #expect(!couple.ana.notices.contains("duplicate"))
+            }
+        }
+    }
+
+    @Test func bothMayUseUpTheEntriesAtOnceAndCanStillOpenAndRemove() throws {
+        try withSmallSafe(holding: []) { couple throws in
+            try couple.atOnce { visit, isAna in
+                let names = (1...6).map { "\(isAna ? "ana" : "ben")-\($0)" }
+                for name in names[..<3] {
+                    try visit.add(name)
+                    try visit.remove(name)
+                }
+                for name in names[3...] { try visit.add(name) }
+            }
+            #expect(try couple.names().count == 6)
+            try couple.visit { visit throws in
+                for name in ["ana-4", "ana-5", "ana-6", "ben-4"] { try visit.remove(name) }
+                #expect(code { try visit.add("more-1") } == "limit")
+            }
+            #expect(try couple.names() == ["ben-5", "ben-6"])
+        }
+    }
+
+    @Test(arguments: [false, true]) func aPartnerWhoIgnoresTheLimitsIsCutOffAtTwiceThem(removes: Bool) throws {
+        try withSmallSafe(holding: []) { couple throws in
+            couple.ana.capacity = .standard
+            var added = 0
+            let failure = code {
+                try couple.visit { visit throws in
+                    for size in 1...20 {
+                        try visit.add("a-\(size)")
+                        try visit.sync()
+                        added += 1
+                        if removes { try visit.remove("a-\(size)") }
+                    }
+                }
+            }
+            #expect(failure == "locked" && couple.ben.notices.contains("limit"))
+            #expect(added == (removes ? 12 : 6))
+        }
+    }
+}
