@@ -70,7 +70,15 @@ final class Connection: Sendable {
             state.datagrams = stream.openDatagramPath()
             return state.datagrams
         }
-        if let datagrams { scheduler.spawn("pulse") { self.exchangePulses(over: datagrams) } }
+        if let datagrams { scheduler.spawn("pulse") { self.exchangePulses(over: datagrams, on: self.scheduler) } }
+    }
+
+    /// Nil, without running `step`, once the connection is over.
+    func withLiveChannel<Value>(_ step: (inout Channel, _ now: Duration) -> Value) -> Value? {
+        state.withLock { state in
+            let now = scheduler.now
+            return state.end(at: now) == nil ? step(&state.channel, now) : nil
+        }
     }
 
     /// Never waits. If the connection is over, the next `receive` says so.
@@ -206,24 +214,6 @@ final class Connection: Sendable {
         }
         stream.close()
         state.update { $0.isClosed = true }
-    }
-
-    /// Only an open safe needs these: no stall of a working stream uses up the patience of any other connection.
-    private func exchangePulses(over path: any DatagramPath) {
-        let (outgoing, incoming) = (PulseCipher(key: session.sendingKey), PulseCipher(key: session.receivingKey))
-        var arrived: Pulse?
-        while true {
-            let work = state.withLock { state -> (pulses: [Pulse?], nextDue: Duration)? in
-                let now = scheduler.now
-                guard state.end(at: now) == nil else { return nil }
-                let answer = arrived.flatMap { state.channel.receive($0, at: now) }
-                return ([answer, state.channel.presence.pulse(at: now)], state.channel.presence.nextPulse)
-            }
-            guard let work else { return }
-            for case let pulse? in work.pulses { path.send(outgoing.seal(pulse)) }
-            let datagram = path.receive(atMost: PulseCipher.datagramSize + 1, timeout: work.nextDue - scheduler.now)
-            arrived = datagram.flatMap(incoming.open)
-        }
     }
 
     private func readingTimeLeft() -> Duration? {

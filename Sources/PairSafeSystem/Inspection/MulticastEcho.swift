@@ -11,8 +11,7 @@ package enum MulticastEcho {
         guard
             let group = SocketAddress(numeric: overVersion4 ? "224.0.0.251" : "ff02::fb%\(interface.index)", port: port)
         else { throw SystemError("getaddrinfo", code: EAFNOSUPPORT) }
-        let type = Int32(SOCK_DGRAM.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue)
-        let endpoint = Socket(owning: try uninterrupted("socket") { socket(group.family, type, 0) })
+        let endpoint = try Socket(for: group, type: SOCK_DGRAM)
         defer { withExtendedLifetime(endpoint) {} }
         try endpoint.set(SO_REUSEADDR, at: SOL_SOCKET, to: 1)
         // Bound to the group, it takes no unicast packet away from a daemon.
