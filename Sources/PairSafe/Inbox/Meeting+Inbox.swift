@@ -27,9 +27,8 @@ extension Meeting {
             items: inbox.drops, conversation: conversation, mode: .inbox, meter: ProgressMeter(conversation.call),
             hooks: hooks)
         try replicator.runToEnd(in: conversation)
-        let carried = [(replicator.received, "received"), (replicator.supplier.sent, "sent")].filter { $0.0 > 0 }
-        if !carried.isEmpty {
-            let parts = carried.map { "\($1) \(counted($0, "drop"))" }
+        let parts = replicator.carried("drop")
+        if !parts.isEmpty {
             attendant.notice("drops", "\(safe.name): \(parts.joined(separator: "; ")), for the next opening.")
         }
         if leftOut > 0 {

@@ -1,6 +1,5 @@
 import PairSafeCrypto
 import PairSafeStore
-import PairSafeSystem
 
 /// Turns this side's drops into items. Only the dropper's machine does that, so it cannot happen twice at once.
 extension Visit {
@@ -23,9 +22,7 @@ extension Visit {
             do {
                 try perform(Cancellation()) { call in
                     // A restored machine must first have the partner's items, to know a duplicate.
-                    let caughtUp = Monitor(false, on: scheduler)
-                    onListener { $0.onceIdle { caughtUp.update { $0 = true } } }
-                    _ = try caughtUp.wait(until: nil, unless: call.cancellation) { $0 ? () : nil }
+                    try awaitArrivals(during: call)
                     for (id, key) in drops { try takeIn(id, key: key, from: inbox, report: &report, call: call) }
                 }
             } catch {

@@ -64,19 +64,3 @@ extension Visit {
         }
     }
 }
-
-/// Short only at the end of what `read` gives.
-func fill(
-    _ buffer: UnsafeMutableRawBufferPointer, unless cancellation: Cancellation,
-    read: (UnsafeMutableRawBufferPointer) throws -> Int
-) throws -> Int {
-    var filled = 0
-    while filled < buffer.count {
-        let count = try read(.init(rebasing: buffer[filled...]))
-        // A reader that gave up must not pass for one that reached the end.
-        try cancellation.check()
-        if count == 0 { break }
-        filled += count
-    }
-    return filled
-}

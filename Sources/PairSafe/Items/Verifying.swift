@@ -32,7 +32,7 @@ extension Visit {
     private func sweepOrphans(repair: Bool, call: Call) throws {
         guard !contents.items.look(\.orphans).isEmpty else { return }
         // A record may come before its item, so all that the partner has announced must be known first.
-        _ = try mend([], call: call)
+        try awaitArrivals(during: call)
         let orphans = contents.items.look(\.orphans)
         guard !orphans.isEmpty else { return }
         if repair { try contents.remove(orphans, announcing: true) }

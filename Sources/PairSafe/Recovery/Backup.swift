@@ -33,7 +33,7 @@ public struct Backup: Sendable {
             }
             let spool = try folder.map(Self.spool)
             let input: BackupInput = { buffer, offset in
-                let count = try reading { try fill(buffer, unless: Cancellation(), read: file.readSome) }
+                let count = try reading { try fill(buffer, read: file.readSome) }
                 try spool?.write(.init(rebasing: buffer[..<count]), at: offset)
                 return count
             }

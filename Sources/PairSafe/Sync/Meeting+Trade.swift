@@ -35,8 +35,7 @@ extension Meeting {
     }
 
     private func report(_ replicator: Replicator, of safe: SafeRecord, isQuiet: Bool) {
-        let counts = [(replicator.received, "received"), (replicator.supplier.sent, "sent")].filter { $0.0 > 0 }
-        var parts = counts.map { "\($1) \(counted($0, "item"))" }
+        var parts = replicator.carried("item")
         if replicator.removed > 0 { parts.append("\(partner.name) had removed \(counted(replicator.removed, "item"))") }
         if isQuiet && parts.isEmpty { return }
         if replicator.deferred > 0 {
@@ -44,6 +43,13 @@ extension Meeting {
         }
         attendant.notice(
             "synced", "\(safe.name): \(parts.isEmpty ? "nothing to carry" : parts.joined(separator: "; ")).")
+    }
+}
+
+extension Replicator {
+    /// Such as "received 2 items", for each way that something went.
+    func carried(_ noun: String) -> [String] {
+        [(received, "received"), (supplier.sent, "sent")].filter { $0.0 > 0 }.map { "\($1) \(counted($0, noun))" }
     }
 }
 

@@ -1,5 +1,6 @@
 import PairSafeCrypto
 import PairSafeProtocol
+import PairSafeSystem
 
 /// What each side has said of its own set, at moments when all of it was durable.
 struct Agreement {
@@ -32,6 +33,13 @@ extension Visit {
             let heard = state.wait { $0.isListening ? nil : $0.agreement }.lastHeard
             guard heard == contents.items.look(\.fingerprint) else { throw error }
         }
+    }
+
+    /// Returns once everything that the partner has announced so far is durable here, or has failed.
+    func awaitArrivals(during call: Call) throws {
+        let hasCaughtUp = Monitor(false, on: scheduler)
+        onListener { $0.onceIdle { hasCaughtUp.update { $0 = true } } }
+        _ = try hasCaughtUp.wait(until: nil, unless: call.cancellation) { $0 ? () : nil }
     }
 
     private func settleOnce(_ call: Call) throws -> Agreement {

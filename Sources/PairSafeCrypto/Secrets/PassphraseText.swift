@@ -32,20 +32,15 @@ package enum PassphraseText {
     static func decode(_ input: UnsafeRawBufferPointer) throws(Fault) -> Secret {
         let isBigEndian = input.starts(with: [0xfe, 0xff])
         guard isBigEndian || input.starts(with: [0xff, 0xfe]) else { return Secret(copying: input) }
-        guard input.count.isMultiple(of: 2) else { throw .notText }
-        let units = stride(from: 0, to: input.count, by: 2).lazy.map { offset in
-            let unit = input.loadUnaligned(fromByteOffset: offset, as: UInt16.self)
-            return isBigEndian ? UInt16(bigEndian: unit) : UInt16(littleEndian: unit)
-        }
         var count = 0
-        var isMalformed = false
+        var isText = false
         let output = Secret(count: input.count * 2) { bytes in
-            isMalformed = transcode(units.makeIterator(), from: UTF16.self, to: UTF8.self, stoppingOnError: true) {
+            isText = convertUTF16(input, isBigEndian: isBigEndian) {
                 bytes[count] = $0
                 count += 1
             }
         }
-        guard !isMalformed else { throw .notText }
+        guard isText else { throw .notText }
         return output.slice(0..<count)
     }
 

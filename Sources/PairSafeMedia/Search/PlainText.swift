@@ -1,4 +1,5 @@
 import CUTF8Proc
+import PairSafeCrypto
 
 /// Text files in the encodings that people save them in.
 enum PlainText {
@@ -30,15 +31,9 @@ enum PlainText {
     static func decoded(_ file: ContentInMemory, from encoding: Encoding) -> ContentInMemory {
         guard case .utf16(let isBigEndian) = encoding else { return file }
         return file.withBytes { bytes in
-            let units = stride(from: 0, to: bytes.count - 1, by: 2).lazy.map { offset in
-                let unit = bytes.loadUnaligned(fromByteOffset: offset, as: UInt16.self)
-                return isBigEndian ? UInt16(bigEndian: unit) : UInt16(littleEndian: unit)
-            }
-            return ContentInMemory(capacity: bytes.count / 2 * 3) { buffer in
+            ContentInMemory(capacity: bytes.count / 2 * 3) { buffer in
                 var writer = TextWriter(buffer)
-                _ = transcode(units.makeIterator(), from: UTF16.self, to: UTF8.self, stoppingOnError: false) {
-                    _ = writer.append($0)
-                }
+                _ = convertUTF16(bytes, isBigEndian: isBigEndian) { _ = writer.append($0) }
                 return writer.count
             }
         }

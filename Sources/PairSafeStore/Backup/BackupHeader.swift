@@ -12,7 +12,6 @@ package enum BackupError: Error, Equatable {
 /// The unsealed start of a backup.
 package struct BackupHeader: Sendable {
     static let saltSize: Int = 32
-    private static let digestSize: Int = 16
     private static let passphraseLockExtra: Int = 8 + PassphraseCost.saltSize
 
     package let lock: BackupLock
@@ -35,22 +34,22 @@ package struct BackupHeader: Sendable {
         }
         var bytes = try read(StoredFile.prefixSize + 1, at: 0)
         guard bytes.starts(with: StoredFile.backup.rawValue.utf8) else { throw BackupError.notBackup }
-        let rest = Self.saltSize + BackupKeys.checkSize + Self.digestSize
+        let rest = Self.saltSize + BackupKeys.checkSize + Digest.size
         bytes += try read(rest + (bytes.last == 2 ? Self.passphraseLockExtra : 0), at: bytes.count)
         do {
             (lock, check) = try StoredFile.backup.parse(bytes) { reader in
                 let (lock, _) = (try BackupLock(from: &reader), try reader.slice(Self.saltSize))
-                let (check, digest) = (try reader.bytes(BackupKeys.checkSize), try reader.bytes(Self.digestSize))
-                guard digest == Self.digest(of: bytes.dropLast(Self.digestSize)) else { throw EncodingFault() }
+                let (check, digest) = (try reader.bytes(BackupKeys.checkSize), try reader.bytes(Digest.size))
+                guard digest == Digest.of(bytes.dropLast(Digest.size)) else { throw EncodingFault() }
                 return (lock, check)
             }
         } catch {
             throw error == .newerVersion(.backup) ? BackupError.newerVersion : BackupError.damaged(from: 0)
         }
-        start = bytes.dropLast(BackupKeys.checkSize + Self.digestSize)
+        start = bytes.dropLast(BackupKeys.checkSize + Digest.size)
     }
 
-    var bytes: [UInt8] { start + check + Self.digest(of: start + check) }
+    var bytes: [UInt8] { start + check + Digest.of(start + check) }
 
     func keys(under key: RecoveryKey) throws -> BackupKeys {
         let keys = BackupKeys(key, header: start)
@@ -58,5 +57,4 @@ package struct BackupHeader: Sendable {
         return keys
     }
 
-    private static func digest(of body: [UInt8]) -> [UInt8] { Array(sha256(body).prefix(digestSize)) }
 }

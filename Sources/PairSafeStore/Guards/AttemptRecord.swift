@@ -6,7 +6,6 @@ package struct AttemptRecord: Equatable, Sendable {
     package enum Loss: UInt8, Sendable { case none, unreported, shownToDecoy }
 
     package static let size: Int = 512
-    private static let digestSize: Int = 16
     private static let mostDates: Int = 32
     private static let freeStrikes: Int = 4
     private static let waitsInSeconds: [Int] = [30, 60, 5 * 60, 15 * 60, 60 * 60]
@@ -45,9 +44,9 @@ package struct AttemptRecord: Equatable, Sendable {
             writer.identifier(boot)
             writer.size(milliseconds)
             writer.list(dates) { $0.integer($1) }
-            writer.pad(toMultipleOf: Self.size - Self.digestSize)
+            writer.pad(toMultipleOf: Self.size - Digest.size)
         }
-        return body + sha256(body).prefix(Self.digestSize)
+        return body + Digest.of(body)
     }
 
     package func secondsToWait(at now: Boot) -> Int {

@@ -12,7 +12,6 @@ package struct KeyFile {
     static let largestSize: Int = 4096
     private static let noteSize: Int = GuardNote.size + NoteKey.envelopeOverhead
     private static let graveCount: Int = 4
-    private static let digestSize: Int = 16
 
     let cost: PassphraseCost
     private let salt: [UInt8]
@@ -20,7 +19,7 @@ package struct KeyFile {
     var binding: ChipBinding?
     private var slots: [[UInt8]] = Slot.allCases.map { _ in randomBytes(RootSecret.wrappedSize) }
     private var notes: [[UInt8]] = [randomBytes(noteSize), randomBytes(noteSize)]
-    private var graves: [[UInt8]] = (0..<graveCount).map { _ in randomBytes(digestSize) }
+    private var graves: [[UInt8]] = (0..<graveCount).map { _ in randomBytes(Digest.size) }
 
     /// Opens to nothing yet.
     package init(cost: PassphraseCost, binding: ChipBinding? = nil) {
@@ -32,8 +31,7 @@ package struct KeyFile {
     package init(parsing bytes: [UInt8]) throws(StoreError) {
         self = try StoredFile.key.parse(bytes) { reader in
             let file = try KeyFile(from: &reader)
-            // The digest tells rot from a wrong passphrase.
-            guard try reader.bytes(Self.digestSize) == Self.digest(of: Array(bytes[..<(bytes.count - Self.digestSize)]))
+            guard try reader.bytes(Digest.size) == Digest.of(Array(bytes[..<(bytes.count - Digest.size)]))
             else {
                 throw EncodingFault()
             }
@@ -53,7 +51,7 @@ package struct KeyFile {
 
     package var bytes: [UInt8] {
         let body = header + Array((slots + notes + graves).joined())
-        return body + Self.digest(of: body)
+        return body + Digest.of(body)
     }
 
     /// The one slow step of an attempt.
@@ -124,8 +122,7 @@ package struct KeyFile {
         }
     }
 
-    private static func grave(of folder: String) -> [UInt8] { digest(of: Label.grave.bytes + folder.utf8) }
-    private static func digest(of body: [UInt8]) -> [UInt8] { Array(sha256(body).prefix(digestSize)) }
+    private static func grave(of folder: String) -> [UInt8] { Digest.of(Label.grave.bytes + folder.utf8) }
 }
 
 extension KeyFile.Slot {
