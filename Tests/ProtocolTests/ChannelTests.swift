@@ -105,6 +105,26 @@ struct ChannelTests {
         #expect(throws: ProtocolError.oversize) { try channel.receive(.data([0]), at: .zero) }
     }
 
+    /// `framed` is how many frames have left when delivery is insisted on. What is queued afterwards is not waited for.
+    @Test(arguments: 0...2) func echoesWaitForTheCreditOfTheLastUrgentByte(framed: Int) throws {
+        var channel = Channel(now: .zero)
+        let frameSize = SendWindow().frameSize
+        func nextIsEchoed(_ number: UInt64) throws -> Bool {
+            try channel.receive(Frame.heartbeat(number), at: .zero)
+            return channel.framesToSend(at: .zero).contains(.echo(number))
+        }
+        try channel.send(encoded: [UInt8](repeating: 0, count: 2 * frameSize))
+        for _ in 0..<framed { _ = channel.framesToSend(at: .zero) }
+        channel.insistOnDelivery()
+        try channel.send(encoded: [UInt8](repeating: 0, count: frameSize))
+        for number: UInt64 in 1...3 { #expect(try !nextIsEchoed(number)) }
+        let cost = UInt64(Allowance.cost(ofData: frameSize))
+        try channel.receive(.credit(cost), at: .zero)
+        #expect(try !nextIsEchoed(4) && channel.receive(Pulse.heartbeat(1), at: .zero) == nil)
+        try channel.receive(.credit(2 * cost), at: .zero)
+        #expect(try nextIsEchoed(5) && channel.receive(Pulse.heartbeat(2), at: .zero) == .echo(2))
+    }
+
     @Test func creditCountsOnceAndOnlyForWhatWasSent() throws {
         var channel = Channel(now: .zero)
         try channel.send(encoded: Message.stored.encoded)

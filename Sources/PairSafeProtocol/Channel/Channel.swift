@@ -11,8 +11,8 @@ package struct Channel {
 
     private var window: SendWindow = SendWindow()
     private var unsent: ByteQueue = ByteQueue()
-    private var queuedBytes: Int = 0
-    private var urgentBytes: Int = 0
+    /// What must be delivered: how much of it is still in `unsent`, and the credit that covers the rest.
+    private var urgent: (unsent: Int, credit: UInt64) = (0, 0)
     private var owedEcho: UInt64?
     private var owesTrust: Bool = false
 
@@ -41,13 +41,12 @@ package struct Channel {
     package mutating func send(encoded message: [UInt8]) throws(ProtocolError) {
         guard unsent.count < Self.mostUnsent else { throw .oversize }
         unsent.append(message[...])
-        queuedBytes += message.count
     }
 
     /// The other side must get all that is queued now, or lock: nothing is echoed until it has given credit for it.
-    package mutating func insistOnDelivery() { urgentBytes = queuedBytes }
+    package mutating func insistOnDelivery() { urgent = (unsent.count, window.sent) }
 
-    private var withholdsEchoes: Bool { window.creditedBytes < urgentBytes }
+    private var withholdsEchoes: Bool { urgent.unsent > 0 || window.credited < urgent.credit }
 
     /// Returns the answer, if any.
     package mutating func receive(_ pulse: Pulse, at now: Duration) -> Pulse? {
@@ -66,6 +65,7 @@ package struct Channel {
         if hasUnsent && window.hasRoom {
             let data = unsent.take(atMost: window.frameSize)
             window.send(data.count, at: now)
+            if urgent.unsent > 0 { urgent = (max(urgent.unsent - data.count, 0), window.sent) }
             frames.append(.data(data))
         }
         return frames

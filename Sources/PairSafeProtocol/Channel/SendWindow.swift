@@ -3,13 +3,11 @@ package struct SendWindow {
     private static let smallest: Int = 4 << 10
 
     package var allowance: Allowance = .stranger
-    /// Of data, without the frames' added cost.
-    package private(set) var creditedBytes: Int = 0
+    private(set) var sent: UInt64 = 0
+    private(set) var credited: UInt64 = 0
     private var size: Int = 8 << 10
-    private var sent: UInt64 = 0
-    private var credited: UInt64 = 0
     private var quickestTrip: Duration = Timing.heartbeat
-    private var frames: [(bytes: Int, end: UInt64, sentAt: Duration, inFlight: Int)] = []
+    private var frames: [(end: UInt64, sentAt: Duration, inFlight: Int)] = []
 
     package init() {}
 
@@ -22,7 +20,7 @@ package struct SendWindow {
 
     package mutating func send(_ count: Int, at now: Duration) {
         sent += UInt64(Allowance.cost(ofData: count))
-        frames.append((count, sent, now, Int(sent - credited)))
+        frames.append((sent, now, Int(sent - credited)))
     }
 
     package mutating func receiveCredit(_ total: UInt64, at now: Duration) throws(ProtocolError) {
@@ -38,7 +36,6 @@ package struct SendWindow {
             size = max(size, min(size + Int(total - credited), Int(proven), allowance.unconsumed))
         }
         credited = total
-        creditedBytes = frames[...index].reduce(creditedBytes) { $0 + $1.bytes }
         frames.removeFirst(index + 1)
     }
 }
