@@ -4,7 +4,8 @@ import CSodium
 package final class PlaintextBuffer {
     package let bytes: UnsafeMutableRawBufferPointer
 
-    package init(count: Int) { bytes = .allocate(byteCount: count, alignment: 64) }
+    /// A wider alignment goes through `memalign`, whose leftovers make the heap of glibc 2.36 grow with every buffer.
+    package init(count: Int) { bytes = .allocate(byteCount: count, alignment: 16) }
 
     deinit {
         if let start = bytes.baseAddress { sodium_memzero(start, bytes.count) }
