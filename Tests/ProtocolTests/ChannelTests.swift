@@ -105,24 +105,32 @@ struct ChannelTests {
         #expect(throws: ProtocolError.oversize) { try channel.receive(.data([0]), at: .zero) }
     }
 
-    /// `framed` is how many frames have left when delivery is insisted on. What is queued afterwards is not waited for.
-    @Test(arguments: 0...2) func echoesWaitForTheCreditOfTheLastUrgentByte(framed: Int) throws {
-        var channel = Channel(now: .zero)
-        let frameSize = SendWindow().frameSize
-        func nextIsEchoed(_ number: UInt64) throws -> Bool {
-            try channel.receive(Frame.heartbeat(number), at: .zero)
-            return channel.framesToSend(at: .zero).contains(.echo(number))
+    /// The reader takes one message at a time, as a slow disk would make it, and frames flow in between.
+    @Test(arguments: [0, 1, 3, 40], [false, true])
+    func echoesWaitUntilAnUrgentMessageHasBeenRead(ahead: Int, haveLeft: Bool) throws {
+        var (ana, ben) = (Channel(now: .zero), Channel(now: .zero))
+        var number: UInt64 = 0
+        func isEchoed() throws -> Bool {
+            for case .credit(let total) in ben.framesToSend(at: .zero) { try ana.receive(.credit(total), at: .zero) }
+            number += 1
+            try ana.receive(Frame.heartbeat(number), at: .zero)
+            let frames = ana.framesToSend(at: .zero)
+            for case .data(let bytes) in frames { try ben.receive(.data(bytes), at: .zero) }
+            let pulse = ana.receive(Pulse.heartbeat(number), at: .zero)
+            #expect(frames.contains(.echo(number)) == (pulse == .echo(number)))
+            return pulse != nil
         }
-        try channel.send(encoded: [UInt8](repeating: 0, count: 2 * frameSize))
-        for _ in 0..<framed { _ = channel.framesToSend(at: .zero) }
-        channel.insistOnDelivery()
-        try channel.send(encoded: [UInt8](repeating: 0, count: frameSize))
-        for number: UInt64 in 1...3 { #expect(try !nextIsEchoed(number)) }
-        let cost = UInt64(Allowance.cost(ofData: frameSize))
-        try channel.receive(.credit(cost), at: .zero)
-        #expect(try !nextIsEchoed(4) && channel.receive(Pulse.heartbeat(1), at: .zero) == nil)
-        try channel.receive(.credit(2 * cost), at: .zero)
-        #expect(try nextIsEchoed(5) && channel.receive(Pulse.heartbeat(2), at: .zero) == .echo(2))
+        let filler = Message.piece(ItemID(high: 0, low: 0), [UInt8](repeating: 0, count: 300)[...])
+        for _ in 0..<ahead { try ana.send(encoded: filler.encoded) }
+        if haveLeft { #expect(try isEchoed()) }
+        try ana.sendUrgently(encoded: Message.exportAllowed(false).encoded)
+        for _ in 0..<40 { try ana.send(encoded: filler.encoded) }
+        var read: [Message] = []
+        while read.last != .exportAllowed(false) {
+            try #require(try !isEchoed() && number < 1000)
+            if let message = try ben.nextMessage() { read.append(message) }
+        }
+        #expect(try isEchoed() && read.count == ahead + 1)
     }
 
     @Test func creditCountsOnceAndOnlyForWhatWasSent() throws {

@@ -86,18 +86,11 @@ final class Connection: Sendable {
 
     /// For what must not wait behind a slow link or disk: the other side reads it within two seconds, or locks.
     func sendUrgently(_ message: Message) {
-        send(message)
-        state.withLock { $0.channel.insistOnDelivery() }
+        enqueue { channel throws(ProtocolError) in try channel.sendUrgently(encoded: message.encoded) }
     }
 
     func send(encoded messages: [[UInt8]]) {
-        do {
-            try state.update { state throws(ProtocolError) in
-                for message in messages where state.end == nil { try state.channel.send(encoded: message) }
-            }
-        } catch {
-            finish(.broken(error))
-        }
+        enqueue { channel throws(ProtocolError) in for message in messages { try channel.send(encoded: message) } }
     }
 
     /// Waits until little is queued, and returns how many bytes of an item to send next.
@@ -162,6 +155,14 @@ final class Connection: Sendable {
     }
 
     func waitUntilClosed() { state.wait { $0.isClosed ? () : nil } }
+
+    private func enqueue(_ step: (inout Channel) throws(ProtocolError) -> Void) {
+        do {
+            try state.update { state throws(ProtocolError) in if state.end == nil { try step(&state.channel) } }
+        } catch {
+            finish(.broken(error))
+        }
+    }
 
     private func finish(_ reason: ConnectionEnd) {
         let now = scheduler.now

@@ -2,6 +2,12 @@ import PairSafeCrypto
 
 /// One end of a connection, between frames and messages: heartbeats, credit and reassembly.
 package struct Channel {
+    /// How far the latest urgent message has come.
+    private enum Urgent {
+        case queued(behind: Int)
+        case sent(credit: UInt64)
+    }
+
     /// A peer that asks and asks without reading our answers is dropped once this much is waiting for it.
     private static let mostUnsent: Int = 32 << 20
 
@@ -11,8 +17,7 @@ package struct Channel {
 
     private var window: SendWindow = SendWindow()
     private var unsent: ByteQueue = ByteQueue()
-    /// What must be delivered: how much of it is still in `unsent`, and the credit that covers the rest.
-    private var urgent: (unsent: Int, credit: UInt64) = (0, 0)
+    private var urgent: Urgent = .sent(credit: 0)
     private var owedEcho: UInt64?
     private var owesTrust: Bool = false
 
@@ -43,10 +48,17 @@ package struct Channel {
         unsent.append(message[...])
     }
 
-    /// The other side must get all that is queued now, or lock: nothing is echoed until it has given credit for it.
-    package mutating func insistOnDelivery() { urgent = (unsent.count, window.sent) }
+    /// The other side must read this message, or lock: nothing is echoed until it has given credit for it.
+    /// It has to fit the smallest frame.
+    package mutating func sendUrgently(encoded message: [UInt8]) throws(ProtocolError) {
+        urgent = .queued(behind: unsent.count)
+        try send(encoded: message)
+    }
 
-    private var withholdsEchoes: Bool { urgent.unsent > 0 || window.credited < urgent.credit }
+    private var withholdsEchoes: Bool {
+        guard case .sent(let credit) = urgent else { return true }
+        return window.credited < credit
+    }
 
     /// Returns the answer, if any.
     package mutating func receive(_ pulse: Pulse, at now: Duration) -> Pulse? {
@@ -62,13 +74,21 @@ package struct Channel {
         if owesTrust { frames.append(.trust) }
         if creditedCost < consumedCost { frames.append(.credit(consumedCost)) }
         (owesTrust, creditedCost) = (false, consumedCost)
-        if hasUnsent && window.hasRoom {
-            let data = unsent.take(atMost: window.frameSize)
-            window.send(data.count, at: now)
-            if urgent.unsent > 0 { urgent = (max(urgent.unsent - data.count, 0), window.sent) }
-            frames.append(.data(data))
-        }
+        if hasUnsent && window.hasRoom { frames.append(.data(takeData(at: now))) }
         return frames
+    }
+
+    /// An urgent message starts a frame. Credit for one that it shared would come while the other side was still
+    /// busy with the message before.
+    private mutating func takeData(at now: Duration) -> ArraySlice<UInt8> {
+        var limit = window.frameSize
+        if case .queued(let ahead) = urgent, ahead > 0 { limit = min(limit, ahead) }
+        let data = unsent.take(atMost: limit)
+        window.send(data.count, at: now)
+        if case .queued(let ahead) = urgent {
+            urgent = ahead > 0 ? .queued(behind: ahead - data.count) : .sent(credit: window.sent)
+        }
+        return data
     }
 
     package mutating func receive(_ frame: Frame, at now: Duration) throws(ProtocolError) {
