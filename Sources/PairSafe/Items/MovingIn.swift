@@ -6,6 +6,15 @@ import PairSafeSystem
 struct Original {
     let source: SourceWalk.Source
     let item: ItemID
+
+    var isGone: Bool {
+        do {
+            _ = try Folder.current.status(of: source.path, followingLink: false)
+            return false
+        } catch {
+            return error.isMissing
+        }
+    }
 }
 
 extension Visit {
@@ -36,6 +45,9 @@ extension Visit {
         let ids = originals.map(\.item)
         for (index, original) in originals.enumerated() {
             try prepareReading(ids, at: index, during: call)
+            defer { tally.advance(by: original.source.size) }
+            // The person may have named one file twice.
+            if original.isGone { continue }
             do {
                 try delete(original, call: call)
                 report.deleted += 1
@@ -43,7 +55,6 @@ extension Visit {
                 report.skipped += 1
                 attendant.notice("not-moved", "\(readable(original.source.path)) was not deleted: \(fault.reason).")
             }
-            tally.advance(by: original.source.size)
         }
         for folder in folders.reversed() { try? Folder.current.remove(folder, isFolder: true) }
     }

@@ -49,6 +49,18 @@ import Testing
         #expect(failures > 5)
     }
 
+    @Test func aFileThatIsNamedTwiceIsMovedOnce() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.visit { visit throws in
+                let left = try withFiles(["a-10"]) { paths in
+                    let report = try visit.moveIn(paths + paths, cancellation: Cancellation())
+                    #expect([report.added, report.deleted, report.skipped] == [1, 1, 0])
+                }
+                #expect(left.isEmpty && !couple.ana.notices.contains("not-moved"))
+            }
+        }
+    }
+
     @Test func aMoveThatIsCutShortCountsWhatItHadDeleted() throws {
         try withCouple(items: []) { [files] couple throws in
             try couple.visit { visit throws in
