@@ -23,7 +23,8 @@ package struct Inbox: Sendable {
                 try (0..<3).map { _ in try reader.identifier() }
             }
         }
-        guard let ids, try items().look({ $0.standing(of: ids[2]) }) != nil else {
+        // A note is only the partner's word that there is such an item.
+        guard let ids, try ![nil, .noted].contains(items().look({ $0.standing(of: ids[2]) })) else {
             try finishAccepting([])
             return
         }

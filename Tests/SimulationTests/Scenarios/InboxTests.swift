@@ -57,6 +57,22 @@ extension Host {
         #expect(step > 20)
     }
 
+    @Test func aDropOutlivesThePartnersClaimToHoldItsItem() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.ana.drop("ticket-700")
+            let item = ItemID.random()
+            try couple.ana.inbox { inbox, _, half in
+                try inbox.beginAccepting(
+                    inbox.ids[0], receipt: DropSeal.receipt(for: inbox.ids[0], half: half), as: item)
+            }
+            try couple.ana.run { run in
+                let store = try run.machine().store
+                try store.items(of: store.state.safes[0].id).note([Entry(id: item, size: 900)])
+            }
+            #expect(try couple.ana.inbox { inbox, _, _ in inbox.ids.count } == 1)
+        }
+    }
+
     @Test func thePartnerCannotRemoveMyDrop() throws {
         try withCouple(items: []) { couple throws in
             try couple.ana.drop("ticket-700")
