@@ -52,8 +52,11 @@ extension Visit {
                     return AddReport(duplicates: 1)
                 }
             }
+            // A refusal must come before the first of these steps, which belong together.
+            let replaced = old == nil ? 0 : 1
+            try contents.items.checkCount(adding: 1, replacing: replaced, records: old?.albums.count ?? 0)
             try beforeCommit(entry.id)
-            try contents.commitAdded([(entry, listing)], replacing: old == nil ? 0 : 1)
+            try contents.commitAdded([(entry, listing)], replacing: replaced)
             if let id = old.flatMap({ ItemID(hex: $0.id) }) {
                 try passAlbums(from: id, to: entry.id)
                 try contents.remove([id], announcing: true)

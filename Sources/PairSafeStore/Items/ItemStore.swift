@@ -127,8 +127,8 @@ package final class ItemStore: Sendable {
         try change { ledger in
             let removals = try index.withLock { index in
                 let fresh = Set(index.withTwins(ids)).filter { index.records[$0]?.standing != .removed }.sorted()
-                // Only the partner's removals can be of something unknown here.
-                let unknown = fresh.count { index.records[$0] == nil && !($0.isRecord && index.row(of: $0) != nil) }
+                // Only the partner's removals can need a new row. What merely counts as removed has none yet.
+                let unknown = fresh.count { [nil, .removed].contains(index.standing(of: $0)) }
                 try capacity.ofBothSides.check(index, newItems: 0, newEntries: unknown)
                 return fresh.map(Entry.init(removing:))
             }

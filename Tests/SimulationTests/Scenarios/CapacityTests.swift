@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeCrypto
 import PairSafeStore
 import Testing
 
@@ -49,8 +50,8 @@ import Testing
             try couple.visit { visit throws in
                 #expect(code { try visit.acceptDrops(cancellation: Cancellation()) } != nil)
                 try visit.remove("a-100")
+                try visit.acceptDrops(cancellation: Cancellation())
             }
-            try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
             #expect(try couple.names() == ["a-100", "b-200", "c-300"])
         }
     }
@@ -61,6 +62,33 @@ import Testing
                 for size in 1...3 { try visit.add("new-\(size)", as: "a-100", replacing: visit.item("a-100")) }
                 #expect(code { try visit.add("new-4", as: "a-100", replacing: visit.item("a-100")) } == "limit")
                 #expect(try visit.items().map(\.size) == [3, 200, 300])
+            }
+        }
+    }
+
+    @Test func aReplacementWithNoEntryLeftForItsAlbumChangesNothing() throws {
+        try withSmallSafe(holding: stock) { couple throws in
+            try couple.visit { visit throws in
+                for name in ["a-100", "b-200"] { try visit.file(name, into: "Rome") }
+                #expect(code { try visit.add("new-1", as: "a-100", replacing: visit.item("a-100")) } == "limit")
+                #expect(try visit.items().map(\.size) == [100, 200, 300])
+            }
+        }
+    }
+
+    /// Records of a removed item, and items whose IDs start as its did, count as removed before they have a row.
+    @Test(arguments: [false, true]) func removalsOfWhatCountsAsRemovedAreBoundedToo(areRecords: Bool) throws {
+        try withSmallSafe(holding: []) { couple throws in
+            try couple.ana.run { run in
+                let store = try run.machine().store
+                let items = try store.items(of: store.state.safes[0].id)
+                func id(_ number: UInt32) -> ItemID {
+                    areRecords
+                        ? ItemID(recordOf: 7, kind: RecordKind.listed[0], rank: number << 16)
+                        : ItemID(high: 7, low: UInt64(number))
+                }
+                try items.remove([ItemID(high: 7, low: 0)] + (1...11).map(id))
+                #expect(code { try items.remove([id(12)]) } == "limit")
             }
         }
     }
