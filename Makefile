@@ -91,8 +91,10 @@ $(FUZZ)/fuzz: $(SOURCES) $(shell find Tests/Fuzz) Scripts/fuzz.sh
 
 # SEEDS=FIRST-LAST chooses the simulation's histories, here and below.
 sanitize:
-	@Scripts/install-packages.sh build
+	@Scripts/install-packages.sh build test
 	SEEDS=$${SEEDS:-1-20} swift test $(SANITIZED) --disable-xctest
+	swift build $(SANITIZED) --product pairsafe
+	$(PYTHON) -m pytest Tests/EndToEnd --program=.build/sanitized/debug/pairsafe --numprocesses 2
 
 soak:
 	@Scripts/install-packages.sh build

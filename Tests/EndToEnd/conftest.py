@@ -9,12 +9,18 @@ from harness.files import STOCK, write_tree
 from harness.hosts import Lan, hosts_are_possible
 from harness.keys import set_cost
 from harness.machine import World
+from harness.sanitizer import is_sanitized
 
 
 def pytest_addoption(parser):
     parser.addoption("--program", type=Path, required=True, help="the pairsafe binary to test")
     parser.addoption("--kills", type=int, default=18, help="how many times to kill -9 a side at a random moment")
     parser.addoption("--files", type=int, default=20_000, help="how many files the test of many files adds")
+
+
+def pytest_runtest_setup(item):
+    if (mark := item.get_closest_marker("unsanitized")) and is_sanitized(item.config.getoption("--program")):
+        pytest.skip(f"AddressSanitizer does not go with {mark.args[0]}")
 
 
 @pytest.fixture(scope="session")

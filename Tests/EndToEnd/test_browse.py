@@ -2,12 +2,14 @@
 
 import re
 
+import pytest
 from harness.couple import quoted, visit
 from harness.files import flip_a_bit, search, write_tree
 from harness.pictures import BLUE, GREEN, RED, UPRIGHT, YELLOW, encoded, heic, oriented, pdf, plain, png_bomb, quarters
 from harness.run import Status
 from harness.viewing import DOWN, END, FOCUS_IN, FOCUS_OUT, KITTY, LEFT, PAGE_DOWN, RIGHT, UP, give, viewing
 
+pytestmark = pytest.mark.unsanitized("a confined decoder")
 COLOURS = {"a-red": RED, "b-green": GREEN, "c-blue": BLUE}
 ALBUM = {f"album/{name}": plain(colour) for name, colour in COLOURS.items()}
 PREVIEW = range(88, 160)

@@ -4,6 +4,7 @@ import signal
 import time
 from pathlib import Path
 
+import pytest
 from harness.couple import SAFE, opened, quoted, visit
 from harness.files import write_tree
 from harness.run import SILENCE_LIMIT, Status, select
@@ -45,6 +46,7 @@ def test_two_machines_that_slept_together_wake_up_locked(world, couple):
     assert not (world.folder / "out").exists()
 
 
+@pytest.mark.unsanitized("libfaketime")
 def test_the_date_neither_locks_nor_keeps_open_nor_undoes_a_removal(world, couple):
     ana, ben = couple
     move_date = give_false_date(ana)

@@ -100,6 +100,7 @@ def test_a_person_sets_a_pin_and_may_mistype_it(ana):
     assert not any(pin.encode() in terminal.output for pin in (PIN, WRONG_PIN))
 
 
+@pytest.mark.unsanitized("libfaketime")
 def test_neither_parallel_guesses_nor_a_kill_nor_the_date_dodge_the_lockout(ana):
     before, right = ana.stored(), ana.passphrase_file
     ana.passphrase_file = file_of(ana, WRONG)

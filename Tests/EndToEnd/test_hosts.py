@@ -46,6 +46,7 @@ def test_a_copy_of_ones_own_machine_is_no_partner(world, couple):
         assert not run.seen("opened")
 
 
+@pytest.mark.unsanitized("a bound on memory")
 def test_photographs_and_a_gibibyte_come_back_bit_for_bit_and_leave_no_trace(world, strangers):
     ana, ben = strangers
     film = write_large(world.folder / "wedding-film.bin", 1024)

@@ -47,6 +47,7 @@ def log_of(run, action):
 
 
 @pytest.mark.parametrize("kind", ["", "--strict"])
+@pytest.mark.unsanitized("a confined decoder")
 def test_both_see_every_change_after_a_lock_and_after_a_move(world, partners, kind):
     ana, ben = partners
 
@@ -184,6 +185,7 @@ def test_the_trash_is_hidden_and_empties_only_when_asked(world, couple):
         assert sorted(bens.items()) == sorted({*STOCK, "wifi.txt"} - {"Rome/colosseum.jpg"})
 
 
+@pytest.mark.unsanitized("libfaketime")
 def test_the_offer_to_empty_goes_by_this_machines_own_clock(couple):
     ana, ben = couple
     move_anas_date, move_bens_date = give_false_date(ana), give_false_date(ben)
@@ -208,6 +210,7 @@ def test_the_offer_to_empty_goes_by_this_machines_own_clock(couple):
     assert listed(bens, "trash") == ["Rome/colosseum.jpg"]
 
 
+@pytest.mark.unsanitized("a confined decoder")
 def test_ls_chooses_and_orders(world, couple):
     with Image.open(io.BytesIO(photograph("Wood"))) as wood:
         small, exif = wood.resize((160, 120)), wood.info["exif"]

@@ -24,7 +24,7 @@ from harness.streams import (
     without_programs,
 )
 
-pytestmark = needs_fuse
+pytestmark = [needs_fuse, pytest.mark.unsanitized("a confined decoder")]
 FOCUS_LOST, FOCUS_GAINED, UP = "\x1b[O", "\x1b[I", "\x1b[A"
 
 

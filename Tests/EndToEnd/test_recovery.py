@@ -252,6 +252,7 @@ def test_removed_items_come_back_when_both_say_yes(world, backed_up, ana, secret
     assert read_tree(world.folder / "out") == STOCK
 
 
+@pytest.mark.unsanitized("a bound on memory")
 def test_a_large_item_takes_no_more_memory(world, backed_up, ana, laptop, secret):
     ben = world.copy(backed_up.ben)
     ana.run("backup", world.folder / "backup")

@@ -14,6 +14,7 @@ from harness.run import select
 from harness.viewing import give, viewing
 from PIL import ImageDraw, ImageFont
 
+pytestmark = pytest.mark.unsanitized("a confined decoder")
 LETTER = "Dear Ben,\nthe Crème Brûlée was on the house.\nYours, Ana\n"
 PRINTED = "The boiler was serviced in March, and the engineer found nothing at all that needs a repair."
 TEXTS = {

@@ -43,6 +43,7 @@ def couples_secrets(prepared_couple):
 
 @needs_tracing
 @pytest.mark.parametrize("reason", ["you", "partner-left", "connection-lost"])
+@pytest.mark.unsanitized("reading all memory")
 def test_no_secret_is_in_memory_after_a_lock(world, couple, couples_secrets, reason):
     files = write_tree(world.folder / "new", {"added": ADDED_LINE * 20_000, "received": RECEIVED_LINE * 20_000})
     anas, bens = opened(*couple)
@@ -69,6 +70,7 @@ CRASHES = [signal.SIGSEGV, signal.SIGILL, signal.SIGTRAP, signal.SIGABRT, signal
 
 @pytest.mark.skipif(resource.getrlimit(resource.RLIMIT_CORE)[1] == 0, reason="no program may leave a core here")
 @pytest.mark.parametrize("crash", CRASHES, ids=lambda crash: crash.name)
+@pytest.mark.unsanitized("a crash on purpose")
 def test_a_crash_prints_nothing_and_leaves_no_core(world, partners, crash, capfd):
     ana, _ = partners
     arguments = ["open", *world.routes()[0], "--json", "--passphrase-file", ana.passphrase_file]

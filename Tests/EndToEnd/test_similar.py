@@ -1,5 +1,6 @@
 """Finding duplicates, and keeping the best."""
 
+import pytest
 from harness.couple import SAFE, move, visit
 from harness.documents import jpeg, jpeg_on_its_side, page, photograph, resized
 from harness.files import noise
@@ -8,6 +9,7 @@ from harness.run import select
 from harness.viewing import give
 from PIL import Image
 
+pytestmark = pytest.mark.unsanitized("a confined decoder")
 GROUPS = [
     [("a.bin", "best"), ("copy of a.bin", "exact")],
     [

@@ -32,6 +32,7 @@ from harness.terminal import CONTROL_C, CONTROL_D
 from harness.viewing import DOWN, END, FOCUS_IN, FOCUS_OUT, KITTY, LEFT, PROMPT, RIGHT, SIXEL, UP, nearest, viewing
 from PIL import Image
 
+pytestmark = pytest.mark.unsanitized("a confined decoder")
 PICTURE = {"flag.jpg": encoded(quarters(), "JPEG")}
 KITTY_DELETE = b"\x1b_Ga=d,d=A\x1b\\"
 

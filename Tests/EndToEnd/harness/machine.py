@@ -6,6 +6,7 @@ import socket
 import subprocess
 from contextlib import ExitStack
 
+from . import sanitizer
 from .files import digests
 from .run import PATIENCE, Run, Status
 from .terminal import Terminal
@@ -27,6 +28,7 @@ class Machine:
             "HOME": str(self.user_folder),
             "TMPDIR": str(self.user_folder),
             "PAIRSAFE_HOME": str(self.home),
+            **sanitizer.environment(world.program, world.folder),
         }
 
     @property
@@ -104,6 +106,7 @@ class World:
 
     def __exit__(self, *_):
         self.cleanup.close()
+        assert not (reports := sanitizer.reports(self.folder)), reports
 
     def machine(self, label, host=None):
         """A machine that has never run the program."""
