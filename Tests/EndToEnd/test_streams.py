@@ -171,6 +171,16 @@ def test_the_lock_ends_a_command_and_what_it_left_running(couple, runs, command)
     wait_until(lambda: not is_running(pid))
 
 
+def test_a_ban_on_export_ends_a_command_that_has_stopped_reading(couple, runs):
+    anas, bens = runs
+    anas.send(f"export colosseum.jpg --to-command {quoted('head -c 1 > first; echo $$ > pid; exec sleep 600')}")
+    file = couple[0].user_folder / "pid"
+    wait_until(lambda: file.exists() and file.read_text())
+    bens.do("policy export off")
+    anas.expect("error", code="no-export")
+    wait_until(lambda: not is_running(int(file.read_text())))
+
+
 def test_a_photo_and_a_video_are_captured(world, runs):
     anas, bens = runs
     anas.do(f"capture photo {CAMERA}")

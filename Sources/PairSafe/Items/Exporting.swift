@@ -29,7 +29,7 @@ extension Visit {
     /// Exports to something other than a file. `begin` runs once the partner has agreed.
     func export(
         _ item: Item, cancellation: Cancellation, begin: () throws -> Void,
-        write: (UnsafeRawBufferPointer) throws -> Void
+        write: (UnsafeRawBufferPointer, _ mustStop: () -> Bool) throws -> Void
     ) throws {
         try perform(cancellation) { call in
             let bans = try checkExportAllowed()
@@ -40,10 +40,18 @@ extension Visit {
             try prepareReading(ids[...], during: call)
             contents.log.note(.exported, by: .you, [(ids[0], item.name)])
             try begin()
-            try reader.stream { part, _ in
+            func checkStillWanted() throws {
                 try call.cancellation.check()
                 try checkExportAllowed(since: bans)
-                try write(part)
+            }
+            try reader.stream { part, _ in
+                try checkStillWanted()
+                do {
+                    try write(part) { (try? checkStillWanted()) == nil }
+                } catch {
+                    try checkStillWanted()
+                    throw error
+                }
                 tally.advance(by: part.count)
             }
         }

@@ -49,11 +49,7 @@ extension OpenSafe {
         _ item: Item, begin: @escaping @Sendable () throws -> Void,
         write: @escaping @Sendable (UnsafeRawBufferPointer, _ isCancelled: () -> Bool) throws -> Void
     ) async throws {
-        try await run { visit, cancellation in
-            try visit.export(item, cancellation: cancellation, begin: begin) {
-                try write($0) { cancellation.isCancelled }
-            }
-        }
+        try await run { try $0.export(item, cancellation: $1, begin: begin, write: write) }
     }
 
     package func thumbnail(of item: Item) throws -> [UInt8]? {
