@@ -56,15 +56,29 @@ extension Visit {
         }
         let reader = try ItemReader(id, file: inbox.drops.open(id), keys: DropKeys(id: id, key: key, safe: safe.id))
         var item: ItemID?
-        // Even if adding failed on its way, the item may exist. Without a decision the record of it has to stay.
-        defer { if let item, contents.items.look({ $0.standing(of: item) }) == nil { inbox.drops.treatAsMissing(id) } }
-        let added = try add(copyOf: reader, during: call) { new in
-            try inbox.beginAccepting(id, receipt: receipt, as: new)
-            item = new
+        let added: AddReport
+        do {
+            added = try add(copyOf: reader, during: call) { new in
+                try inbox.beginAccepting(id, receipt: receipt, as: new)
+                item = new
+            }
+        } catch {
+            if let item { try giveUpAccepting(id, as: item, in: inbox) }
+            throw error
         }
         report.added += added.added
         report.bytes += added.bytes
         try inbox.finishAccepting([id, receipt])
         announceGone(id, receipt: receipt)
+    }
+
+    private func giveUpAccepting(_ drop: ItemID, as item: ItemID, in inbox: Inbox) throws {
+        switch contents.items.look({ $0.standing(of: item) }) {
+        // The partner removed the ID before the item existed, which would later pass for an acceptance.
+        case .removed: try inbox.finishAccepting([])
+        // The item's file may be in place all the same. Until that is decided, the record of it has to stay.
+        case nil: inbox.drops.treatAsMissing(drop)
+        default: break
+        }
     }
 }

@@ -73,6 +73,22 @@ extension Host {
         }
     }
 
+    /// In a strict safe the partner can work out the ID that the item will have.
+    @Test func aDropOutlivesTheRemovalOfItsItemBeforeThatExists() throws {
+        try withCouple(items: [], options: SafeOptions(isStrict: true)) { couple throws in
+            try couple.ana.drop("ticket-700")
+            try couple.visit { visit throws in
+                try visit.prepareAdding(1, during: visit.conversation.call)
+                let session = visit.connection.session
+                let twin = ItemID(high: session.newItemID(by: session.role, counter: 0).high, low: 1)
+                try visit.contents.remove([twin], announcing: true)
+                #expect(code { try visit.acceptDrops(cancellation: Cancellation()) } != nil)
+            }
+            try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
+            #expect(try couple.names() == ["ticket-700"])
+        }
+    }
+
     @Test func thePartnerCannotRemoveMyDrop() throws {
         try withCouple(items: []) { couple throws in
             try couple.ana.drop("ticket-700")
