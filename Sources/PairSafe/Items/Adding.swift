@@ -124,7 +124,7 @@ final class Adding {
         let (namesakes, name) = contents.catalog.namesakes(of: source.name)
         if let same = try namesakes.first(where: { try $0.size == file.status.size && hasSameContent($0.id, as: file) })
         {
-            if notesOriginals { originals.append(Original(source: source, item: same.id)) }
+            if notesOriginals { originals.append(Original(source: source, file: file.status.identity, item: same.id)) }
             report.duplicates += 1
             return call.attendant.noticeDuplicate(source.name)
         }
@@ -132,7 +132,7 @@ final class Adding {
         let listing = file.listing(named: name, added: call.scheduler.date, by: visit.safe.side)
         try visit.prepareAdding(sourcesLeft + 1, during: call)
         let entry = try encrypt(file, as: listing)
-        if notesOriginals { originals.append(Original(source: source, item: entry.id)) }
+        if notesOriginals { originals.append(Original(source: source, file: file.status.identity, item: entry.id)) }
         staged.append((entry, listing))
         stagedStems.insert(stem)
         stagedBytes += entry.size

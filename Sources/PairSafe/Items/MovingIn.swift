@@ -5,6 +5,7 @@ import PairSafeSystem
 /// A file, and the item that should now hold its content.
 struct Original {
     let source: SourceWalk.Source
+    let file: FileStatus.Identity
     let item: ItemID
 
     var isGone: Bool {
@@ -43,13 +44,15 @@ extension Visit {
             .verifying, on: meter, items: originals.count, total: originals.reduce(0) { $0 + $1.source.size })
         defer { tally.finish() }
         let ids = originals.map(\.item)
+        var deleted: Set<FileStatus.Identity> = []
         for (index, original) in originals.enumerated() {
             try prepareReading(ids, at: index, during: call)
             defer { tally.advance(by: original.source.size) }
             // The person may have named one file twice.
-            if original.isGone { continue }
+            if deleted.contains(original.file), original.isGone { continue }
             do {
                 try delete(original, call: call)
+                deleted.insert(original.file)
                 report.deleted += 1
             } catch let fault as Unusable {
                 report.skipped += 1

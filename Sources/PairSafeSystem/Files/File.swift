@@ -5,6 +5,11 @@ import Glibc
 package struct FileStatus: Equatable, Sendable {
     package enum Kind: Sendable { case regular, folder, link, pipe, other }
 
+    package struct Identity: Hashable, Sendable {
+        let device: UInt
+        let inode: UInt
+    }
+
     package let kind: Kind
     package let isBlockDevice: Bool
     package let size: Int
@@ -37,7 +42,9 @@ package struct FileStatus: Equatable, Sendable {
         (size, modifiedSeconds, modifiedNanoseconds) == (other.size, other.modifiedSeconds, other.modifiedNanoseconds)
     }
 
-    package func isSameFile(as other: FileStatus) -> Bool { device == other.device && inode == other.inode }
+    package var identity: Identity { Identity(device: device, inode: inode) }
+
+    package func isSameFile(as other: FileStatus) -> Bool { identity == other.identity }
 }
 
 /// An open file descriptor, closed with its last reference.

@@ -1,3 +1,4 @@
+import Glibc
 import PairSafe
 import PairSafeSystem
 import Testing
@@ -57,6 +58,20 @@ import Testing
                     #expect([report.added, report.deleted, report.skipped] == [1, 1, 0])
                 }
                 #expect(left.isEmpty && !couple.ana.notices.contains("not-moved"))
+            }
+        }
+    }
+
+    @Test func anOriginalThatWentElsewhereMeanwhileIsNamed() throws {
+        try withCouple(items: []) { couple throws in
+            try couple.visit { visit throws in
+                let left = try withFiles(["a-10"]) { paths in
+                    let path = String(decoding: paths[0], as: UTF8.self)
+                    couple.ana.drive.whenOpened = { rename(path, path + ".moved") }
+                    let report = try visit.moveIn(paths, cancellation: Cancellation())
+                    #expect([report.added, report.deleted, report.skipped] == [1, 0, 1])
+                }
+                #expect(left == ["a-10.moved"] && couple.ana.notices.contains("not-moved"))
             }
         }
     }
