@@ -143,6 +143,7 @@ final class Replicator {
         let removals = items.look { $0.withTwins(entries.filter(\.isRemoval).map(\.id)) }
         if !removals.isEmpty {
             try hooks.vet(entries.filter(\.isRemoval))
+            try items.checkCount(partnerRemoving: removals)
             let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }
             try items.rescueWatched(among: removals)
             if let remove = hooks.remove { try remove(removals) } else { try items.remove(removals) }

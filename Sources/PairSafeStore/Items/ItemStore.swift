@@ -78,10 +78,24 @@ package final class ItemStore: Sendable {
         try index.withLock { try capacity.check($0, newItems: items - replacing, newEntries: items + records) }
     }
 
+    /// Throws unless there are rows left for these removals of the partner's. Our own are never refused.
+    package func checkCount(partnerRemoving ids: [ItemID]) throws {
+        try index.withLock { index in
+            // What merely counts as removed has no row yet.
+            let rowless = Set(ids).count {
+                index.records[$0] == nil && [nil, .removed].contains(index.standing(of: $0))
+            }
+            try capacity.ofBothSides.check(index, newItems: 0, newEntries: rowless)
+        }
+    }
+
     /// Records that the partner holds these items.
     package func note(_ entries: [Entry]) throws {
         try change { ledger in
-            let unknown = look { index in entries.filter { index.standing(of: $0.id) == nil } }
+            var seen: Set<ItemID> = []
+            let unknown = look { index in
+                entries.filter { index.standing(of: $0.id) == nil && seen.insert($0.id).inserted }
+            }
             guard !unknown.isEmpty else { return }
             let items = unknown.count { !$0.id.isRecord }
             try index.withLock { try capacity.ofBothSides.check($0, newItems: items, newEntries: unknown.count) }
@@ -125,13 +139,9 @@ package final class ItemStore: Sendable {
     @discardableResult
     package func remove(_ ids: [ItemID]) throws -> [Entry] {
         try change { ledger in
-            let removals = try index.withLock { index in
-                let fresh = Set(index.withTwins(ids)).filter { index.records[$0]?.standing != .removed }.sorted()
-                // Only the partner's removals can need a new row. What merely counts as removed has none yet.
-                let unknown = fresh.count { [nil, .removed].contains(index.standing(of: $0)) }
-                try capacity.ofBothSides.check(index, newItems: 0, newEntries: unknown)
-                return fresh.map(Entry.init(removing:))
-            }
+            let removals = look { index in
+                Set(index.withTwins(ids)).filter { index.records[$0]?.standing != .removed }.sorted()
+            }.map(Entry.init(removing:))
             try deleteShards(naming: removals.map(\.id).filter { id in look { $0.knows(id) } })
             try record(removals, as: .removed, in: &ledger)
             for removal in removals {

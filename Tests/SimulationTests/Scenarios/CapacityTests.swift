@@ -1,7 +1,8 @@
-import PairSafe
 import PairSafeCrypto
 import PairSafeStore
 import Testing
+
+@testable import PairSafe
 
 /// Safes with room for three items, and for six entries.
 @Suite struct CapacityTests {
@@ -77,19 +78,44 @@ import Testing
     }
 
     /// Records of a removed item, and items whose IDs start as its did, count as removed before they have a row.
-    @Test(arguments: [false, true]) func removalsOfWhatCountsAsRemovedAreBoundedToo(areRecords: Bool) throws {
+    @Test(arguments: [false, true]) func thePartnersRemovalsAreBoundedAndOursAreNot(areRecords: Bool) throws {
+        func id(_ number: UInt32) -> ItemID {
+            areRecords && number > 0
+                ? ItemID(recordOf: 7, kind: RecordKind.listed[0], rank: number << 16)
+                : ItemID(high: 7, low: UInt64(number))
+        }
         try withSmallSafe(holding: []) { couple throws in
-            try couple.ana.run { run in
-                let store = try run.machine().store
-                let items = try store.items(of: store.state.safes[0].id)
-                func id(_ number: UInt32) -> ItemID {
-                    areRecords
-                        ? ItemID(recordOf: 7, kind: RecordKind.listed[0], rank: number << 16)
-                        : ItemID(high: 7, low: UInt64(number))
+            var removed: UInt32 = 0
+            let failure = code {
+                try couple.visit { visit throws in
+                    while removed < 20 {
+                        try visit.contents.remove([id(removed)], announcing: true)
+                        try visit.sync()
+                        removed += 1
+                    }
                 }
-                try items.remove([ItemID(high: 7, low: 0)] + (1...11).map(id))
-                #expect(code { try items.remove([id(12)]) } == "limit")
             }
+            #expect(failure == "locked" && removed == 12 && couple.ben.notices.contains("limit"))
+            let own = try couple.ben.run { run in
+                let store = try run.machine().store
+                return try store.items(of: store.state.safes[0].id).remove([id(50)])
+            }
+            #expect(own.count == 1)
+        }
+    }
+
+    @Test func anEntryThatIsAnnouncedManyTimesTakesOneLineOfTheLedger() throws {
+        try withSmallSafe(holding: []) { couple throws in
+            let growth = try couple.ana.run { run in
+                let store = try run.machine().store
+                let (items, ledger) = (try store.items(of: store.state.safes[0].id), couple.ana.files(in: "/ledger")[0])
+                return try [1, 5].map { copies in
+                    let before = ledger.node.bytes.count
+                    try items.note(Array(repeating: Entry(id: .random(), size: 900), count: copies))
+                    return ledger.node.bytes.count - before
+                }
+            }
+            #expect(growth[0] > 0 && growth[0] == growth[1])
         }
     }
 
