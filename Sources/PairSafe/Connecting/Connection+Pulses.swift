@@ -4,7 +4,7 @@ import PairSafeSystem
 extension Connection {
     /// Returns once the connection is over. Only an open safe needs pulses: no stall of a working stream uses up the
     /// patience of any other connection.
-    func exchangePulses(over path: any DatagramPath, on scheduler: any Scheduler) {
+    func exchangePulses(over path: any DatagramPath) {
         let (outgoing, incoming) = (PulseCipher(key: session.sendingKey), PulseCipher(key: session.receivingKey))
         var arrived: Pulse?
         while true {

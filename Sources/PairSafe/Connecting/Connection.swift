@@ -36,8 +36,8 @@ final class Connection: Sendable {
     }
 
     let session: Session
+    let scheduler: any Scheduler
     private let stream: any ByteStream
-    private let scheduler: any Scheduler
     private let state: Monitor<State>
 
     init(stream: any ByteStream, session: Session, on scheduler: any Scheduler) {
@@ -70,7 +70,7 @@ final class Connection: Sendable {
             state.datagrams = stream.openDatagramPath()
             return state.datagrams
         }
-        if let datagrams { scheduler.spawn("pulse") { self.exchangePulses(over: datagrams, on: self.scheduler) } }
+        if let datagrams { scheduler.spawn("pulse") { self.exchangePulses(over: datagrams) } }
     }
 
     /// Nil, without running `step`, once the connection is over.

@@ -56,5 +56,4 @@ package struct BackupHeader: Sendable {
         guard areEqual(keys.check, check) else { throw BackupError.wrongSecret }
         return keys
     }
-
 }

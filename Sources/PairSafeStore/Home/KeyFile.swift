@@ -31,10 +31,7 @@ package struct KeyFile {
     package init(parsing bytes: [UInt8]) throws(StoreError) {
         self = try StoredFile.key.parse(bytes) { reader in
             let file = try KeyFile(from: &reader)
-            guard try reader.bytes(Digest.size) == Digest.of(Array(bytes[..<(bytes.count - Digest.size)]))
-            else {
-                throw EncodingFault()
-            }
+            guard try reader.bytes(Digest.size) == Digest.of(bytes.dropLast(Digest.size)) else { throw EncodingFault() }
             return file
         }
     }

@@ -9,10 +9,10 @@ package final class ItemStore: Sendable {
 
     /// True if part of the ledger could not be read when the store was opened.
     package let wasLedgerDamaged: Bool
-    package let capacity: Capacity
     let disk: any Disk
     let room: DiskRoom
     let folder: String
+    private let capacity: Capacity
     private let scheduler: any Scheduler
     private let lock: HomeLock?
     private let key: LedgerKey
@@ -22,8 +22,7 @@ package final class ItemStore: Sendable {
 
     init(
         disk: any Disk, folder: String, key: LedgerKey, hasTwins: Bool = true, capacity: Capacity = .standard,
-        lock: HomeLock?,
-        on scheduler: any Scheduler
+        lock: HomeLock?, on scheduler: any Scheduler
     ) throws {
         self.capacity = capacity
         self.disk = disk
