@@ -118,6 +118,7 @@ def test_items_of_every_epoch_and_the_log_survive_a_move(world, partners):
     assert read_tree(world.folder / "out") == STOCK | later
 
 
+@pytest.mark.unsanitized("a confined decoder")
 def test_viewing_and_browsing_read_only_what_is_shown(partners):
     colours = {"a-red": RED, "b-green": GREEN}
     album = {f"album/{name}": plain(colour) for name, colour in colours.items()}
