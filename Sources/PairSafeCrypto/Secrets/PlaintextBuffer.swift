@@ -4,7 +4,7 @@ import CSodium
 package final class PlaintextBuffer {
     package let bytes: UnsafeMutableRawBufferPointer
 
-    /// A wider alignment goes through `memalign`, whose leftovers make the heap of glibc 2.36 grow with every buffer.
+    /// A wider alignment goes through `memalign`, which fragments the heap of glibc 2.36 as buffers come and go.
     package init(count: Int) { bytes = .allocate(byteCount: count, alignment: 16) }
 
     deinit {
