@@ -171,9 +171,12 @@ def test_the_lock_ends_a_command_and_what_it_left_running(couple, runs, command)
     wait_until(lambda: not is_running(pid))
 
 
-def test_a_ban_on_export_ends_a_command_that_has_stopped_reading(couple, runs):
+@pytest.mark.parametrize("size", [100, 1 << 20], ids=["all in the pipe", "more than the pipe holds"])
+def test_a_ban_on_export_ends_a_command_that_has_stopped_reading(couple, runs, size):
     anas, bens = runs
-    anas.send(f"export colosseum.jpg --to-command {quoted('head -c 1 > first; echo $$ > pid; exec sleep 600')}")
+    (couple[0].user_folder / "secret").write_bytes(bytes(size))
+    anas.do("add secret")
+    anas.send(f"export secret --to-command {quoted('head -c 1 > first; echo $$ > pid; exec sleep 600')}")
     file = couple[0].user_folder / "pid"
     wait_until(lambda: file.exists() and file.read_text())
     bens.do("policy export off")

@@ -38,12 +38,13 @@ extension Visit {
             let reader = try contents.reader(of: item)
             let ids = [ItemID(hex: item.id) ?? .none]
             try prepareReading(ids[...], during: call)
-            contents.log.note(.exported, by: .you, [(ids[0], item.name)])
-            try begin()
             func checkStillWanted() throws {
                 try call.cancellation.check()
                 try checkExportAllowed(since: bans)
             }
+            try checkStillWanted()
+            contents.log.note(.exported, by: .you, [(ids[0], item.name)])
+            try begin()
             try reader.stream { part, _ in
                 try checkStillWanted()
                 do {
@@ -141,6 +142,7 @@ private struct Exporting {
             seconds: reader.listing.modifiedSeconds, nanoseconds: reader.listing.modifiedNanoseconds)
         try writing {
             if flushesEach { try output.file.flush() }
+            try checkAllowed()
             try output.keep()
             if flushesEach { try folder.flush() }
         }

@@ -9,6 +9,8 @@ extension OpenSafe {
     /// Rises whenever either person turns export off, which ends every consent given before.
     package var exportBans: Int { visit.state.withLock { $0.consent.exportBans } }
 
+    package func checkExportAllowed(since bans: Int) throws { try visit.checkExportAllowed(since: bans) }
+
     /// `handler` runs once, at the lock or now, and must not block.
     package func whenLocked(_ handler: @escaping @Sendable () -> Void) { visit.lifetime.whenCancelled(handler) }
 

@@ -29,7 +29,7 @@ package final class CommandExporter: Sendable {
 
     /// Starts `command` only after the partner's yes. It learns nothing of the item but its content.
     package func export(_ item: Item, to command: [UInt8]) async throws -> Outcome {
-        let run = Monitor<Run?>(nil, on: SystemScheduler())
+        let (run, bans) = (Monitor<Run?>(nil, on: SystemScheduler()), safe.exportBans)
         do {
             try await safe.export(item) { [self] in
                 let started = try start(command)
@@ -46,7 +46,22 @@ package final class CommandExporter: Sendable {
             throw error
         }
         guard let process = run.withLock({ $0.take()?.process }) else { throw PairSafeError.commandInterrupted }
-        let outcome = await withTaskCancellationHandler {
+        let outcome = await outcome(of: process, unlessBannedSince: bans)
+        if Task.isCancelled || (safe.lockReason != nil && outcome.status != 0) {
+            throw PairSafeError.commandInterrupted
+        }
+        if outcome.status != 0 { try safe.checkExportAllowed(since: bans) }
+        return outcome
+    }
+
+    /// The end of the item, or all of a small one, may still lie unread in the pipe.
+    private func outcome(of process: TrustedProcess, unlessBannedSince bans: Int) async -> Outcome {
+        let watch = Task { [safe] in
+            while safe.exportBans == bans { try await Task.sleep(for: .milliseconds(50)) }
+            process.stop()
+        }
+        defer { watch.cancel() }
+        return await withTaskCancellationHandler {
             await withCheckedContinuation { continuation in
                 SystemScheduler().spawn("command") {
                     continuation.resume(returning: Outcome(status: process.wait(), output: process.output.bytes))
@@ -55,10 +70,6 @@ package final class CommandExporter: Sendable {
         } onCancel: {
             process.stop()
         }
-        if Task.isCancelled || (safe.lockReason != nil && outcome.status != 0) {
-            throw PairSafeError.commandInterrupted
-        }
-        return outcome
     }
 
     private func start(_ command: [UInt8]) throws -> Run {

@@ -17,13 +17,14 @@ final class Host {
     var timeout: Duration = .seconds(6)
     /// Nil leaves the question open.
     var answer: (Question) -> Answer? = { _ in .yes }
+    var react: (Event) -> Void = { _ in }
     var events: [Event] = []
 
     init(_ name: String, on lan: Lan) {
         self.name = name
         self.lan = lan
         // A test's answers often hold the couple, and so this host.
-        lan.world.atEnd.append { self.answer = { _ in nil } }
+        lan.world.atEnd.append { (self.answer, self.react) = ({ _ in nil }, { _ in }) }
     }
 
     var notices: [String] { events.compactMap { if case .notice(let code, _) = $0 { code } else { nil } } }
@@ -112,7 +113,11 @@ final class Run: Attendant, @unchecked Sendable {
         visit = nil
     }
 
-    func notify(_ event: Event) { if life.isAlive { life.host.events.append(event) } }
+    func notify(_ event: Event) {
+        guard life.isAlive else { return }
+        life.host.events.append(event)
+        life.host.react(event)
+    }
 
     func ask(_ question: Question, answered: @escaping @Sendable (Answer) -> Void) -> @Sendable () -> Void {
         life.world.start("person") { [life] in

@@ -9,10 +9,17 @@ extension Visit {
 /// Gives `body` the paths of real files, and returns the names of those that it left.
 @discardableResult
 func withFiles(_ names: [String], _ body: ([[UInt8]]) throws -> Void) throws -> [String] {
+    try withFolder { folder in
+        for name in names { try Data(content(of: name)).write(to: folder.appendingPathComponent(name)) }
+        try body(names.map { Array(folder.appendingPathComponent($0).path.utf8) })
+    }
+}
+
+/// Gives `body` a real, empty folder, and returns the names of what it left there.
+func withFolder(_ body: (URL) throws -> Void) throws -> [String] {
     let folder = FileManager.default.temporaryDirectory.appendingPathComponent(UUID().uuidString)
     try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
     defer { try? FileManager.default.removeItem(at: folder) }
-    for name in names { try Data(content(of: name)).write(to: folder.appendingPathComponent(name)) }
-    try body(names.map { Array(folder.appendingPathComponent($0).path.utf8) })
+    try body(folder)
     return try FileManager.default.contentsOfDirectory(atPath: folder.path).sorted()
 }
