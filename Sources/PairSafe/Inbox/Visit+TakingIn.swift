@@ -63,22 +63,13 @@ extension Visit {
                 item = new
             }
         } catch {
-            if let item { try giveUpAccepting(id, as: item, in: inbox) }
+            // The item's file may be in place all the same. Until that is decided, the record of it has to stay.
+            if let item, contents.items.look({ $0.standing(of: item) }) == nil { inbox.drops.treatAsMissing(id) }
             throw error
         }
         report.added += added.added
         report.bytes += added.bytes
         try inbox.finishAccepting([id, receipt])
         announceGone(id, receipt: receipt)
-    }
-
-    private func giveUpAccepting(_ drop: ItemID, as item: ItemID, in inbox: Inbox) throws {
-        switch contents.items.look({ $0.standing(of: item) }) {
-        // The partner removed the ID before the item existed, which would later pass for an acceptance.
-        case .removed: try inbox.finishAccepting([])
-        // The item's file may be in place all the same. Until that is decided, the record of it has to stay.
-        case nil: inbox.drops.treatAsMissing(drop)
-        default: break
-        }
     }
 }

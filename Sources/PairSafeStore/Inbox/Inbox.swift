@@ -23,8 +23,8 @@ package struct Inbox: Sendable {
                 try (0..<3).map { _ in try reader.identifier() }
             }
         }
-        // A note is only the partner's word that there is such an item.
-        guard let ids, try ![nil, .noted].contains(items().look({ $0.standing(of: ids[2]) })) else {
+        // The partner can note or remove an ID under which no item ever existed.
+        guard let ids, try [.held, .missing].contains(items().look({ $0.standing(of: ids[2]) })) else {
             try finishAccepting([])
             return
         }
@@ -49,7 +49,7 @@ package struct Inbox: Sendable {
         return seal
     }
 
-    /// Call before `item` is committed. From then on, the drop goes if and only if that item came to exist.
+    /// Call before `item` is committed. From then on, the drop goes if and only if the safe holds that item.
     package func beginAccepting(_ drop: ItemID, receipt: ItemID, as item: ItemID) throws {
         let prefix = StoredFile.accepting.prefix
         let file = prefix + key.seal(drop.bytes + receipt.bytes + item.bytes, header: prefix)

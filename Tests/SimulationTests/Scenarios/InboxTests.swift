@@ -44,10 +44,11 @@ extension Host {
                 _ = (dropper.result(), partner.result())
                 wasStruck = dropper.life.wasStruck
                 couple.ana.drive.isFull = false
-                let removed = try couple.ana.run { run in
-                    let machine = try run.machine()
-                    let items = try machine.store.items(of: machine.store.state.safes[0].id)
-                    return try items.remove(items.look { $0.ids(.held) }).count
+                var removed = 0
+                try couple.visit { visit throws in
+                    try visit.sync()
+                    removed = try visit.items().count
+                    try visit.remove(visit.items(), cancellation: Cancellation())
                 }
                 try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
                 #expect(try removed + couple.names().count == 1, "step \(step)")
@@ -57,7 +58,7 @@ extension Host {
         #expect(step > 20)
     }
 
-    @Test func aDropOutlivesThePartnersClaimToHoldItsItem() throws {
+    @Test(arguments: [false, true]) func aDropOutlivesThePartnersWordOnItsItem(isRemoval: Bool) throws {
         try withCouple(items: []) { couple throws in
             try couple.ana.drop("ticket-700")
             let item = ItemID.random()
@@ -67,7 +68,9 @@ extension Host {
             }
             try couple.ana.run { run in
                 let store = try run.machine().store
-                try store.items(of: store.state.safes[0].id).note([Entry(id: item, size: 900)])
+                let items = try store.items(of: store.state.safes[0].id)
+                try items.note([Entry(id: item, size: 900)])
+                if isRemoval { try items.remove([item]) }
             }
             #expect(try couple.ana.inbox { inbox, _, _ in inbox.ids.count } == 1)
         }
