@@ -76,7 +76,7 @@ final class Refill {
     }
 
     private func commit() throws {
-        try items.note(staged)
+        try items.note(staged, from: .ownCopy)
         counts.restored += try items.commit(staged).count { !$0.id.isRecord }
         try items.keepAsRecovered(stagedRemoved)
         (staged, stagedRemoved, stagedBytes) = ([], [], 0)

@@ -140,17 +140,18 @@ final class Replicator {
 
     private func learn(_ entries: [Entry]) throws {
         let entries = hooks.admits.map { entries.filter($0) } ?? entries
+        let source: Capacity.Source = mode == .receivingMove ? .ownCopy : .partner
         let removals = items.look { $0.withTwins(entries.filter(\.isRemoval).map(\.id)) }
         if !removals.isEmpty {
             try hooks.vet(entries.filter(\.isRemoval))
-            try items.checkCount(partnerRemoving: removals)
+            try items.checkCount(removing: removals, from: source)
             let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }
             try items.rescueWatched(among: removals)
             if let remove = hooks.remove { try remove(removals) } else { try items.remove(removals) }
             removed += held
         }
         let offered = entries.filter { !$0.isRemoval && !$0.isOversizeRecord }
-        if mode != .closed { try items.note(offered) }
+        if mode != .closed { try items.note(offered, from: source) }
         try hooks.vet(offered)
         let standings = items.look { index in offered.map { index.standing(of: $0.id) } }
         deferred += zip(offered, standings).count { !$0.id.isRecord && $1 == nil }

@@ -77,27 +77,27 @@ package final class ItemStore: Sendable {
         try index.withLock { try capacity.check($0, newItems: items - replacing, newEntries: items + records) }
     }
 
-    /// Throws unless there are rows left for these removals of the partner's. Our own are never refused.
-    package func checkCount(partnerRemoving ids: [ItemID]) throws {
+    /// Throws unless there are rows left for these removals. Those that this machine makes are never refused.
+    package func checkCount(removing ids: [ItemID], from source: Capacity.Source) throws {
         try index.withLock { index in
             // What merely counts as removed has no row yet.
             let rowless = Set(ids).count {
                 index.records[$0] == nil && [nil, .removed].contains(index.standing(of: $0))
             }
-            try capacity.ofBothSides.check(index, newItems: 0, newEntries: rowless)
+            try capacity.accepted(from: source).check(index, newItems: 0, newEntries: rowless)
         }
     }
 
-    /// Records that the partner holds these items.
-    package func note(_ entries: [Entry]) throws {
+    /// Records that `source` holds these items.
+    package func note(_ entries: [Entry], from source: Capacity.Source = .partner) throws {
         try change { ledger in
             var seen: Set<ItemID> = []
             let unknown = look { index in
                 entries.filter { index.standing(of: $0.id) == nil && seen.insert($0.id).inserted }
             }
             guard !unknown.isEmpty else { return }
-            let items = unknown.count { !$0.id.isRecord }
-            try index.withLock { try capacity.ofBothSides.check($0, newItems: items, newEntries: unknown.count) }
+            let (items, accepted) = (unknown.count { !$0.id.isRecord }, capacity.accepted(from: source))
+            try index.withLock { try accepted.check($0, newItems: items, newEntries: unknown.count) }
             try record(unknown, as: .noted, in: &ledger)
         }
     }

@@ -101,6 +101,9 @@ import Testing
                 return try store.items(of: store.state.safes[0].id).remove([id(50)])
             }
             #expect(own.count == 1)
+            let new = Host("ben", on: couple.lan)
+            new.capacity = couple.ben.capacity
+            #expect(try couple.move(couple.ben, to: new).safes().count == 1)
         }
     }
 
