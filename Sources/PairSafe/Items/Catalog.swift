@@ -77,23 +77,35 @@ final class Catalog: Sendable {
     }
 
     func items(inTrash: Bool = false) -> [Item] {
-        let items = look { state in
-            var items: [Item] = (inTrash ? [] : state.damaged).map {
-                Item(
-                    id: $0.hex, name: Shelves.damagedName($0), size: 0, modified: 0, added: 0, isMine: false,
-                    isDamaged: true)
+        var sorter = look { state in
+            var sorter = NameSorter<Row>(expecting: inTrash ? 0 : state.listings.count + state.damaged.count)
+            for id in inTrash ? [] : state.damaged {
+                sorter.add(Row(id: id, isDamaged: true), named: Shelves.damagedName(id))
             }
-            if !inTrash { items.reserveCapacity(items.count + state.listings.count) }
             let hasAlbums = state.arrangement.hasAlbums
             state.forEach(inTrash: inTrash) { id, name, listing in
-                items.append(
-                    Item(
-                        id: id.hex, name: name, size: listing.size, modified: listing.modifiedSeconds,
-                        added: listing.added, isMine: listing.adder == side, isDamaged: false,
-                        albums: hasAlbums ? state.arrangement.albums(of: id) : []))
+                let row = Row(
+                    id: id, size: listing.size, modified: listing.modifiedSeconds, added: listing.added,
+                    isMine: listing.adder == side, albums: hasAlbums ? state.arrangement.albums(of: id) : [])
+                sorter.add(row, named: name)
             }
-            return items
+            return sorter
         }
-        return items.sorted(byBytes: \.name)
+        return sorter.takeSorted { row, name in
+            Item(
+                id: row.id.hex, name: name, size: row.size, modified: row.modified, added: row.added,
+                isMine: row.isMine, isDamaged: row.isDamaged, albums: row.albums)
+        }
     }
+}
+
+/// An `Item` before its name and the text of its ID are allocated.
+private struct Row {
+    let id: ItemID
+    var size: Int = 0
+    var modified: Int64 = 0
+    var added: Int64 = 0
+    var isMine: Bool = false
+    var isDamaged: Bool = false
+    var albums: [[UInt8]] = []
 }

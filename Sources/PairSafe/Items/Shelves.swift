@@ -25,12 +25,13 @@ struct Shelves {
     func family(of name: [UInt8]) -> [Shown] { shown(families[ItemName.stem(name)] ?? []) }
 
     func forEach(inTrash: Bool, _ take: (ItemID, [UInt8], Listing) -> Void) {
-        for family in (inTrash ? trashedFamilies : families).values {
-            if family.count == 1, let listing = listings[family[0]] {
-                take(family[0], arrangement.name(of: family[0]) ?? listing.name, listing)
-            } else {
-                for (id, name, listing) in shown(family) { take(id, name, listing) }
-            }
+        let grouped = inTrash ? Array(trashedFamilies.values) : families.values.filter { $0.count > 1 }
+        for family in grouped { for (id, name, listing) in shown(family) { take(id, name, listing) } }
+        guard !inTrash else { return }
+        // Reaching the others through their families would miss the cache three times for each.
+        let taken = Set(grouped.joined())
+        for (id, listing) in listings where !taken.contains(id) && arrangement.trashed(id) == nil {
+            take(id, arrangement.name(of: id) ?? listing.name, listing)
         }
     }
 

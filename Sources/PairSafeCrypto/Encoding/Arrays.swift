@@ -5,24 +5,6 @@ extension Array {
     package func pieces(of size: Int) -> [[Element]] {
         stride(from: 0, to: count, by: size).map { Array(self[$0..<Swift.min($0 + size, count)]) }
     }
-
-    /// Sorts places in one flat copy of the keys, since moving large elements about is what makes a sort slow.
-    package func sorted(byBytes key: (Element) -> [UInt8]) -> [Element] {
-        var keys: [UInt8] = [0]
-        let places = enumerated().map { index, element in
-            let bytes = key(element)
-            keys += bytes
-            return (index: index, start: keys.count - bytes.count, count: bytes.count)
-        }
-        defer { keys.wipe() }
-        return keys.withUnsafeBytes { keys in
-            guard let base = keys.baseAddress else { return [] }
-            return places.sorted { left, right in
-                let order = memcmp(base + left.start, base + right.start, Swift.min(left.count, right.count))
-                return order == 0 ? left.count < right.count : order < 0
-            }.map { self[$0.index] }
-        }
-    }
 }
 
 extension ArraySlice {
