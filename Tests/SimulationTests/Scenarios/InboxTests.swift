@@ -31,7 +31,8 @@ extension Host {
 
 @Suite struct InboxTests {
     /// The item is removed wherever it exists after the mishap, so that skipping a duplicate cannot hide a second one.
-    @Test(arguments: [Mishap.kill, .powerCut, .fullDisk]) func aDropBecomesExactlyOneItem(_ mishap: Mishap) throws {
+    @Test(arguments: [Mishap.kill, .powerCut, .fullDisk], [false, true])
+    func aDropBecomesExactlyOneItem(_ mishap: Mishap, removesWhileClosed: Bool) throws {
         var (step, wasStruck) = (0, true)
         while wasStruck {
             step += 1
@@ -45,10 +46,17 @@ extension Host {
                 wasStruck = dropper.life.wasStruck
                 couple.ana.drive.isFull = false
                 var removed = 0
-                try couple.visit { visit throws in
-                    try visit.sync()
-                    removed = try visit.items().count
-                    try visit.remove(visit.items(), cancellation: Cancellation())
+                if removesWhileClosed {
+                    removed = try couple.ana.run { run in
+                        let machine = try run.machine()
+                        return try machine.remove(ids: Array(run.heldItems()), from: Machine(machine).safes[0])
+                    }
+                } else {
+                    try couple.visit { visit throws in
+                        try visit.sync()
+                        removed = try visit.items().count
+                        try visit.remove(visit.items(), cancellation: Cancellation())
+                    }
                 }
                 try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
                 #expect(try removed + couple.names().count == 1, "step \(step)")
