@@ -13,9 +13,7 @@ extension MachineCore {
     package func remove(ids texts: [String], from safe: SafeInfo) throws -> Int {
         try occupied {
             let safeID = try store.state.safe(safe).id
-            // An acceptance that was cut short can be finished only while its item is held. A full disk must not
-            // stand in the way of a removal.
-            if store.hasDrops(in: safeID) { _ = try? store.inbox(of: safeID) }
+            store.finishAcceptingDrop(in: safeID)
             let items = try store.items(of: safeID)
             let known = items.look { $0.records.filter { $1.standing != .removed }.keys }
             let ids = try texts.map { text in

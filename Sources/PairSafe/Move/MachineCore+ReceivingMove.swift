@@ -93,6 +93,7 @@ extension MachineCore {
         }
         try store.update { $0.adopt(safe) }
 
+        store.finishAcceptingDrop(in: safe.id)
         let items = try store.items(of: safe.id)
         try receiveLog(into: items, in: conversation)
         var damaged = try fetchAll(into: items, of: safe, in: conversation, meter: meter)

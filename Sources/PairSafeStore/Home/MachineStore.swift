@@ -101,6 +101,12 @@ package final class MachineStore: Sendable {
         return try Inbox(drops: drops, key: key) { try items(of: safe) }
     }
 
+    /// Call before removing items without the inbox at hand: an acceptance that was cut short can be finished only
+    /// while its item is held. A failure is ignored, so that a full disk does not stand in the way of a removal.
+    package func finishAcceptingDrop(in safe: SafeID) {
+        if hasDrops(in: safe) { _ = try? inbox(of: safe) }
+    }
+
     package func hasDrops(in safe: SafeID) -> Bool {
         (try? disk.namesIfPresent(in: "\(folder(of: safe))/\(Inbox.folderName)/items").isEmpty) == false
     }

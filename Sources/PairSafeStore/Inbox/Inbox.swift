@@ -23,8 +23,9 @@ package struct Inbox: Sendable {
                 try (0..<3).map { _ in try reader.identifier() }
             }
         }
-        // The partner can note or remove an ID under which no item ever existed.
-        guard let ids, try [.held, .missing].contains(items().look({ $0.standing(of: ids[2]) })) else {
+        // The partner can note or remove an ID under which no item ever existed, and if the item's file is missing,
+        // the drop may be the last copy.
+        guard let ids, try items().look({ $0.standing(of: ids[2]) }) == .held else {
             try finishAccepting([])
             return
         }

@@ -27,6 +27,16 @@ extension Host {
             return try body(machine.store.inbox(of: safe.id), safe, machine.halves(of: safe)[0].half)
         }
     }
+
+    /// Leaves a drop as a crash would, just after it became the safe's only item. Returns that item.
+    fileprivate func stopWhileAccepting(_ name: String) throws -> ItemID {
+        let item = try #require(run { try $0.heldItems() }.first.flatMap(ItemID.init(hex:)))
+        try drop(name)
+        try inbox { inbox, _, half in
+            try inbox.beginAccepting(inbox.ids[0], receipt: DropSeal.receipt(for: inbox.ids[0], half: half), as: item)
+        }
+        return item
+    }
 }
 
 @Suite struct InboxTests {
@@ -81,6 +91,31 @@ extension Host {
                 if isRemoval { try items.remove([item]) }
             }
             #expect(try couple.ana.inbox { inbox, _, _ in inbox.ids.count } == 1)
+        }
+    }
+
+    @Test func aDropOutlivesTheLossOfItsItemsFile() throws {
+        try withCouple(items: ["ticket-700"]) { couple throws in
+            let item = try couple.ana.stopWhileAccepting("ticket-700")
+            let (folder, name) = try couple.ana.drive.place(couple.ana.files(in: item.hex)[0].path)
+            couple.ana.drive.change((folder, name, nil))
+            #expect(try couple.ana.inbox { inbox, _, _ in inbox.ids.count } == 1)
+            try couple.visit { try $0.acceptDrops(cancellation: Cancellation()) }
+            #expect(try couple.names() == ["ticket-700"])
+        }
+    }
+
+    @Test func aRemovalThatComesWithAMoveDoesNotBringTheDropBack() throws {
+        try withCouple(items: ["ticket-700"]) { couple throws in
+            let other = try couple.move(couple.ana.copy())
+            let item = try couple.ana.stopWhileAccepting("ticket-700")
+            _ = try other.run { run in
+                let machine = try run.machine()
+                return try machine.remove(ids: [item.hex], from: Machine(machine).safes[0])
+            }
+            _ = try couple.move(other, to: couple.ana)
+            #expect(try couple.ana.run { try $0.heldItems() }.isEmpty)
+            #expect(try couple.ana.inbox { inbox, _, _ in inbox.ids }.isEmpty)
         }
     }
 
