@@ -19,7 +19,9 @@ from .primitives import TAG_SIZE, decrypt, equal, hkdf, sha256, unseal
 from .state import Epoch, Partner, Safe, Tombstone, sealed_key
 
 MAGIC = b"PSAFEBAK"
+NEWEST_VERSION = 2
 PART_LIMIT = 1 << 20
+INBOX_REMOVALS_LIMIT = 4096
 
 
 class Lock(IntEnum):
@@ -96,7 +98,7 @@ class Backup:
 
     def _unlock(self, secret: Callable[[str], bytes]) -> None:
         reader = Reader(disk.read_start(self.path, 128))
-        reader.prefix(MAGIC)
+        self._version = reader.prefix(MAGIC, NEWEST_VERSION)
         cost = Cost.read(reader) if reader.code(Lock) == Lock.PASSPHRASE else None
         salt = reader.take(16) if cost else b""
         reader.take(32)
@@ -134,6 +136,8 @@ class Backup:
             self._halves[safe.id, epoch.tag] = half
         self.safes.append(safe)
         self._contents |= {(safe.id, folder): Contents() for folder in Folder}
+        if self._version >= 2:
+            self._contents[safe.id, Folder.INBOX].removed.update(reader.each(INBOX_REMOVALS_LIMIT, Reader.id))
 
     def _read_contents(self, offset: int) -> int:
         kind, body = self._head(offset)

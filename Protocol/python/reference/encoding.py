@@ -9,8 +9,6 @@ from .errors import Malformed, require
 T = TypeVar("T")
 Code = TypeVar("Code", bound=IntEnum)
 
-VERSION = 1
-
 
 class Role(IntEnum):
     INITIATOR = 1
@@ -62,8 +60,8 @@ def padded(value: bytes, multiple: int) -> bytes:
     return value + bytes(-len(value) % multiple)
 
 
-def prefix(magic: bytes) -> bytes:
-    return magic + u16(VERSION)
+def prefix(magic: bytes, version: int = 1) -> bytes:
+    return magic + u16(version)
 
 
 class Reader:
@@ -150,8 +148,10 @@ class Reader:
         self.end()
         return value
 
-    def prefix(self, magic: bytes) -> None:
+    def prefix(self, magic: bytes, newest: int = 1) -> int:
+        """Returns the version. Each kind of file counts its own, and every one up to the newest is read."""
         require(self.take(8) == magic, f"it does not start with {magic.decode()}")
         version = self.u16()
-        require(version <= VERSION, f"it was made by a newer pairsafe, in format {version}; this reads {VERSION}")
-        require(version == VERSION, "its version is 0")
+        require(version <= newest, f"it was made by a newer pairsafe, in format {version}; this reads up to {newest}")
+        require(version > 0, "its version is 0")
+        return version

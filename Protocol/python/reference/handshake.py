@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
-from .encoding import VERSION, Role, label, prefix, u8
+from .encoding import Role, label, prefix, u8
 from .errors import CutOff, Refused, require
 from .primitives import hkdf, sha256, x25519, x25519_public
 
 MAGIC = b"pairsafe"
+VERSION = 1
 HELLO_SIZE = 27
 WORD_LIST = Path(__file__).resolve().parents[3] / "Wordlist" / "Wordlist.swift"
 
@@ -79,14 +80,14 @@ def read_exactly(connection: socket.socket, count: int) -> bytes:
 def shake_hands(connection: socket.socket, role: Role, intent: Intent) -> Session:
     connection.settimeout(5)
     secret, instance = os.urandom(32), os.urandom(16)
-    hello, public = prefix(MAGIC) + u8(intent) + instance, x25519_public(secret)
+    hello, public = prefix(MAGIC, VERSION) + u8(intent) + instance, x25519_public(secret)
 
     def receive_hello() -> bytes:
         start = read_exactly(connection, 10)
         require(start[:8] == MAGIC, "it is not pairsafe")
         if (version := int.from_bytes(start[8:])) != VERSION:
             if role == Role.RESPONDER:
-                connection.sendall(prefix(MAGIC))
+                connection.sendall(prefix(MAGIC, VERSION))
             raise Refused(f"The other machine speaks protocol version {version}, and this program version {VERSION}.")
         rest = read_exactly(connection, 49)
         if rest[0] != intent:

@@ -73,9 +73,11 @@ class Rescue:
         }
         for damage in sorted({side.damage for sides in self._sides.values() for side in sides if side.damage}):
             report_loss(damage)
-        members = self._members(Folder.SAFE)
-        held_records = (each for each in members if records.is_record(each) and self._copies(Folder.SAFE, each))
-        self._records = records.counting(held_records)
+        # The records of each place, the highest first.
+        self._records: dict[bytes, list[bytes]] = {}
+        for member in reversed(self._members(Folder.SAFE)):
+            if records.is_record(member) and self._copies(Folder.SAFE, member):
+                self._records.setdefault(member[:12], []).append(member)
 
         kept: list[Item] = []
         trashed: list[Item] = []
@@ -113,7 +115,8 @@ class Rescue:
                 self._report_loss(f"Item {item.hex()} of {self._name} is lost: {failure}.")
 
     def _payload(self, item: Item, kind: int) -> bytes | None:
-        if record := self._records.get(records.place(item.id, kind)):
+        """From the highest record that opens, so that a stray file hides no real one."""
+        for record in self._records.get(records.place(item.id, kind), []):
             for stored in self._copies(Folder.SAFE, record):
                 with suppress(Malformed):
                     return records.payload(record, item.id, stored, self._halves.keys)
