@@ -9,6 +9,9 @@ RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath
 # One build serves the fuzzers, which need its coverage counters, and "make sanitize".
 SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-tables-only \
 	-Xswiftc -sanitize-coverage=edge,trace-cmp,inline-8bit-counters,pc-table
+# Every commit that was released, in full. "make compatibility" runs each against the present program.
+RELEASED_COMMITS := e6ba4f0ecf1b856fb4d4491df4ed0d6629d6a36b
+RELEASED_PROGRAMS := $(RELEASED_COMMITS:%=.build/released/%/pairsafe)
 FUZZ := .build/fuzz
 FUZZ_SECONDS ?= 600
 
@@ -20,7 +23,7 @@ TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: build demo test lint unit-test end-to-end-test model example slow-test reach fuzz sanitize soak bench bench-scale
-.PHONY: deb install uninstall clean
+.PHONY: compatibility released deb install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
@@ -60,6 +63,18 @@ unit-test:
 end-to-end-test: $(PROGRAM)
 	@Scripts/install-packages.sh test
 	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) --numprocesses 3 -k "$${ONLY:-}"
+
+# ONLY=word works here too.
+compatibility: $(PROGRAM) $(RELEASED_PROGRAMS)
+	@Scripts/install-packages.sh test
+	$(PYTHON) -m pytest Tests/EndToEnd/test_released*.py --program=$(PROGRAM) $(RELEASED_PROGRAMS:%=--released=%) \
+		--numprocesses 3 -k "$${ONLY:-}"
+
+released: $(RELEASED_PROGRAMS)
+
+# A commit never changes, so this has no prerequisite and is built once.
+.build/released/%/pairsafe:
+	Scripts/build-released.sh $* $@
 
 model:
 	@Scripts/install-packages.sh test

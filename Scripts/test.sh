@@ -21,7 +21,9 @@ stages lint model fuzz example unit-test &>"$log" &
 others=$!
 trap 'kill "$others" 2>/dev/null || true' EXIT
 status=0
-stages build end-to-end-test || status=1
+# The released programs are built first: tests that keep time can bear one build beside them, but not two.
+stages released || status=1
+stages build end-to-end-test compatibility || status=1
 echo "Waiting for the other stages; $log shows how far they are."
 wait "$others" || status=1
 cat "$log"

@@ -13,8 +13,10 @@ from .terminal import Terminal
 
 
 class Machine:
-    def __init__(self, world, label, host):
+    def __init__(self, world, label, host, program):
         self.world = world
+        # Setting another is an upgrade: the home stays as it is.
+        self.program = program
         self.label = label
         self._launcher = world.lan.launcher(host) if world.lan else []
         self.folder = world.folder / label
@@ -42,7 +44,7 @@ class Machine:
 
     def _command(self, arguments):
         print(f"{self.label} $ pairsafe", *arguments)
-        return [*self._launcher, self.world.program, *map(str, arguments)]
+        return [*self._launcher, self.program, *map(str, arguments)]
 
     def start(self, *arguments):
         command = self._command([*arguments, "--json", "--passphrase-file", self.passphrase_file])
@@ -108,9 +110,9 @@ class World:
         self.cleanup.close()
         assert not (reports := sanitizer.reports(self.folder)), reports
 
-    def machine(self, label, host=None):
-        """A machine that has never run the program."""
-        machine = Machine(self, label, host)
+    def machine(self, label, host=None, program=None):
+        """A machine that has never run the program, which is the world's unless another is given."""
+        machine = Machine(self, label, host, program or self.program)
         machine.user_folder.mkdir(parents=True)
         machine.passphrase_file.write_text(f"what only {label} remembers\n")
         return machine
@@ -121,7 +123,7 @@ class World:
         return machine
 
     def copy(self, original, label=None, host=None):
-        machine = Machine(self, label or original.label, host)
+        machine = Machine(self, label or original.label, host, original.program)
         shutil.copytree(original.folder, machine.folder)
         return machine
 
