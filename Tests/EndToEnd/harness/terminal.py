@@ -12,7 +12,7 @@ import pyte
 from .run import PATIENCE
 
 ROWS, COLUMNS = 50, 160
-CONTROL_C, CONTROL_D, CONTROL_Z = "\x03", "\x04", "\x1a"
+CONTROL_C, CONTROL_D, CONTROL_Z, ESCAPE = "\x03", "\x04", "\x1a", "\x1b"
 
 
 class Screen(pyte.Screen):
