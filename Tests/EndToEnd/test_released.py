@@ -1,7 +1,7 @@
 """Everyday use between the present program and a released one, with each in each role."""
 
 import pytest
-from harness.couple import SAFE, export, meet, opened, pair, quoted, succeed, visit
+from harness.couple import SAFE, export, meet, opened, pair, part, quoted, succeed, visit
 from harness.files import MIB, STOCK, digests, flip_a_bit, noise, read_tree, write_large, write_tree
 from harness.keys import set_cost
 from harness.run import Status, select
@@ -52,11 +52,18 @@ def test_a_partner_who_only_opens_is_asked_to_create(mixed_couple):
     succeed([anas, bens])
 
 
-def test_names_that_differ_in_case_make_a_safe_on_both_machines_or_on_neither(mixed_couple):
-    ana, ben = mixed_couple
-    statuses = {run.finish() for run in meet(ana, "create family", ben, "create Family")}
-    assert statuses in ({Status.DONE}, {Status.REFUSED})
-    assert ana.safes() == ben.safes()
+@pytest.mark.parametrize(("ours", "theirs"), [("family", "Family"), ("Family", "family")])
+def test_after_names_that_differ_in_case_only_the_released_partner_starts_again(world, new_and_old, ours, theirs):
+    new, old = new_and_old
+    listen, connect = world.routes()
+    news = new.start("create", ours, *listen)
+    old.start("create", theirs, *connect).failure(Status.REFUSED)
+    assert "Going on with Family" in news.expect("notice", code="name-differs")["message"]
+    olds = old.start("create", "Family", *connect)
+    for run in news, olds:
+        run.expect("opened", safe="Family")
+    part([news, olds])
+    assert new.safes() == old.safes() == {SAFE: "ready", "Family": "ready"}
 
 
 @each_kind
