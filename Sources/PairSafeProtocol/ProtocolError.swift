@@ -6,6 +6,8 @@ package enum ProtocolError: Error, Equatable {
     case otherIntent
     case brokenCommitment
     case weakKey
+    /// The other machine has our own identity key: one home is a copy of the other.
+    case sameIdentity
     case malformed
     case outOfTurn
     case oversize

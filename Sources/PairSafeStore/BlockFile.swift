@@ -12,21 +12,21 @@ struct BlockFile {
     static func block(_ sealed: [UInt8]) -> [UInt8] { marker + ByteWriter.build { $0.field(sealed) } }
 
     /// Offers each block to `accept`, which says whether it was good. Returns the end of the last good one, and
-    /// whether anything unreadable lay before that.
-    func scan(accept: ([UInt8]) -> Bool) throws -> (end: Int, hasGaps: Bool) {
-        var (end, offset, badBlocks, hasGaps) = (StoredFile.prefixSize, StoredFile.prefixSize, 0, false)
+    /// the end of the last unreadable bytes before that, or 0.
+    func scan(accept: ([UInt8]) -> Bool) throws -> (end: Int, lastGapEnd: Int) {
+        var (end, offset, badBlocks, lastGapEnd) = (StoredFile.prefixSize, StoredFile.prefixSize, 0, 0)
         while badBlocks < Self.mostBadBlocks, let start = try nextMarker(from: offset) {
             let body = start + Self.marker.count + 2
             let length = try read(2, at: body - 2).reduce(0) { $0 << 8 | Int($1) }
             let sealed = try read(length, at: body)
             if sealed.count == length && accept(sealed) {
-                hasGaps = hasGaps || start != end
+                if start != end { lastGapEnd = start }
                 (offset, end) = (body + length, body + length)
             } else {
                 (offset, badBlocks) = (start + 1, badBlocks + 1)
             }
         }
-        return (end, hasGaps)
+        return (end, lastGapEnd)
     }
 
     /// A bad sector reads as zeros, so that it costs only the blocks that touch it.

@@ -45,13 +45,16 @@ extension Disk {
 
     /// Removes a folder of ours and all below it. Links are removed, never followed.
     func removeTree(_ folder: String) throws {
-        for name in try namesIfPresent(in: folder) {
-            let path = "\(folder)/\(name)"
-            do { try removeIfPresent(path) } catch let error as SystemError where error.isFolder {
-                try removeTree(path)
-            }
-        }
+        for name in try namesIfPresent(in: folder) { try removeWhateverIs(at: "\(folder)/\(name)") }
         try unlessMissing { try removeFolder(folder) }
+    }
+
+    func removeWhateverIs(at path: String) throws {
+        do {
+            try removeIfPresent(path)
+        } catch let error as SystemError where error.isFolder {
+            try removeTree(path)
+        }
     }
 }
 

@@ -4,6 +4,8 @@ import Glibc
 package struct SystemError: Error, Equatable, CustomStringConvertible {
     package let call: String
     package let code: Int32
+    /// The file in the home that the call was about, if any.
+    package var path: [UInt8]?
 
     package init(_ call: String, code: Int32) {
         self.call = call
@@ -15,7 +17,9 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
     package var isDiskFull: Bool { code == ENOSPC || code == EDQUOT }
     package var isFolder: Bool { code == EISDIR }
     package var isNotFolder: Bool { code == ENOTDIR }
-    package var isUnreadable: Bool { [EIO, EISDIR, ELOOP, ESPIPE].contains(code) }
+    package var isBadSector: Bool { code == EIO }
+    package var isForbidden: Bool { code == EACCES || code == EPERM }
+    package var isUnreadable: Bool { isForbidden || [EIO, EISDIR, ELOOP, ESPIPE].contains(code) }
 
     package var description: String { String(cString: strerror(code)) }
 }

@@ -44,7 +44,7 @@ private func script(_ lines: [String]) -> ScriptInput {
         #expect(input.ask(request).effects == [])
         #expect(input.ask(own).effects == [.answer(id: 2, .yes)])
         #expect(input.ask(own).effects == [.answer(id: 3, .no)])
-        #expect(input.end() == [.answer(id: 1, .no)])
+        #expect(input.end() == [.answer(id: 1, .undecided)])
     }
 
     @Test func aYesInAdvanceNeverAnswersThePartner() {
@@ -58,7 +58,7 @@ private func script(_ lines: [String]) -> ScriptInput {
         _ = input.end()
         #expect(
             (1...3).flatMap { _ in input.ask(own).effects } == [
-                .answer(id: 1, .no), .answer(id: 2, .yes), .answer(id: 3, .no),
+                .answer(id: 1, .undecided), .answer(id: 2, .yes), .answer(id: 3, .undecided),
             ])
     }
 

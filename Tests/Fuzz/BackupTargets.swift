@@ -17,9 +17,10 @@ extension Target {
         let safe = SafeRecord(id: id, name: "trip", partner: partner, rules: rules, side: .initiator, epoch: epoch)
         known.insert(safe)
         let manifest = BackupManifest(
-            of: known, safes: [BackupManifest.Safe(safe, halves: [(epoch, half)])], date: 0, isKeysOnly: false)
+            of: known, safes: [BackupManifest.Safe(safe, halves: [(epoch, half)], settledDrops: [fixedID(2)])], date: 0,
+            isKeysOnly: false)
 
-        let header = BackupHeader(for: key, salt: filler(32))
+        let header = BackupHeader(for: key, version: manifest.version, salt: filler(32))
         let keys = try header.keys(under: key)
         let contents: [BackupPartType] = [.removals, .log, .item]
         let parts = manifest.parts(key: keys.carry) + contents.map { (type: $0, body: id.bytes + filler(48)) }

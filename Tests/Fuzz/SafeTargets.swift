@@ -13,6 +13,29 @@ extension Target {
         }
     }
 
+    static func logMark() -> Target {
+        Target(
+            name: "log-mark",
+            seeds: [
+                ByteWriter.build {
+                    $0.size(10)
+                    $0.size(300)
+                } + filler(Checksum.size) + [1]
+            ]
+        ) { input in
+            let parsed = try ByteReader.parse(input[...], LogMarks.Mark.init(from:))
+            check(ByteWriter.build(parsed.write) == input, "a mark has one encoding")
+        }
+    }
+
+    static func addingPlan() -> Target {
+        let file = AddingPlans.File(name: bytes("Rome/a.jpg"), size: 700)
+        return Target(name: "adding-plan", seeds: [ByteWriter.build(file.write)]) { input in
+            let parsed = try ByteReader.parse(input[...], AddingPlans.File.init(from:))
+            check(ByteWriter.build(parsed.write) == input, "a line has one encoding")
+        }
+    }
+
     /// The input is a drop's ID and its two boxes, which a partner can sign whatever they hold.
     static func drop() throws -> Target {
         let (own, other, safe): (Half, Half, SafeID) = (fixedKey(1), fixedKey(2), fixedID(1))

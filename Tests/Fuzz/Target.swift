@@ -10,7 +10,8 @@ struct Target {
     static func all() throws -> [Target] {
         try [
             hello(), frames(), pulses(), channel(), messages(), records(), keyFile(), guardNote(), attempts(), state(),
-            ledger(), item(), half(), index(), thumbnail(), log(), drop(), sealedRecord(), filings(), prompt(),
+            ledger(), item(), half(), index(), thumbnail(), log(), logMark(), addingPlan(), drop(), sealedRecord(),
+            filings(), prompt(),
             script(), passphrase(), backup(), cards(),
         ] + media()
     }

@@ -87,7 +87,7 @@ struct PartnerTests {
 
     @Test func aReflectedIdentityOrProofIsRefused() throws {
         let own = IdentityExchange(session: sessions.ana, identity: ana, name: "ana")
-        #expect(try tell(own, own.opening).failedFinally(with: .weakKey))
+        #expect(try tell(own, own.opening).failedFinally(with: .sameIdentity))
         let introduction = IdentityExchange(session: sessions.ben, identity: ben, name: "ben").opening
         let proof = try tell(own, introduction).sent[1]
         #expect(try tell(own, introduction + [proof]).failedFinally(with: .badProof))

@@ -54,7 +54,25 @@ public struct Home: Sendable {
         try await admit(passphrase, pin: pin, for: nil)
     }
 
-    private func admit(_ passphrase: Passphrase, pin: PINSource, for command: String?) async throws -> Machine {
+    /// Like `unlock`, for a restore. If the state file is damaged or missing, it is set aside and the machine starts empty.
+    public func unlockForRestoring(_ passphrase: Passphrase, pin: PINSource = { _ in nil }, person: any Person)
+        async throws -> Machine
+    {
+        try await admit(passphrase, pin: pin, for: "restore") {
+            let text = "This machine's state file was damaged or missing, and has been set aside. Its items stay."
+            person.notify(.notice(code: "set-aside", message: text))
+        }
+    }
+
+    /// If the key file is damaged or missing, moves it and all that it would open into a new folder inside the home, so
+    /// that a backup can be restored. Returns that folder's name, or nil if there was no need.
+    public func setAsideIfKeyIsLost() async throws -> String? {
+        try await run { try DamagedHome(surroundings.home).setAsideIfKeyIsLost() }
+    }
+
+    private func admit(
+        _ passphrase: Passphrase, pin: PINSource, for command: String?, whenStateIsLost: (@Sendable () -> Void)? = nil
+    ) async throws -> Machine {
         var admission = try await run { try Admission.judging(passphrase.secret, at: surroundings.home) }
         var (wrongPINs, refusal) = (0, PairSafeError(GuardFault.pinNeeded))
         while admission.needsPIN {
@@ -66,10 +84,13 @@ public struct Home: Sendable {
             }
         }
         return Machine(
-            try await run { [admission] in try MachineCore(surroundings, admitted: admission, for: command) })
+            try await run { [admission] in
+                try MachineCore(surroundings, admitted: admission, for: command, whenStateIsLost: whenStateIsLost)
+            })
     }
 
     private func run<Value: Sendable>(_ work: @escaping @Sendable () throws -> Value) async throws -> Value {
-        try await blocking(on: surroundings.scheduler) { _ in try work() }
+        try ProcessProtection.enable()
+        return try await blocking(on: surroundings.scheduler) { _ in try work() }
     }
 }

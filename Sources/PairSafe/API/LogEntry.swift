@@ -4,6 +4,8 @@ public struct LogEntry: Equatable, Sendable {
     @nonexhaustive
     public enum Action: String, Sendable {
         case opened, added, read, exported, mounted, removed, rekeyed, renamed, trashed, restored
+        /// The partner was allowed to export, and their machine then said that it had written nothing.
+        case exportAllowed = "export-allowed"
     }
 
     /// Who can do it.
@@ -17,7 +19,7 @@ public struct LogEntry: Equatable, Sendable {
     /// When, by this machine's clock, in seconds since 1970.
     public let date: Int64
     /// What happened.
-    public let action: Action
+    public internal(set) var action: Action
     /// Who did it.
     public let actor: Actor
     /// The item's ID, if the entry is about one item.

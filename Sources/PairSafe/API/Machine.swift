@@ -96,8 +96,22 @@ public final class Machine: Sendable {
     }
 
     /// Shows a code, and takes in everything from the machine on which it is entered.
+    /// Partners then see this machine's name.
     public func receiveMove(via rendezvous: Rendezvous, person: any Person) async throws -> MoveReport {
         try await run(rendezvous, person) { try $0.receiveMove(call: $1) }
+    }
+
+    /// Without a name, a machine that has no partner yet takes that of the old one.
+    package func receiveMove(as name: String?, via rendezvous: Rendezvous, person: any Person) async throws
+        -> MoveReport
+    {
+        try await run(rendezvous, person) { core, call in
+            if let name {
+                try Home.checkName(name)
+                try core.store.update { $0.name = name }
+            }
+            return try core.receiveMove(takingName: name == nil, call: call)
+        }
     }
 
     /// Asks for the new machine's code, sends it everything, and then erases this machine's keys and files.

@@ -49,13 +49,17 @@ extension OpenSafe {
     /// Renames an album, or joins it to the one that has the new name. Returns how many items it had.
     @discardableResult
     public func renameAlbum(_ album: [UInt8], to name: [UInt8]) async throws -> Int {
-        try await run { try $0.file($0.members(of: album), into: name, outOf: album, cancellation: $1) }
+        try await run {
+            try $0.file($0.members(of: album, cancellation: $1), into: name, outOf: album, cancellation: $1)
+        }
     }
 
     /// Deletes an album, and leaves its items in the safe. Returns how many it had.
     @discardableResult
     public func deleteAlbum(_ album: [UInt8]) async throws -> Int {
-        try await run { try $0.file($0.members(of: album), into: nil, outOf: album, cancellation: $1) }
+        try await run {
+            try $0.file($0.members(of: album, cancellation: $1), into: nil, outOf: album, cancellation: $1)
+        }
     }
 
     /// Puts items in the trash, for both people. `items()` no longer lists them.

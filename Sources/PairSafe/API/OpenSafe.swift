@@ -32,7 +32,7 @@ public final class OpenSafe: Sendable {
         try await run { try $0.export(items, to: destination, cancellation: $1) }
     }
 
-    /// Removes items from both machines for good, without asking.
+    /// Removes items from both machines for good, without asking. It refuses if the partner has just moved one.
     public func remove(_ items: [Item]) async throws { try await run { try $0.remove(items, cancellation: $1) } }
 
     /// Returns once both machines hold the same set, durably.

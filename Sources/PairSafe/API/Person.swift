@@ -36,7 +36,7 @@ public struct Question: Equatable, Sendable {
         case cleanup
         /// Let existing safes follow a new pairing?
         case reattach
-        /// Add removed items from a backup again, as new ones?
+        /// Add removed items again, as new ones? A `no` to the partner deletes the copies that were kept of them.
         case restore
     }
 
@@ -72,6 +72,8 @@ public struct Question: Equatable, Sendable {
 @nonexhaustive
 public enum Answer: Equatable, Sendable {
     case yes, no
+    /// Nobody answered. It declines like `no`, but never counts as a decision to delete.
+    case undecided
     case choice(Int)
     case text(String)
 }

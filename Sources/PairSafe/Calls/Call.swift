@@ -24,12 +24,13 @@ package struct Call: Sendable {
     /// When a wait for a person that starts now ends.
     var deadline: Duration { scheduler.now + rendezvous.timeout }
 
-    /// No answer in time is a no.
+    /// No answer in time is `undecided`.
     func ask(_ question: Question, until deadline: Duration? = nil) throws -> Answer {
         let signal = Monitor((), on: scheduler)
         let open = OpenQuestion(question, to: attendant) { signal.update { _ in } }
         defer { open.withdraw() }
-        return try signal.wait(until: deadline ?? self.deadline, unless: cancellation) { _ in open.answer } ?? .no
+        return try signal.wait(until: deadline ?? self.deadline, unless: cancellation) { _ in open.answer }
+            ?? .undecided
     }
 }
 

@@ -24,7 +24,7 @@ extension PairSafeError {
             self.init(
                 .damaged, "damaged",
                 "This machine's \(file) file is damaged or missing. Nothing was changed. "
-                    + "Put back a copy of that file if you have one.")
+                    + "Put back a copy of that file, or run \"pairsafe restore FILE\" with a backup.")
         case .newerVersion(let file):
             self.init(
                 .damaged, "newer-version", "The \(file) file was made by a newer pairsafe. Update pairsafe to read it.")

@@ -32,9 +32,12 @@ extension PairSafeError {
                 .failed, "disk-full",
                 "The disk is full. Nothing was lost. Free at least 64 MiB and try again.")
         case let error as SystemError:
+            let file = error.path.map(readable) ?? "This machine's files"
+            let advice =
+                error.isForbidden
+                ? " Running pairsafe with sudo leaves such files; take the home back with \"sudo chown -R\"." : ""
             self.init(
-                .failed, "system", "This machine's files could not be used (\(error.call): \(error)). Nothing was lost."
-            )
+                .failed, "system", "\(file) could not be used (\(error.call): \(error)). Nothing was lost." + advice)
         case CryptoError.outOfMemory:
             self.init(
                 .failed, "out-of-memory", "Checking the passphrase needs 256 MiB of memory. Free some and try again.")
@@ -87,6 +90,11 @@ extension PairSafeError {
                     + "Update pairsafe where the number is lower.")
         case .wrongCode:
             self.init(.refused, "wrong-code", "The code did not match. Nothing was moved.")
+        case .sameIdentity:
+            self.init(
+                .refused, "same-home",
+                "The two machines are copies of one home, with the same keys. Nothing was changed. On the new machine, start from an empty folder, or name one with --home."
+            )
         case .wrongHalf, .badProof:
             self.init(
                 .refused, "bad-proof", "The other machine could not prove what it claimed, so it was turned away.")

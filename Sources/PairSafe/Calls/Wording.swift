@@ -35,3 +35,10 @@ private func brief(_ name: String) -> String {
     guard bytes.count > 64 else { return String(decoding: bytes, as: UTF8.self) }
     return String(decoding: bytes.prefix(20) + "...".utf8 + bytes.suffix(40), as: UTF8.self)
 }
+
+extension String {
+    /// True if a person would take the two for one name: they differ at most in case, and in the blanks around words.
+    package func isSpelledLike(_ other: String) -> Bool {
+        lowercased().split(whereSeparator: \.isWhitespace) == other.lowercased().split(whereSeparator: \.isWhitespace)
+    }
+}

@@ -4,6 +4,8 @@ import PairSafeSystem
 /// Checks the places where this machine's secrets lie or may come to lie. Needs no passphrase.
 package struct StorageChecks: Sendable {
     private static let comfortableRoom: Int = 1 << 30
+    /// That of a safe's drops, counted from the home.
+    private static let deepestFolder: Int = 5
 
     private let home: [UInt8]
 
@@ -41,13 +43,12 @@ package struct StorageChecks: Sendable {
             guard folder == home else {
                 return Finding(.permissions, .ok, "This machine is not set up yet; \(readable(home)) can be made.")
             }
-            for entry in try Folder.current.folder(home, followingLink: true).names() {
-                let path = home + [ItemName.separator] + entry
-                guard let inner = try? Rights(of: path), !inner.isOwn, let refusal = inner.refusal else { continue }
+            if let (path, refusal) = Self.firstUnusable(in: home, depth: 0) {
                 return Finding(
-                    .permissions, .problem, "\(readable(path)) belongs to another user: \(refusal).",
+                    .permissions, .problem, "\(readable(path)) cannot be used: \(refusal).",
                     advice: "Running pairsafe with sudo does that. Take the folder back with \"sudo chown -R\".")
             }
+
             let isSetUp = try Home(path: home).isSetUp()
             guard rights.isOwn, !rights.isOpenToOthers else {
                 return Finding(
@@ -62,6 +63,19 @@ package struct StorageChecks: Sendable {
                 .permissions, .problem, PairSafeError(explaining: error).message,
                 advice: "Check that \(name) is the folder you mean, and that its files are yours to read.")
         }
+    }
+
+    /// The first file or folder at any depth of the home that belongs to another user, or cannot be read.
+    private static func firstUnusable(in folder: [UInt8], depth: Int) -> (path: [UInt8], refusal: SystemError)? {
+        for name in (try? Folder.current.folder(folder, followingLink: depth == 0).names()) ?? [] {
+            let path = folder + [ItemName.separator] + name
+            guard let rights = try? Rights(of: path) else { continue }
+            if let refusal = rights.refusal, !rights.isOwn || refusal.isForbidden { return (path, refusal) }
+            if rights.isFolder, depth < deepestFolder, let found = firstUnusable(in: path, depth: depth + 1) {
+                return found
+            }
+        }
+        return nil
     }
 
     /// Nil if the folder cannot be opened, which the check of permissions has said.

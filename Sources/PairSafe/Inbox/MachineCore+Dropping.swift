@@ -9,6 +9,7 @@ extension MachineCore {
             let walk = try SourceWalk(paths, in: surroundings, call: call)
             let total = walk.sources.reduce(0) { $0 + $1.size }
             try dropper.checkRoom(files: walk.sources.count, bytes: total)
+            try dropper.inbox.drops.checkRoom(for: walk.sources)
             var tally = Tally(.adding, on: ProgressMeter(call), items: walk.sources.count, total: total)
             defer { tally.finish() }
             var report = AddReport(skipped: walk.skipped)
@@ -79,12 +80,16 @@ private struct Dropper {
         safe = try machine.store.state.safe(info)
         guard safe.standing != .closed else { throw PairSafeError.closed(info.name, by: info.partner) }
         // With two epochs it is not known which halves will last, and a drop for the others could never be read.
-        guard safe.standing == .ready, safe.epochs.count == 1, let only = try machine.halves(of: safe).first else {
+        let lasting = safe.epochs.filter { [safe] in !Reminder.abandoned($0, of: safe.id, in: machine.store).isSet }
+        guard safe.standing == .ready, lasting.count == 1,
+            let only = try machine.halves(of: safe).first(where: { $0.epoch == lasting[0] })
+        else {
             throw PairSafeError(
                 .failed, "unfinished",
                 "Creating, moving or rekeying \(safe.name) was interrupted. Open it together once. Nothing was dropped."
             )
         }
+
         (epoch, half) = only
         inbox = try machine.store.inbox(of: safe.id)
         load = inbox.load

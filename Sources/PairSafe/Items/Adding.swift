@@ -59,6 +59,29 @@ final class Adding {
     }
 
     func run() throws -> AddReport {
+        let plans = AddingPlans(of: contents.items)
+        // An add that fits must not fail for want of room for its plan.
+        let plan = try? visit.keys.logKeys().first.map {
+            try plans.begin(walk.sources.map { .init(name: $0.name, size: $0.size) }, key: $0)
+        }
+        do {
+            try addAll()
+            if let plan { try? plans.finish(plan) }
+            return report
+        } catch {
+            let isLocked = visit.lockReason != nil
+            if let plan, !isLocked { try? plans.finish(plan) }
+            let missing = walk.sources.count - report.added - report.duplicates - (report.skipped - walk.skipped)
+            if missing > 0, isLocked || report.added > 0 {
+                let lack = UnfinishedAdds.lack(missing, of: walk.sources.count)
+                call.attendant.notice("partly-added", "The add was cut short, and \(lack). \(UnfinishedAdds.advice)")
+            }
+            throw error
+        }
+    }
+
+    private func addAll() throws {
+        try visit.catchUp(during: call)
         let suspects = try checkRoom()
         do {
             try visit.prepareReading(suspects[...], during: call)
@@ -78,12 +101,8 @@ final class Adding {
                 if isCommitDue { try startCommit() }
             }
             try commit()
-            return report
         } catch {
             try? commit()
-            if report.added > 0 {
-                call.attendant.notice("partly-added", "\(counted(report.added, "item")) had been added by then.")
-            }
             throw error
         }
     }
@@ -98,9 +117,7 @@ final class Adding {
             return alike.isEmpty
         }
         try contents.items.checkCount(adding: fresh.count)
-        let needed = fresh.reduce(0) { $0 + ItemFormat.storedSize(content: $1.size, sealedListSize: $1.name.count) }
-        let spare = try contents.items.spareBytes()
-        guard needed == 0 || needed <= spare else { throw StoreError.noRoom(missing: needed - spare) }
+        try contents.items.checkRoom(for: fresh)
         return suspects
     }
 
@@ -144,6 +161,9 @@ final class Adding {
             try call.cancellation.check()
             advance(by: count)
         } written: { part in
+            // With the ciphertext of an item that never comes to exist, the partner could announce its ID as their own
+            // and be given its part.
+            guard !visit.keys.isStrict else { return }
             if part.offset == 0 { visit.state.withLock { _ = $0.forwarded.insert(part.entry.id) } }
             forwarder.forward(part)
         }

@@ -15,7 +15,13 @@ final class Catalog: Sendable {
     var revision: Int { state.withLock { $0.revision } }
 
     var totals: (items: Int, bytes: Int) {
-        state.withLock { ($0.listings.count + $0.damaged.count, $0.listings.values.reduce(0) { $0 + $1.size }) }
+        look { state in
+            let earlier = state.replaced.reduce(0) { $0 + (state.listings[$1]?.size ?? 0) }
+            return (
+                state.listings.count + state.damaged.count - state.replaced.count,
+                state.listings.values.reduce(0) { $0 + $1.size } - earlier
+            )
+        }
     }
 
     func look<Value>(_ body: (Shelves) throws -> Value) rethrows -> Value { try state.withLock { try body($0) } }
@@ -26,6 +32,8 @@ final class Catalog: Sendable {
     func insert(_ record: ListedRecord, arrived: Int64) { state.withLock { $0.insert(record, arrived: arrived) } }
 
     func forget(records ids: [ItemID]) { state.withLock { state in for id in ids { state.forget(record: id) } } }
+
+    func forget(items ids: [ItemID]) { state.withLock { state in for id in ids { state.forget(item: id) } } }
 
     func reserve(_ count: Int) { state.withLock { $0.reserve(count) } }
 

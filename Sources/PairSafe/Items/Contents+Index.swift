@@ -6,12 +6,16 @@ extension Contents {
     private static let fewestWorthIndexing: Int = 1000
 
     /// Fills the catalog: from the index where that knows an item or a record, and otherwise from its own file.
-    func load() throws {
+    /// Returns those that could not be read.
+    func load() throws -> [ItemID] {
         let held = listedIDs
+        var unread: [ItemID] = []
+        func read(_ id: ItemID) throws { if try !(id.isRecord ? list(record: id) : list(id)) { unread.append(id) } }
         catalog.reserve(items.look(\.itemCount))
         guard held.count >= Self.fewestWorthIndexing else {
-            for id in held { try id.isRecord ? list(record: id) : list(id) }
-            return unindexed.withLock { $0 = held.count }
+            try held.forEach(read)
+            unindexed.withLock { $0 = held.count }
+            return unread
         }
         for (shard, ids) in Dictionary(grouping: held, by: ItemStore.shard).sorted(by: { $0.key < $1.key }) {
             let cached = items.contents(ofShard: shard, key: try keys.indexKey())
@@ -24,12 +28,13 @@ extension Contents {
                 } else if let record = records[id] {
                     list(record)
                 } else {
-                    try id.isRecord ? list(record: id) : list(id)
+                    try read(id)
                     isStale = true
                 }
             }
             if isStale { store(ids, inShard: shard) }
         }
+        return unread
     }
 
     /// True once the safe has grown by an eighth, which keeps the work of rewriting the index linear.

@@ -20,7 +20,8 @@ final class Contents: Sendable {
     let derivedRevision: Monitor<Int>
     /// How many items and records have come since the index was written.
     let unindexed: Monitor<Int>
-    private let unacknowledged: Monitor<Set<ItemID>>
+    let sharing: Monitor<Sharing>
+    let attendant: any Attendant
 
     init(items: ItemStore, keys: OpenKeys, side: Role, conversation: Conversation) throws {
         let scheduler = conversation.call.scheduler
@@ -33,19 +34,18 @@ final class Contents: Sendable {
         changing = Monitor((), on: scheduler)
         writing = Monitor((), on: scheduler)
         arranging = Monitor((), on: scheduler)
-        partnersDoings = Monitor([:], on: scheduler)
+        partnersDoings = Monitor(Doings(), on: scheduler)
         derivedRevision = Monitor(0, on: scheduler)
         unindexed = Monitor(0, on: scheduler)
-        unacknowledged = Monitor([], on: scheduler)
+        sharing = Monitor(Sharing(), on: scheduler)
+        attendant = conversation.call.attendant
         do {
-            try load()
+            try StraySweep(contents: self).run(around: load)
             if keys.isStrict { try? log.catchUp(on: catalog.listings(of: items.look { $0.ids(.held) })) }
         } catch  where connection.end != nil {
             // The safe did open, and has locked already. The visit reports that.
         }
     }
-
-    var unacknowledgedCount: Int { unacknowledged.withLock { $0.count } }
 
     func reader(of id: ItemID) throws -> ItemReader { try ItemReader(id, file: items.open(id), keys: keys) }
 
@@ -73,7 +73,7 @@ final class Contents: Sendable {
             for (entry, listing) in added where kept.contains(entry.id) { catalog.insert(entry.id, listing) }
             try? keys.withRing { $0.release(added.map(\.entry.id)) }
             log.note(.added, by: .you, catalog.named(entries.map(\.id)))
-            unacknowledged.withLock { $0.formUnion(entries.map(\.id)) }
+            sharing.withLock { $0.noteLacked(entries) }
             unindexed.withLock { $0 += entries.count }
             announce(entries)
             listRecords(arrivingWith: entries.map(\.id))
@@ -88,29 +88,49 @@ final class Contents: Sendable {
 
     /// Announcing an item back is what tells its sender that it is durable here.
     func commitArrivals(_ staged: [Entry]) throws -> [Entry] {
+        let staged = try RecordGate(contents: self).admit(staged)
         try items.flushStaged(staged)
         return try changing.withLock { _ in
             let fresh = items.look { index in staged.map(\.id).filter { index.standing(of: $0) == .noted } }
+            let hidden = catalog.look(\.replaced)
+            RecordGate(contents: self).tellOfOverruledChanges(by: staged)
             let entries = try items.commitFlushed(staged)
             let ids = entries.map(\.id)
             for id in ids where !id.isRecord && (try? list(id)) == nil { catalog.insert(id, nil) }
             log.note(.added, by: .partner, catalog.named(fresh))
             listRecords(arrivingWith: ids)
+            catalog.look { shelves in
+                partnersDoings.withLock { $0.note(arrivals: fresh, in: shelves, replacedBefore: hidden) }
+            }
             unindexed.withLock { $0 += entries.count { !$0.id.isRecord || !$0.id.recordKind.isDerived } }
             announce(entries)
             return entries
         }
     }
 
-    func remove(_ ids: [ItemID], announcing: Bool) throws {
+    func remove(_ ids: [ItemID], announcing: Bool) throws { try remove(announcing: announcing) { ids } }
+
+    /// No change comes between `choose` and the removal of what it returns.
+    func remove(announcing: Bool, by actor: LogEntry.Actor? = nil, choose: () throws -> [ItemID]) throws {
         try changing.withLock { _ in
+            let ids = try choose()
             let records = items.look { index in ids.filter { $0.isRecord && index.standing(of: $0) == .held } }
             let removals = try items.remove(ids)
-            log.note(.removed, by: announcing ? .you : .partner, catalog.currentlyNamed(removals.map(\.id)))
+            log.note(.removed, by: actor ?? (announcing ? .you : .partner), catalog.currentlyNamed(removals.map(\.id)))
             catalog.remove(removals.map(\.id).filter { !$0.isRecord })
             catalog.forget(records: records)
-            unacknowledged.withLock { $0.subtract(removals.lazy.map(\.id)) }
+            sharing.withLock { $0.noteSettled(removals) }
             if announcing { announce(removals) }
+        }
+    }
+
+    /// Deletes damaged files on this machine alone. A later comparison fetches them, should the partner have them.
+    func giveUp(_ ids: [ItemID]) throws {
+        try changing.withLock { _ in
+            catalog.forget(
+                records: items.look { index in ids.filter { $0.isRecord && index.standing(of: $0) == .held } })
+            catalog.forget(items: ids.filter { !$0.isRecord })
+            try items.forget(ids)
         }
     }
 
@@ -120,17 +140,18 @@ final class Contents: Sendable {
         guard isClash != true else { throw ProtocolError.outOfTurn }
     }
 
-    func acknowledge(_ entries: [Entry]) { unacknowledged.withLock { $0.subtract(entries.lazy.map(\.id)) } }
-
     /// No change is half announced while `body` runs.
     func withAnnouncedFingerprint(_ body: (Fingerprint) -> Void) {
         changing.withLock { _ in body(items.look(\.fingerprint)) }
     }
 
-    func list(_ id: ItemID) throws {
+    /// Returns false if the item is damaged.
+    @discardableResult
+    func list(_ id: ItemID) throws -> Bool {
         var listing: Listing?
         _ = try survivesReading { listing = try reader(of: id).listing }
         catalog.insert(id, listing)
+        return listing != nil
     }
 
     func announce(_ entries: [Entry]) {

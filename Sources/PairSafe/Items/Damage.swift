@@ -15,6 +15,25 @@ func survivesReading(_ read: () throws -> Void) throws -> Bool {
     }
 }
 
+/// Unlike `survivesReading`, this is about the bytes alone: a file that could not be read may be a good one.
+func failsToAuthenticate(_ read: () throws -> Void) throws -> Bool {
+    var wasRead = true
+    let isWhole = try survivesReading {
+        do {
+            try read()
+        } catch let error as SystemError {
+            wasRead = !error.isForbidden && !error.isBadSector
+            throw error
+        }
+    }
+    return !isWhole && wasRead
+}
+
+extension ItemStore {
+    /// What to say, in place of "damaged", of a file that this machine's user may not read.
+    func refusalMessage(for id: ItemID) -> String? { refusal(toRead: id).map { PairSafeError(explaining: $0).message } }
+}
+
 extension ItemID {
     var described: String { "\(isRecord ? "record" : "item") \(hex)" }
 }

@@ -13,11 +13,17 @@ extension Visit {
                 throw PairSafeError(
                     .failed, "bad-destination", "\(readable(destination)) is not a folder. Nothing was exported.")
             }
-            let bytes = try requestExport(of: items, during: call)
+            let (bytes, number) = try requestExport(of: items, during: call)
+            var exported: [Logbook.Named] = []
+            defer {
+                contents.log.note(.exported, by: .you, exported)
+                // The partner has logged their yes, and this tells them that nothing came of it.
+                if exported.isEmpty { connection.send(.withdraw(number)) }
+            }
             do {
                 var exporting = try Exporting(
                     visit: self, call: call, bans: bans, destination: destination, count: items.count, bytes: bytes)
-                return try exporting.run(items)
+                return try exporting.run(items, exported: &exported)
             } catch let error as SystemError {
                 throw PairSafeError(
                     .failed, error.isDiskFull ? "disk-full" : "bad-destination",
@@ -33,8 +39,12 @@ extension Visit {
     ) throws {
         try perform(cancellation) { call in
             let bans = try checkExportAllowed()
-            var tally = Tally(.exporting, on: meter, items: 1, total: try requestExport(of: [item], during: call))
-            defer { tally.finish() }
+            let (bytes, number) = try requestExport(of: [item], during: call)
+            var (tally, hasBegun) = (Tally(.exporting, on: meter, items: 1, total: bytes), false)
+            defer {
+                tally.finish()
+                if !hasBegun { connection.send(.withdraw(number)) }
+            }
             let reader = try contents.reader(of: item)
             let ids = [ItemID(hex: item.id) ?? .none]
             try prepareReading(ids[...], during: call)
@@ -44,6 +54,7 @@ extension Visit {
             }
             try checkStillWanted()
             contents.log.note(.exported, by: .you, [(ids[0], item.name)])
+            hasBegun = true
             try begin()
             try reader.stream { part, _ in
                 try checkStillWanted()
@@ -58,12 +69,11 @@ extension Visit {
         }
     }
 
-    /// Returns the items' size, once the partner has agreed.
-    private func requestExport(of items: [Item], during call: Call) throws -> Int {
+    /// Returns the items' size and the request's number, once the partner has agreed.
+    private func requestExport(of items: [Item], during call: Call) throws -> (bytes: Int, number: UInt32) {
         let bytes = items.reduce(0) { $0 + $1.size }
         let first = items.prefix(Request.mostItemsNamed).compactMap { ItemID(hex: $0.id) }
-        try request(.export(count: items.count, bytes: bytes, first: first), during: call)
-        return bytes
+        return (bytes, try request(.export(count: items.count, bytes: bytes, first: first), during: call))
     }
 }
 
@@ -90,11 +100,10 @@ private struct Exporting {
     }
 
     /// The files are durable on return, since people remove an item once they have exported it.
-    mutating func run(_ items: [Item]) throws -> ExportReport {
+    mutating func run(_ items: [Item], exported: inout [Logbook.Named]) throws -> ExportReport {
         defer { tally.finish() }
         paths = ExportPaths(items)
-        var exported: [Logbook.Named] = []
-        defer { visit.contents.log.note(.exported, by: .you, exported) }
+
         let ids = items.map { ItemID(hex: $0.id) ?? .none }
         for (index, item) in items.enumerated() {
             try visit.prepareReading(ids, at: index, during: call)
@@ -103,8 +112,10 @@ private struct Exporting {
                     exported.append((ids[index], item.name))
                 } else {
                     report.damaged += 1
-                    call.attendant.notice(
-                        "damaged", "\(readable(item.name)) is damaged, and was not exported. Try \"verify --repair\".")
+                    let cause =
+                        visit.contents.items.refusalMessage(for: ids[index])
+                        ?? "It is damaged. Try \"verify --repair\"."
+                    call.attendant.notice("damaged", "\(readable(item.name)) was not exported. \(cause)")
                 }
             } catch let error as PairSafeError where error.code == "removed" || error.code == "no-part" {
                 report.skipped += 1

@@ -12,6 +12,10 @@ struct Shelves {
     /// Items whose names are alike but for a number. Those in the trash take no name from the others.
     private var families: [[UInt8]: [ItemID]] = [:]
     private var trashedFamilies: [[UInt8]: [ItemID]] = [:]
+    /// Earlier versions of notes that are still here. They show nowhere, and go once both machines hold the new one.
+    private(set) var replaced: Set<ItemID> = []
+    /// The editions that name each earlier version, whether or not that is still here.
+    private(set) var successors: [ItemID: Set<ItemID>] = [:]
     private var isWiped: Bool = false
 
     static func damagedName(_ id: ItemID) -> [UInt8] { Array("damaged/\(id.hex)".utf8) }
@@ -24,12 +28,20 @@ struct Shelves {
 
     func family(of name: [UInt8]) -> [Shown] { shown(families[ItemName.stem(name)] ?? []) }
 
+    /// The items outside the trash whose own name is the same as this one's, and which so show with numbers.
+    func namesakes(of id: ItemID) -> [Shown] {
+        guard let name = name(of: id), let family = families[ItemName.stem(name)], family.count > 1, family.contains(id)
+        else { return [] }
+        let alike = shown(family).filter { self.name(of: $0.id) == name }
+        return alike.count > 1 ? alike : []
+    }
+
     func forEach(inTrash: Bool, _ take: (ItemID, [UInt8], Listing) -> Void) {
         let grouped = inTrash ? Array(trashedFamilies.values) : families.values.filter { $0.count > 1 }
         for family in grouped { for (id, name, listing) in shown(family) { take(id, name, listing) } }
         guard !inTrash else { return }
         // Reaching the others through their families would miss the cache three times for each.
-        let taken = Set(grouped.joined())
+        let taken = replaced.union(grouped.joined())
         for (id, listing) in listings where !taken.contains(id) && arrangement.trashed(id) == nil {
             take(id, arrangement.name(of: id) ?? listing.name, listing)
         }
@@ -52,17 +64,33 @@ struct Shelves {
     mutating func insert(_ record: ListedRecord, arrived: Int64) {
         forget(record: record.id)
         change(record.item) { $0.arrangement.insert(record, arrived: arrived) }
+        guard record.id.recordKind == .edition else { return }
+        for earlier in arrangement.predecessors(of: record.item) {
+            change(earlier) { $0.successors[earlier, default: []].insert(record.item) }
+        }
     }
 
     mutating func forget(record id: ItemID) {
-        if let item = arrangement.item(of: id) { change(item) { $0.arrangement.forget(record: id) } }
+        guard let item = arrangement.item(of: id) else { return }
+        for earlier in id.recordKind == .edition ? arrangement.predecessors(of: item) : [] {
+            change(earlier) { shelves in
+                shelves.successors[earlier]?.remove(item)
+                if shelves.successors[earlier]?.isEmpty == true { shelves.successors[earlier] = nil }
+            }
+        }
+        change(item) { $0.arrangement.forget(record: id) }
     }
 
-    mutating func remove(_ id: ItemID) {
+    /// Leaves the records, which may be those of a twin.
+    mutating func forget(item id: ItemID) {
         change(id) { shelves in
             shelves.damaged.remove(id)
             shelves.listings[id] = nil
         }
+    }
+
+    mutating func remove(_ id: ItemID) {
+        forget(item: id)
         for kind in RecordKind.listed { forget(record: ItemID(recordOf: id.high, kind: kind, rank: 0)) }
     }
 
@@ -81,11 +109,16 @@ struct Shelves {
             if family?.isEmpty == true { family = nil }
         }
         body(&self)
+        if successors[id] != nil, let size = listings[id]?.size, size <= Limits.noteBytes {
+            replaced.insert(id)
+        } else if !replaced.isEmpty {
+            replaced.remove(id)
+        }
         changeFamily(of: id) { if $0 == nil { $0 = [id] } else { $0?.append(id) } }
     }
 
     private mutating func changeFamily(of id: ItemID, _ body: (inout [ItemID]?) -> Void) {
-        guard let listing = listings[id] else { return }
+        guard let listing = listings[id], !replaced.contains(id) else { return }
         let stem = ItemName.stem(arrangement.name(of: id) ?? listing.name)
         if arrangement.trashed(id) == nil { body(&families[stem]) } else { body(&trashedFamilies[stem]) }
     }

@@ -85,6 +85,15 @@ struct SourceWalk {
     }
 }
 
+extension ItemStore {
+    /// Throws, with the room that all of them need, unless these files fit.
+    func checkRoom(for sources: [SourceWalk.Source]) throws {
+        let needed = sources.reduce(0) { $0 + ItemFormat.storedSize(content: $1.size, sealedListSize: $1.name.count) }
+        let spare = try spareBytes()
+        guard needed == 0 || needed <= spare else { throw StoreError.noRoom(missing: needed - spare) }
+    }
+}
+
 extension Attendant {
     func noticeSkipped(_ name: [UInt8], _ reason: String) { notice("skipped", "Skipped \(readable(name)): \(reason).") }
 }

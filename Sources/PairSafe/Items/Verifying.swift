@@ -7,6 +7,7 @@ extension Visit {
     /// A repair touches only a copy that failed here.
     package func verify(repair: Bool, cancellation: Cancellation) throws -> VerifyReport {
         try perform(cancellation) { call in
+            try catchUp(during: call)
             let ids = contents.items.look(\.storedIDs)
             let damaged = try findDamaged(among: ids, call: call)
             let mended = repair && !damaged.isEmpty ? try mend(damaged, call: call) : []
@@ -19,14 +20,25 @@ extension Visit {
                 if mended.contains(id) {
                     attendant.notice("repaired", "\(name) was mended from \(partner)'s copy.")
                 } else {
-                    attendant.notice("damaged", "\(name) is damaged or missing. \(advice)")
+                    let refusal = contents.items.refusalMessage(for: id).map { "\(name) cannot be read. \($0)" }
+                    attendant.notice("damaged", refusal ?? "\(name) is damaged or missing. \(advice)")
                 }
             }
-            if repair { try contents.giveUp(records: damaged.filter { $0.isRecord && !mended.contains($0) }) }
+            if repair { try contents.giveUp(damaged.filter { $0.isRecord && !mended.contains($0) }) }
             try sweepOrphans(repair: repair, call: call)
+            let isLogDamaged = try checkLog(repair: repair)
             return VerifyReport(
-                checked: ids.count { !$0.isRecord }, repaired: mended.count, damaged: damaged.count - mended.count)
+                checked: ids.count { !$0.isRecord }, repaired: mended.count,
+                damaged: damaged.count - mended.count + (isLogDamaged ? 1 : 0))
         }
+    }
+
+    /// Nobody has a copy of the log, so a repair can only record the loss.
+    private func checkLog(repair: Bool) throws -> Bool {
+        guard try contents.log.loss() == .new else { return false }
+        if repair { try contents.log.acceptLoss() }
+        attendant.notice("damaged", (repair ? Logbook.Loss.accepted : .new).message)
+        return true
     }
 
     private func sweepOrphans(repair: Bool, call: Call) throws {
@@ -68,7 +80,7 @@ extension Visit {
         }
     }
 
-    private func mend(_ ids: [ItemID], call: Call) throws -> Set<ItemID> {
+    func mend(_ ids: [ItemID], call: Call) throws -> Set<ItemID> {
         let entries = contents.items.look { index in
             ids.compactMap { id in index.row(of: id).map { Entry(id: id, size: max($0.size, 1)) } }
         }

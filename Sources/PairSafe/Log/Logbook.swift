@@ -6,12 +6,29 @@ import PairSafeSystem
 final class Logbook: Sendable {
     typealias Named = (id: ItemID, name: [UInt8])
 
+    enum Loss {
+        case new
+        /// The person has run a repair since.
+        case accepted
+
+        var message: String {
+            let fact = "Part of this machine's log is damaged or missing, so reads and other lines may be gone from it."
+            return self == .new
+                ? fact + " It cannot be mended; \"verify --repair\" in the open safe records the loss."
+                : fact + " The loss is recorded."
+        }
+    }
+
     private let items: ItemStore
     private let keys: OpenKeys
     private let side: Role
     private let scheduler: any Scheduler
     /// Its lock orders the writes. The names are read from the log when first needed.
     private let firstNames: Monitor<[ItemID: [UInt8]]?>
+    /// Its lock is taken after that of `firstNames`. Nil if their file cannot be read.
+    private let marks: Monitor<LogMarks?>
+    /// Where the unreadable bytes ended, when the names were read.
+    private let unreadableEnd: Monitor<Int?>
 
     init(items: ItemStore, keys: OpenKeys, side: Role, on scheduler: any Scheduler) {
         self.items = items
@@ -19,6 +36,8 @@ final class Logbook: Sendable {
         self.side = side
         self.scheduler = scheduler
         firstNames = Monitor(nil, on: scheduler)
+        marks = Monitor(try? LogMarks(of: items), on: scheduler)
+        unreadableEnd = Monitor(nil, on: scheduler)
     }
 
     /// What has already happened is not undone because it cannot be logged.
@@ -28,6 +47,38 @@ final class Logbook: Sendable {
         var lines = lines(action, by: actor, named)
         if more > 0 { lines.append(LogLine(date: scheduler.date, action, by: side(of: actor), count: more)) }
         try? append(lines, durably: false)
+    }
+
+    /// A strict safe rests on its log, and has just read all of it, so there damage is told unasked.
+    func noteOpening(telling attendant: any Attendant) {
+        if let end = unreadableEnd.withLock({ $0 }), (try? loss(unreadableUpTo: end)) == .new {
+            attendant.notice("damaged", Loss.new.message)
+        }
+        note(.opened, by: .both)
+        mark()
+    }
+
+    /// A line of no items takes back the partner's export of that item, or of the unnamed rest.
+    func noteUnusedExport(of named: [Named], hasMore: Bool) {
+        let ids = named.map(\.id) + (hasMore ? [.none] : [])
+        try? append(
+            ids.map { LogLine(date: scheduler.date, .exported, by: side.other, item: $0, count: 0) }, durably: false)
+    }
+
+    /// Flushes the log, so that a later loss of what it holds now will show. It needs no key of the open safe.
+    func mark() { firstNames.withLock { _ in marks.withLock { try? $0?.cover() } } }
+
+    func loss() throws -> Loss? {
+        try firstNames.withLock { _ in try loss(unreadableUpTo: items.readLog(keys: keys.logKeys()) { _ in }) }
+    }
+
+    func acceptLoss() throws { try firstNames.withLock { _ in try marks.withLock { try $0?.acceptLoss() } } }
+
+    private func loss(unreadableUpTo end: Int) throws -> Loss? {
+        try marks.withLock { marks in
+            guard try marks?.isLogWhole() != false, end <= marks?.acceptedLoss ?? 0 else { return .new }
+            return marks?.acceptedLoss == nil ? nil : .accepted
+        }
     }
 
     /// Returns once the lines are durable, since the partner gets no part before that.
@@ -49,7 +100,8 @@ final class Logbook: Sendable {
         try firstNames.withLock { names in
             if names == nil {
                 var found: [ItemID: [UInt8]] = [:]
-                try items.readLog(keys: keys.logKeys()) { Self.learn($0, into: &found) }
+                let end = try items.readLog(keys: keys.logKeys()) { Self.learn($0, into: &found) }
+                unreadableEnd.withLock { $0 = end }
                 names = found
             }
             return body(names ?? [:])
@@ -60,6 +112,15 @@ final class Logbook: Sendable {
         var entries: [LogEntry] = []
         var present: [ItemID: [UInt8]] = [:]
         try items.readLog(keys: keys.logKeys()) { line in
+            if line.action == .exported, line.count == 0 {
+                let id = line.item == .none ? nil : line.item.hex
+                if let index = entries.lastIndex(where: {
+                    $0.action == .exported && $0.actor == .partner && $0.id == id
+                }) {
+                    entries[index].action = .exportAllowed
+                }
+                return
+            }
             entries.append(entry(line))
             if line.action == .renamed {
                 entries[entries.count - 1].formerName = present.updateValue(line.name, forKey: line.item)
@@ -97,6 +158,7 @@ final class Logbook: Sendable {
             }
             guard let key = try keys.logKeys().first else { return }
             try items.appendToLog(lines, key: key, durably: durably)
+            if durably { marks.withLock { try? $0?.cover() } }
         }
     }
 

@@ -6,8 +6,13 @@ extension MachineCore {
     package func storedItems(in safe: SafeInfo) throws -> [StoredItem] {
         let items = try store.reopened(holding: nil).items(of: store.state.safe(safe).id)
         let held = items.look { $0.records.filter { $1.standing == .held } }
-        return held.map { StoredItem(id: $0.hex, size: $1.size, arrived: $1.date) }
-            .sorted { ($0.arrived, $0.id) < ($1.arrived, $1.id) }
+        let strays = StrayFiles(of: items)
+        let foreign = strays.ids.filter { !$0.isRecord }.map {
+            StoredItem(id: $0.hex, size: strays.size(of: $0) ?? 0, arrived: 0)
+        }
+        return (held.map { StoredItem(id: $0.hex, size: $1.size, arrived: $1.date) } + foreign).sorted {
+            ($0.arrived, $0.id) < ($1.arrived, $1.id)
+        }
     }
 
     package func remove(ids texts: [String], from safe: SafeInfo) throws -> Int {
@@ -15,7 +20,8 @@ extension MachineCore {
             let safeID = try store.state.safe(safe).id
             store.finishAcceptingDrop(in: safeID)
             let items = try store.items(of: safeID)
-            let known = items.look { $0.records.filter { $1.standing != .removed }.keys }
+            let strays = items.look(\.strays).filter { !$0.isRecord }
+            let known = strays.union(items.look { $0.records.filter { $1.standing != .removed }.keys })
             let ids = try texts.map { text in
                 let prefix = text.lowercased()
                 if let id = ItemID(hex: prefix), known.contains(id) { return id }
@@ -28,7 +34,15 @@ extension MachineCore {
                 }
                 return id
             }
-            return try items.remove(ids).count
+            let (real, foreign) = (ids.filter { !strays.contains($0) }, strays.intersection(ids).sorted())
+            if let twin = items.look({ $0.havingTwins(real) }).first {
+                throw PairSafeError(
+                    .failed, "ambiguous-item",
+                    "\(twin.hex) starts like another file, and only an open safe can tell which is the real item. Nothing was removed. Use \"rm\" there."
+                )
+            }
+            try items.forget(foreign)
+            return try items.remove(real).count + foreign.count
         }
     }
 
@@ -45,6 +59,7 @@ extension MachineCore {
             }
             let items = try store.reopened(holding: nil).items(of: safe.id)
             if items.wasLedgerDamaged { damage("the ledger is damaged. The next sync or opening mends it.") }
+            if try !LogMarks(of: items).isLogWhole() { damage(Logbook.Loss.new.message) }
             let (ids, total) = items.look { index in
                 let ids = index.storedIDs
                 return (ids, index.storedBytes(of: ids))
@@ -60,7 +75,9 @@ extension MachineCore {
                     }
                 }
                 if !isWhole {
-                    damage("\(id.described) is damaged or missing. Open the safe and run \"verify --repair\".")
+                    damage(
+                        items.refusalMessage(for: id)
+                            ?? "\(id.described) is damaged or missing. Open the safe and run \"verify --repair\".")
                 }
             }
         }

@@ -36,8 +36,11 @@ package final class MachineCore: Sendable {
     }
 
     /// Without a command, the home is not held and the machine only reads.
-    package convenience init(_ surroundings: Surroundings, admitted admission: Admission, for command: String?) throws {
-        let (root, seat, store, failures) = try admission.enter(for: command)
+    package convenience init(
+        _ surroundings: Surroundings, admitted admission: Admission, for command: String?,
+        whenStateIsLost: (() -> Void)? = nil
+    ) throws {
+        let (root, seat, store, failures) = try admission.enter(for: command, whenStateIsLost: whenStateIsLost)
         self.init(surroundings, keys: Keys(of: root, seat: seat), store: store, failures: failures)
     }
 

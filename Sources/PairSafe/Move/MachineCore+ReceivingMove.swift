@@ -4,13 +4,15 @@ import PairSafeStore
 
 /// The new machine's side of a move. It merges and never deletes, so running it again is always safe.
 extension MachineCore {
-    package func receiveMove(call: Call) throws -> MoveReport {
+    /// With `takingName`, a machine that has no partner yet goes by the name of the old one.
+    package func receiveMove(takingName: Bool = false, call: Call) throws -> MoveReport {
         try occupied {
             let conversation = try findOldMachine(call)
             return try conversation.guarded {
-                _ = try introduce(in: conversation)
+                let owner = try introduce(in: conversation).introduction.name
                 guard case .moveOffer(let offer) = try conversation.receive() else { throw ProtocolError.outOfTurn }
                 try check(offer)
+                if takingName, store.state.partners.isEmpty { try store.update { $0.name = owner } }
                 conversation.connection.send(.verdict(true))
                 let partners = try receivePartners(in: conversation)
                 let meter = ProgressMeter(call)
@@ -69,6 +71,7 @@ extension MachineCore {
     }
 
     private func receiveLog(into items: ItemStore, in conversation: Conversation) throws {
+        try items.cutUnfinishedLogBlock()
         while true {
             guard case .moveLog(let bytes) = try conversation.receive() else { throw ProtocolError.outOfTurn }
             if bytes.isEmpty { return try items.flushLog() }

@@ -104,8 +104,9 @@ extension MachineCore {
         var record = safe
         record.epochs = halves.map(\.epoch)
         let wrapped = halves.map { session.carryKey.wrap($1, header: session.moveHeader(safe: safe.id, epoch: $0)) }
-        let inbox = store.hasDrops(in: safe.id) ? try store.inbox(of: safe.id) : nil
-        let items = try store.items(of: safe.id)
+        let inbox = store.hasInbox(in: safe.id) ? try store.inbox(of: safe.id) : nil
+        var items = try store.items(of: safe.id)
+        if try WithheldItems(of: items).reinstate() { items = try store.items(of: safe.id) }
         conversation.connection.send(.moveSafe(record: ByteWriter.build(record.write), halves: wrapped))
         try items.readSealedLog(pieceSize: conversation.connection.roomForBulk) {
             conversation.connection.send(.moveLog($0))

@@ -7,7 +7,21 @@ extension MachineCore {
         throws -> Visit
     {
         try Home.checkName(name)
-        return try visit(idleLimit: idleLimit, call: call) {
+        var (name, attempts) = (name, 0)
+        func adoptSpelling(at meeting: Meeting) -> Bool {
+            guard case .create(let theirs, options.rules, _) = meeting.theirs.purpose, theirs != name,
+                theirs.isSpelledLike(name), attempts < Timing.attempts
+            else { return false }
+            // Both come to the same choice. A released program makes none, and is followed when it comes again.
+            let chosen = attempts == 0 ? min(name, theirs) : theirs
+            call.attendant.notice(
+                "name-differs",
+                "You typed \(name), and \(meeting.partner.name) typed \(theirs). Going on with \(chosen); if their command has ended, they run it again."
+            )
+            (name, attempts) = (chosen, attempts + 1)
+            return true
+        }
+        return try visit(idleLimit: idleLimit, call: call, retriesAfter: adoptSpelling) {
             let partners = try store.state.partnersToMeet(named: partner, includingLeaving: false)
             guard store.state.safes.count < Limits.safes else { throw StoreError.limit(.safes) }
             if partners.count == 1 { _ = try unfinishedSafe(named: name, with: partners[0].id, rules: options.rules) }
@@ -20,8 +34,11 @@ extension MachineCore {
     }
 
     package func open(_ name: String?, with partner: String?, idleLimit: Duration?, call: Call) throws -> Visit {
-        let id = try name.map { try store.state.safe(named: $0, with: partner).id }
-        return try visit(idleLimit: idleLimit, call: call) {
+        let id = try name.map { name in
+            let alike = store.state.safes.map(\.name).filter { $0.isSpelledLike(name) }
+            return try store.state.safe(named: Set(alike).count == 1 ? alike[0] : name, with: partner).id
+        }
+        return try visit(idleLimit: idleLimit, call: call, retriesAfter: { _ in false }) {
             let state = store.state
             guard let safe = id.flatMap(state.safe) else {
                 return try state.partnersToMeet(named: partner, includingLeaving: false)
@@ -36,7 +53,8 @@ extension MachineCore {
     }
 
     private func visit(
-        idleLimit: Duration?, call: Call, among partners: () throws -> [PartnerRecord],
+        idleLimit: Duration?, call: Call, retriesAfter retries: (Meeting) -> Bool,
+        among partners: () throws -> [PartnerRecord],
         purpose: (PartnerID) throws -> Agenda.Purpose
     ) throws -> Visit {
         try occupy()
@@ -44,6 +62,10 @@ extension MachineCore {
             let search = PartnerSearch(machine: self, call: call)
             while true {
                 let meeting = try search.next(on: self, among: partners, purpose: purpose)
+                if meeting.plan == .disagreement, retries(meeting) {
+                    meeting.conversation.connection.close()
+                    continue
+                }
                 if meeting.plan != .trade {
                     return try Opening(meeting: meeting, words: search.words).run(idleLimit: idleLimit)
                 }

@@ -56,10 +56,16 @@ struct Opening {
     private func create(_ name: String, rules: SafeRules, isAgreed: Bool) throws -> Joined {
         guard rules.readLimit == SafeRules.usualReadLimit else { throw ProtocolError.malformed }
         if !isAgreed {
+            let remarks = [
+                rules.kind == .strict ? "It is strict: each of you sees what the other reads." : nil,
+                rules.allowsExport
+                    ? "Items can be copied out when you both agree." : "Nothing can be copied out of it.",
+                rules.alwaysComparesWords ? "You compare three words each time you open it." : nil,
+                "Without a backup, losing either machine or either passphrase loses it.",
+            ]
             let text =
-                "\(meeting.partner.name) wants to create a \(rules.kind) safe that \(rules.allowsExport ? "allows" : "refuses") export and "
-                + "\(rules.alwaysComparesWords ? "always needs" : "needs no") words, named \"\(name)\". "
-                + "Without a backup, losing either machine or either passphrase loses it. Create it?"
+                "\(meeting.partner.name) wants to create the safe \"\(name)\" with you. \(remarks.compactMap(\.self).joined(separator: " ")) Create it?"
+
             let question = meeting.own.purpose == .open(nil) ? Question(.create, text, isPartnersRequest: true) : nil
             guard try conversation.bothAgree(question) else {
                 throw PairSafeError(.refused, "declined", "\(name) was not created: one of you said no.")
@@ -100,6 +106,14 @@ struct Opening {
         try conversation.exchange(.stored)
         try store.settle(safe.id, on: epoch) {
             ($0.standing, $0.confirmedOpenings, $0.advisesRekey) = (.ready, number, false)
+        }
+        let abandoned = store.state.safe(safe.id)?.epochs.filter { $0.number > epoch.number } ?? []
+        for later in abandoned { try Reminder.abandoned(later, of: safe.id, in: store).set() }
+        try Reminder.abandoned(epoch, of: safe.id, in: store).clear()
+        if !abandoned.isEmpty {
+            meeting.attendant.notice(
+                "rekey-unfinished",
+                "A rekey of \(safe.name) was interrupted, so the old halves still open it. Run \"rekey\" again.")
         }
         try conversation.exchange(.ready)
     }

@@ -66,11 +66,17 @@ final class PartnerSearch {
     {
         try words.compare(in: conversation, because: .newMachine)
         let (introduction, link) = try machine.introduce(in: conversation)
+        var formerName: String?
         let partner = try machine.store.update { state in
             let id = state.link(
                 link, name: introduction.name, replacing: shared.map(\.partner), keeping: shared.map(\.link))
             for safe in state.safes(with: id) { state.changeSafe(safe.id) { $0.advisesRekey = true } }
+            let before = state.partner(id)?.name
+            if state.rename(id, to: introduction.name) { formerName = before }
             return id
+        }
+        if let formerName {
+            call.attendant.notice("partner-renamed", "\(formerName) is now called \(introduction.name).")
         }
         try conversation.exchange(.stored)
         try machine.keepOnly(link, of: partner)

@@ -50,6 +50,12 @@ struct Arrangement {
         said(.trash, of: item).flatMap { $0.payload == Self.inTrash ? $0.arrived : nil }
     }
 
+    /// The earlier versions that the item takes the place of.
+    func predecessors(of item: ItemID) -> [ItemID] {
+        guard let payload = payload(.edition, of: item), payload.count.isMultiple(of: 16) else { return [] }
+        return payload.pieces(of: 16).map(ItemID.init(prefixOf:)).filter { $0 != item }
+    }
+
     func filings(of item: ItemID, by side: Role) -> AlbumFilings {
         payload(.albums(by: side), of: item).flatMap { try? AlbumFilings(parsing: $0) } ?? AlbumFilings()
     }

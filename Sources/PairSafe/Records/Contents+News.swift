@@ -1,11 +1,7 @@
 import PairSafeCrypto
 import PairSafeStore
 
-/// What the partner has done to items since our person was last told: a few names, and a count, for each action.
-typealias Doings = [LogLine.Action: (names: [[UInt8]], count: Int)]
-
 extension Contents {
-    private static let mostNamed: Int = 5
 
     /// Runs `change`, which lists these records, and logs what it did to their items.
     func logging(_ records: [ItemID], by actor: LogEntry.Actor, _ change: () -> Void) {
@@ -31,28 +27,7 @@ extension Contents {
         for (action, named) in done.sorted(by: { $0.key.rawValue < $1.key.rawValue }) {
             log.note(action, by: actor, named)
             guard actor == .partner else { continue }
-            partnersDoings.withLock { doings in
-                let (names, count) = doings[action] ?? ([], 0)
-                doings[action] = (Array((names + named.map(\.name)).prefix(Self.mostNamed)), count + named.count)
-            }
-        }
-    }
-}
-
-extension Visit {
-    func tellOfPartnersDoings() {
-        let doings = contents.partnersDoings.withLock { doings in
-            defer { doings = [:] }
-            return doings
-        }
-        guard lockReason == nil else { return }
-        for (action, (names, count)) in doings.sorted(by: { $0.key.rawValue < $1.key.rawValue }) {
-            let what = listed(names.map(readable), of: count)
-            let text =
-                action == .renamed
-                ? "moved \(counted(count, "item")) to \(what)"
-                : action == .trashed ? "put \(what) in the trash" : "restored \(what)"
-            attendant.notice("organised", "\(partner) \(text).")
+            partnersDoings.withLock { $0.note(action, named.map(\.name)) }
         }
     }
 }

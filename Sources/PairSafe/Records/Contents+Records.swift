@@ -38,36 +38,32 @@ extension Contents {
         return payload
     }
 
-    /// Throws unless the record opens. What is of no known kind, or would be a read, passes on its checksum.
+    /// Throws unless the record opens. One whose opening would be a read passes on its checksum.
     func authenticate(record id: ItemID, isStaged: Bool = false) throws {
-        let isDerived = DerivedKind(rawValue: id.recordKind.rawValue) != nil
-        guard isDerived ? !keys.isStrict : RecordKind.listed.contains(id.recordKind) else { return }
+        guard !(id.recordKind.isDerived && keys.isStrict) else { return }
         _ = try items.record(id, isStaged: isStaged).payload(keys: keys)
     }
 
-    /// A later comparison fetches them after all, should the partner have them.
-    func giveUp(records ids: [ItemID]) throws {
-        try changing.withLock { _ in
-            catalog.forget(records: items.look { index in ids.filter { index.standing(of: $0) == .held } })
-            try items.forget(records: ids)
+    /// Brings the catalog up to date with a record that is held. One that does not open says nothing, and gives false.
+    @discardableResult
+    func list(record id: ItemID) throws -> Bool {
+        guard RecordKind.listed.contains(id.recordKind) else {
+            derivedRevision.withLock { $0 += 1 }
+            return true
         }
-    }
-
-    /// Brings the catalog up to date with a record that is held. One that does not open says nothing.
-    func list(record id: ItemID) throws {
-        guard RecordKind.listed.contains(id.recordKind) else { return derivedRevision.withLock { $0 += 1 } }
         let isWhole = try survivesReading {
             let record = try items.record(id)
             list(ListedRecord(id: id, item: record.item, payload: try record.payload(keys: keys)))
         }
         if !isWhole { catalog.forget(records: [id]) }
+        return isWhole
     }
 
     /// These are records, or items whose records may have come before them.
     func listRecords(arrivingWith ids: [ItemID]) {
         let records = items.look { index in Set(ids.flatMap { $0.isRecord ? [$0] : index.listedRecords(of: $0) }) }
             .sorted()
-        logging(records, by: .partner) { for id in records { try? list(record: id) } }
+        logging(records, by: .partner) { for id in records { _ = try? list(record: id) } }
     }
 
     /// A record takes no memory until its item is here.
@@ -107,6 +103,7 @@ extension Contents {
                 logging(listed.reversed().map(\.id), by: .you) { for record in listed { list(record) } }
                 if listed.count < staged.count { derivedRevision.withLock { $0 += 1 } }
                 unindexed.withLock { $0 += listed.count }
+                sharing.withLock { $0.noteLacked(entries) }
                 announce(entries)
                 let isOneLost = items.look { index in
                     staged.contains { entry in

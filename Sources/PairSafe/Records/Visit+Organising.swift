@@ -33,7 +33,8 @@ extension Visit {
     }
 
     /// Those in the trash too, so that restoring one does not bring back an album that is gone.
-    package func members(of album: [UInt8]) throws -> [Item] {
+    package func members(of album: [UInt8], cancellation: Cancellation) throws -> [Item] {
+        try catchUp(cancellation: cancellation)
         let members = (try items() + trashedItems().map(\.item)).filter { $0.albums.contains(album) }
         guard !members.isEmpty else { throw PairSafeError.noSuchAlbum(album) }
         return members
@@ -72,43 +73,25 @@ extension Visit {
         return trashed
     }
 
-    package func emptyTrash(of items: [Item], cancellation: Cancellation) throws -> Int {
-        try perform(cancellation) { _ in
-            // A trash record that is still on its way may be the one that restores its item.
-            let changing = Set(contents.items.look { $0.recordIDs(.noted) { $0.recordKind == .trash } }.map(\.high))
-            let ids = among(items.compactMap { ItemID(hex: $0.id) }, inTrash: true).filter {
-                !changing.contains($0.high)
-            }
-            try contents.remove(ids, announcing: true)
-            return ids.count
-        }
-    }
-
-    /// Puts an item in the albums of the one that it replaces.
-    func passAlbums(from old: ItemID, to new: ItemID) throws {
-        try contents.arranging.withLock { _ in
-            for album in contents.catalog.look({ $0.arrangement.albums(of: old) }) {
-                try contents.write(filings([new], into: album, outOf: nil))
-            }
-        }
-    }
-
     /// Runs a change once every item has proved to be there, so that a refusal changes nothing.
     private func arrange<Value>(_ items: [Item], cancellation: Cancellation, _ change: ([ItemID]) throws -> Value)
         throws
         -> Value
     {
-        try perform(cancellation) { _ in
-            try contents.arranging.withLock { _ in
+        try perform(cancellation) { call in
+            try catchUp(during: call)
+            return try contents.arranging.withLock { _ in
                 let ids = items.map { ItemID(hex: $0.id) ?? .none }
-                let absent = contents.catalog.look { shelves in ids.firstIndex { shelves.listings[$0] == nil } }
+                let absent = contents.catalog.look { shelves in
+                    ids.firstIndex { shelves.listings[$0] == nil || shelves.replaced.contains($0) }
+                }
                 try keys.checkOpen()
                 guard let item = absent.map({ items[$0] }) else { return try change(ids) }
                 let name = readable(item.name)
                 throw item.isDamaged
                     ? PairSafeError(
                         .damaged, "damaged", "\(name) is damaged. Nothing was changed. Run \"verify --repair\".")
-                    : PairSafeError(.failed, "removed", "\(name) has been removed. Nothing was changed.")
+                    : PairSafeError(.failed, "removed", "\(name) has been removed or edited. Nothing was changed.")
             }
         }
     }

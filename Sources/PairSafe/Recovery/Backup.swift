@@ -15,6 +15,7 @@ public struct Backup: Sendable {
     /// Opens a file or a pipe, or standard input for nil, and reads the header. A pipe is read only once: to restore
     /// from one, name a folder, where a nameless copy of the encrypted stream then lies until this value is gone.
     public init(path: [UInt8]?, spoolingIn folder: [UInt8]? = nil) throws {
+        try ProcessProtection.enable()
         self = try explained {
             let name = path.map(readable) ?? "standard input"
             @Sendable func reading<Value>(_ step: () throws -> Value) throws -> Value {

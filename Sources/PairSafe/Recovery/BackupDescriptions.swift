@@ -41,6 +41,8 @@ public struct BackupReport: Equatable, Sendable {
     public internal(set) var bytes: Int = 0
     /// Where it was written, if that was beside an earlier backup which it must not replace.
     public internal(set) var otherPath: [UInt8]?
+    /// Where the earlier backup lies now, if it was kept because it holds items that have been removed since.
+    public internal(set) var earlierPath: [UInt8]?
 }
 
 /// What a restore did.

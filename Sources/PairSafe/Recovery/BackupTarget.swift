@@ -3,17 +3,33 @@ import PairSafeSystem
 
 /// Where one backup is about to go. A file appears, or takes the old one's place, only once it is whole.
 public final class BackupTarget: @unchecked Sendable {
+    /// What becomes of a backup that has the name already.
+    package enum Earlier {
+        case replace
+        /// It keeps its name, and the new one takes another.
+        case spare
+        /// It takes another name.
+        case moveAside
+    }
+
+    /// The other path that the new backup took, or that the earlier one did.
+    package typealias Placing = (new: [UInt8]?, earlier: [UInt8]?)
+
+    /// How many items of the backup that is there now have been removed from this machine since.
+    public private(set) var itemsRemovedSince: Int = 0
+    /// Unless this is set before the backup is made, such an earlier backup is kept under another name.
+    public var replacesRemovedItems: Bool = false
+
     let isKeysOnly: Bool
     /// Empty for a pipe.
     let path: [UInt8]
     /// These two run on the one thread that has the machine occupied.
     let write: (UnsafeRawBufferPointer, _ offset: Int) throws -> Void
-    /// Returns the other path that the backup took, if it was told to spare an earlier one.
-    let finish: (_ sparingOld: Bool) throws -> [UInt8]?
+    let finish: (Earlier) throws -> Placing
 
     package init(
         path: [UInt8], isKeysOnly: Bool, write: @escaping (UnsafeRawBufferPointer, _ offset: Int) throws -> Void,
-        finish: @escaping (_ sparingOld: Bool) throws -> [UInt8]?
+        finish: @escaping (Earlier) throws -> Placing
     ) {
         self.path = path
         self.isKeysOnly = isKeysOnly
@@ -21,10 +37,12 @@ public final class BackupTarget: @unchecked Sendable {
         self.finish = finish
     }
 
-    static func open(_ path: [UInt8]?, isKeysOnly: Bool, checkReplaceable: ([UInt8]) throws -> Void) throws
+    /// `checkReplaceable` returns how many of the items in that file have been removed since.
+    static func open(_ path: [UInt8]?, isKeysOnly: Bool, checkReplaceable: ([UInt8]) throws -> Int) throws
         -> BackupTarget
     {
         let name = path.map(readable) ?? "standard output"
+        var removed = 0
         let target = try writing(to: name) {
             guard let path else {
                 let output = try File(duplicating: BorrowedStream.output.descriptor)
@@ -37,16 +55,18 @@ public final class BackupTarget: @unchecked Sendable {
             case nil:
                 return try file(path, isKeysOnly: isKeysOnly, isReplacing: false)
             case .regular:
-                try checkReplaceable(path)
+                removed = try checkReplaceable(path)
                 return try file(Folder.resolve(path), isKeysOnly: isKeysOnly, isReplacing: true)
             case .folder, .link, .pipe, .other:
                 return stream(try Folder.current.openSink(path), isKeysOnly: isKeysOnly)
             }
         }
-        return BackupTarget(
+        let explained = BackupTarget(
             path: target.path, isKeysOnly: isKeysOnly,
             write: { bytes, offset in try writing(to: name) { try target.write(bytes, offset) } },
-            finish: { sparingOld in try writing(to: name) { try target.finish(sparingOld) } })
+            finish: { earlier in try writing(to: name) { try target.finish(earlier) } })
+        explained.itemsRemovedSince = removed
+        return explained
     }
 
     private static func stream(_ file: File, isKeysOnly: Bool) -> BackupTarget {
@@ -54,7 +74,7 @@ public final class BackupTarget: @unchecked Sendable {
             path: [], isKeysOnly: isKeysOnly, write: { bytes, _ in try BorrowedStream(file.descriptor).write(bytes) },
             finish: { _ in
                 if try file.status().kind == .regular { try file.flush() }
-                return nil
+                return (nil, nil)
             })
     }
 
@@ -69,19 +89,25 @@ public final class BackupTarget: @unchecked Sendable {
         func isTaken(_ name: [UInt8]) -> Bool { (try? folder.status(of: name, followingLink: false)) != nil }
         return BackupTarget(
             path: place + name, isKeysOnly: isKeysOnly, write: { try staged.file.write($0, at: $1) },
-            finish: { sparingOld in
+            finish: { earlier in
                 try staged.file.flush()
                 try staged.keep()
                 defer { try? folder.remove(stagedName) }
-                // A file that has appeared meanwhile has not been checked, so it is spared too.
-                var (final, number) = (name, 1)
-                while (sparingOld || !isReplacing) && isTaken(final) {
-                    number += 1
-                    final = name + ".\(number)".utf8
+                func free(_ name: [UInt8]) -> [UInt8] {
+                    var (candidate, number) = (name, 1)
+                    while isTaken(candidate) {
+                        number += 1
+                        candidate = name + ".\(number)".utf8
+                    }
+                    return candidate
                 }
+                let aside = earlier == .moveAside && isTaken(name) ? free(name + ".earlier".utf8) : nil
+                if let aside { try folder.rename(name, over: aside) }
+                // A file that has appeared meanwhile has not been checked, so it is spared too.
+                let final = earlier == .spare || !isReplacing ? free(name) : name
                 try folder.rename(stagedName, over: final)
                 try folder.flush()
-                return final == name ? nil : place + final
+                return (final == name ? nil : place + final, aside.map { place + $0 })
             })
     }
 

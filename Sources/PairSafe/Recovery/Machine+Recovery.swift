@@ -20,6 +20,13 @@ extension Machine {
         try await run { try $0.setBackupSecret(secret) }
     }
 
+    /// True if the secret is from before a rekey, so that a stolen machine or an old copy would open the next backup.
+    /// It stays true until the secret is set again, or kept on purpose.
+    public func isBackupSecretOld() async throws -> Bool { try await run { try $0.isBackupSecretOld() } }
+
+    /// Records that the person wants to keep such a secret.
+    public func keepBackupSecret() async throws { try await run { try $0.keepBackupSecret() } }
+
     /// Opens a file or a pipe for one backup; nil is standard output. An existing file is taken only if it is a
     /// backup under the present secret and holds nothing that this machine lacks, so call this before changing
     /// the secret.

@@ -6,6 +6,7 @@ extension MachineCore {
 
     package func setBackupSecret(_ secret: BackupSecret) throws {
         try occupied {
+
             switch secret {
             case .code(let code):
                 try store.setRecoveryKey(RecoveryKey(code: code.secret))
@@ -25,6 +26,19 @@ extension MachineCore {
         guard let present = try recoveryKey() else { return false }
         return try secret.key(for: present.lock)?.key.secret.equals(present.key.secret) == true
     }
+
+    /// True from the first backup after a rekey until the person has decided. A stolen machine knows the secret.
+    package func isBackupSecretOld() throws -> Bool {
+        let (state, reminder) = (store.state, Reminder.oldBackupSecret(in: store))
+        let isRekeyed = state.safes.contains { safe in
+            let newest = state.recovery.backups.last { $0.isFinished && $0.holding(of: safe.id) != nil }
+            return newest?.holding(of: safe.id)?.hasHalf(of: safe) == false
+        }
+        if isRekeyed { try occupied { try reminder.set() } }
+        return reminder.isSet
+    }
+
+    package func keepBackupSecret() throws { try occupied { try Reminder.oldBackupSecret(in: store).clear() } }
 
     package func backUp(to target: BackupTarget, call: Call) throws -> BackupReport {
         try occupied {
@@ -54,10 +68,15 @@ extension MachineCore {
             }
             try writer.finish()
             // The earlier backup may have the only good copy of what is damaged here.
-            report.otherPath = try target.finish(report.damaged > 0)
+            let keepsEarlier = target.itemsRemovedSince > 0 && !target.replacesRemovedItems
+            (report.otherPath, report.earlierPath) = try target.finish(
+                report.damaged > 0 ? .spare : keepsEarlier ? .moveAside : .replace)
             record.path = Array((report.otherPath ?? target.path).prefix(Limits.pathBytes))
             record.finish(sets: sets)
-            try store.update { $0.recovery.note(record, begunAt: target.path) }
+            try store.update { state in
+                if let path = report.earlierPath { state.recovery.follow(from: target.path, to: path) }
+                state.recovery.note(record, begunAt: target.path)
+            }
             report.bytes = size
             return report
         }
@@ -86,7 +105,8 @@ extension MachineCore {
     /// A backup without one of the halves must not take the place of one that has it.
     private func withHalves(_ safe: SafeRecord) throws -> BackupManifest.Safe {
         do {
-            return BackupManifest.Safe(safe, halves: try halves(of: safe))
+            let settled = store.hasInbox(in: safe.id) ? try store.inbox(of: safe.id).settledDrops(of: safe.side) : []
+            return BackupManifest.Safe(safe, halves: try halves(of: safe), settledDrops: settled)
         } catch StoreError.damaged {
             throw PairSafeError(
                 .damaged, "damaged",

@@ -4,13 +4,14 @@ import PairSafeSystem
 
 /// The backup that is about to be replaced may be the only good one, so nothing poorer takes its place.
 extension MachineCore {
-    func checkReplaceable(_ path: [UInt8], byKeysOnly: Bool, unless cancellation: Cancellation) throws {
+    /// Returns how many of its items have been removed here since, alone or with their safe.
+    func checkReplaceable(_ path: [UInt8], byKeysOnly: Bool, unless cancellation: Cancellation) throws -> Int {
         func refusal(_ reason: String) -> PairSafeError {
             PairSafeError(.failed, "exists", "\(readable(path)) \(reason). It was left alone. Choose another name.")
         }
         let file = try Folder.current.openStream(path)
         // An empty file holds nothing to lose, and is what `mktemp` leaves.
-        if try file.size() == 0 { return }
+        if try file.size() == 0 { return 0 }
         let input: BackupInput = { buffer, offset in
             try cancellation.check()
             return try file.read(into: buffer, at: offset)
@@ -28,7 +29,9 @@ extension MachineCore {
         if byKeysOnly && !old.manifest.isKeysOnly {
             throw refusal("is a full backup, which a keys-only one must not replace")
         }
-        if let reason = try lead(of: old.manifest) ?? itemsOnlyIn(old) { throw refusal(reason) }
+        var removed = 0
+        if let reason = try lead(of: old.manifest) ?? itemsOnlyIn(old, removed: &removed) { throw refusal(reason) }
+        return removed
     }
 
     private func lead(of old: BackupManifest) -> String? {
@@ -48,16 +51,19 @@ extension MachineCore {
     }
 
     /// Reads only the heads of the parts. Whatever lies behind damage could not be restored anyway.
-    private func itemsOnlyIn(_ old: BackupReader) throws -> String? {
+    private func itemsOnlyIn(_ old: BackupReader, removed: inout Int) throws -> String? {
         var current: (safe: SafeID, items: ItemStore)?
         do {
             while let (id, part) = try old.next() {
                 try old.seekPastItem()
-                guard case .item(let entry) = part, !entry.id.isRecord, let safe = store.state.safe(id) else {
+                guard case .item(let entry) = part, !entry.id.isRecord else { continue }
+                guard let safe = store.state.safe(id) else {
+                    removed += 1
                     continue
                 }
                 if current?.safe != id { current = (id, try store.reopened(holding: nil).items(of: id)) }
                 let standing = current?.items.look { $0.standing(of: entry.id) }
+                if standing == .removed { removed += 1 }
                 if standing == nil || standing == .noted {
                     return "has items of \(safe.name) that have not reached this machine"
                 }

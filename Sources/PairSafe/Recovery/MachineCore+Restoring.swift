@@ -18,6 +18,11 @@ extension MachineCore {
             }
             try store.update { $0.restore(manifest) }
             try store.adopt(backup.key, backups: [backup.record])
+            for safe in safes where !safe.settledDrops.isEmpty {
+                // A drop that is here goes at the next opening, on its receipt.
+                let drops = try store.inbox(of: safe.record.id).drops
+                try drops.remove(drops.look { index in safe.settledDrops.filter { index.standing(of: $0) != .held } })
+            }
 
             var report = RestoreReport(
                 safes: store.state.safes.count { safe in
@@ -55,7 +60,11 @@ extension MachineCore {
                 try refill?.finish(adding: &report)
                 refill = try Refill(safe, isInbox: isDrop, in: store, keepsRemoved: offeringRemoved, call: call)
             }
-            try refill?.take(part, from: reader) { tally.advance(by: $0) }
+            do {
+                try refill?.take(part, from: reader) { tally.advance(by: $0) }
+            } catch StoreError.noRoom(let missing) {
+                throw StoreError.noRoom(missing: max(missing, tally.total - tally.done))
+            }
         }
         try refill?.finish(adding: &report)
     }

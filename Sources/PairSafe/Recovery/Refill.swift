@@ -21,6 +21,7 @@ final class Refill {
         items = try isInbox ? store.inbox(of: safe.id).drops : store.items(of: safe.id)
         self.keepsRemoved = keepsRemoved && !isInbox
         self.call = call
+        if !isInbox, safe.standing == .arriving { try items.cutUnfinishedLogBlock() }
     }
 
     func take(_ part: BackupReader.Part, from reader: BackupReader, progress: (Int) -> Void) throws {

@@ -32,6 +32,7 @@ package struct SavedSecret: Sendable {
 extension File {
     /// Reads straight into guarded memory.
     func readSecret(atMost capacity: Int, isOneLine: Bool) throws -> Secret {
+        try ProcessProtection.enable()
         var count = 0
         let input = try Secret(count: capacity) { bytes in
             while count < capacity {

@@ -2,9 +2,9 @@ import PairSafeCrypto
 import PairSafeProtocol
 import PairSafeStore
 
-/// A removed ID never returns. A backup's copy is decrypted and added as a new item, if both agree.
+/// Offers a backup's copies of removed items, after `restore --removed`.
 extension Visit {
-    private typealias Candidate = (read: PartRequest.Read, listing: Listing)
+    private typealias Candidate = Revival.Candidate
 
     package func offerRecoveredItems(cancellation: Cancellation) throws -> AddReport? {
         guard try contents.items.hasRecovered() else { return nil }
@@ -24,18 +24,6 @@ extension Visit {
         }
     }
 
-    func revivalQuestion(about ids: [ItemID]) -> Question {
-        let named = (try? contents.log.firstNames(of: Self.unnamed(ids.prefix(Request.mostItemsNamed)))) ?? []
-        let names = listed(named.map { readable($0.name) }, of: ids.count)
-        let text = "\(partner) wants to read removed items from a backup, and add them again: \(names). "
-        return Question(.restore, text + Self.allow(ids.count), isPartnersRequest: true)
-    }
-
-    /// What to call removed items of which the log has no name.
-    static func unnamed(_ ids: some Sequence<ItemID>) -> [Logbook.Named] {
-        ids.map { ($0, Array("item \($0.hex)".utf8)) }
-    }
-
     private func recoveredCandidates() throws -> [Candidate] {
         let removed = try contents.items.recoveredIDs().filter { id in
             contents.items.look { $0.standing(of: id) } == .removed
@@ -43,16 +31,11 @@ extension Visit {
         return try removed.compactMap { id -> Candidate? in
             var candidate: Candidate?
             _ = try survivesReading {
-                let reader = try recoveredReader(of: id)
-                candidate = (PartRequest.Read(id: id, epoch: reader.epoch), reader.listing)
+                candidate = Candidate(id, try ItemReader(id, file: contents.items.openRecovered(id), keys: keys))
             }
             return candidate
         }
         .sorted { $0.listing.name.precedes($1.listing.name) }
-    }
-
-    private func recoveredReader(of id: ItemID) throws -> ItemReader {
-        try ItemReader(id, file: contents.items.openRecovered(id), keys: keys)
     }
 
     private func revive(_ candidates: [Candidate], report: inout AddReport, during call: Call) throws {
@@ -64,24 +47,6 @@ extension Visit {
         guard try call.ask(Question(.restore, text)) == .yes else {
             throw PairSafeError(.refused, "declined", "Nothing was added.")
         }
-        for batch in candidates.pieces(of: PartRequest.mostParts) {
-            try request(.revive(batch.map(\.read.id)), during: call)
-            if keys.isStrict { try fetchKeys(batch.map(\.read), batch: batch.count, during: call) }
-            for candidate in batch { try addAgain(candidate, report: &report, during: call) }
-        }
-    }
-
-    private func addAgain(_ candidate: Candidate, report: inout AddReport, during call: Call) throws {
-        let reader = try recoveredReader(of: candidate.read.id)
-        do {
-            let added = try add(copyOf: reader, during: call)
-            report.added += added.added
-            report.bytes += added.bytes
-            report.duplicates += added.duplicates
-        } catch StoreError.damaged {
-            report.skipped += 1
-            attendant.noticeSkipped(candidate.listing.name, "the backup's copy is damaged")
-        }
-        try contents.items.discardRecovered(candidate.read.id)
+        try Revival(visit: self, call: call, open: contents.items.openRecovered).add(candidates, report: &report)
     }
 }

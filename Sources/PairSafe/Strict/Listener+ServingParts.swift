@@ -41,7 +41,7 @@ extension Listener {
 
         let named = try visit.contents.log.firstNames(
             of: visit.contents.catalog.named(fresh.filter { !revived.contains($0) })
-                + Visit.unnamed(fresh.filter(revived.contains)))
+                + Revival.unnamed(fresh.filter(revived.contains)))
         try visit.keys.checkOpen()
         guard named.count == fresh.count, (try? visit.contents.log.recordPartnersReads(named)) != nil else {
             return reads.map { _ in nil }

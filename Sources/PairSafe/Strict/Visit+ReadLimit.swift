@@ -26,7 +26,7 @@ extension Visit {
 
     private func adoptReadLimit(_ limit: UInt32) throws {
         state.withLock { state in
-            if limit <= state.consent.readLimit { (state.consent.grantedReads, state.consent.grantedItems) = (0, []) }
+            if limit <= state.consent.readLimit { state.consent.voidGrantedReads() }
             (state.consent.readLimit, state.consent.grantedReadLimit) = (limit, nil)
         }
         try storePolicy()

@@ -24,6 +24,11 @@ extension MachineCore {
         let attendant = RepeatFilter(call.attendant)
         while true {
             while isHomeHeld { try pause(Self.glance, call: call) }
+            if hasMovedAway {
+                forgetKeys()
+                return call.attendant.notice(
+                    "moved-away", "This machine's safes have moved away, so there is nothing left to sync.")
+            }
             if isEnded { try idle(call) }
             let round = Cancellation()
             defer { round.cancel() }
@@ -85,7 +90,10 @@ extension MachineCore {
         }
     }
 
-    private var isEnded: Bool { (try? seat())?.isVacated == true }
+    private var isEnded: Bool { (try? seat())?.isVacated == true || hasMovedAway }
+
+    /// Only a move takes the key file along with all that it opens.
+    private var hasMovedAway: Bool { (try? store.home.isSetUp()) == false }
 
     /// Neither an error nor an advertisement may tell that a duress secret has been used.
     private func idle(_ call: Call) throws -> Never {

@@ -36,7 +36,11 @@ extension Meeting {
 
     private func report(_ replicator: Replicator, of safe: SafeRecord, isQuiet: Bool) {
         var parts = replicator.carried("item")
-        if replicator.removed > 0 { parts.append("\(partner.name) had removed \(counted(replicator.removed, "item"))") }
+        if replicator.removed > 0 {
+            parts.append(
+                "\(partner.name) had removed \(counted(replicator.removed, "item")), which the next opening can still bring back"
+            )
+        }
         if isQuiet && parts.isEmpty { return }
         if replicator.deferred > 0 {
             parts.append("\(counted(replicator.deferred, "new item")) will come at the next opening")
@@ -56,7 +60,7 @@ extension Replicator {
 extension Fetcher {
     func failureSummary(in safe: String) -> PairSafeError? {
         guard let first = failures.min(by: { $0.key < $1.key }) else { return nil }
-        let cause = PairSafeError(explaining: first.value)
+        let cause = PairSafeError(explaining: missingRoom.map(StoreError.noRoom) ?? first.value)
         let which = failures.count == 1 ? "Item \(first.key.hex)" : counted(failures.count, "item")
         return PairSafeError(cause.kind, cause.code, "\(which) of \(safe) did not arrive. \(cause.message)")
     }

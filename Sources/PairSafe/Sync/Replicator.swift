@@ -23,8 +23,13 @@ final class Replicator {
         var commit: (([Entry]) throws -> [Entry])?
         /// Starts the same on another thread, if that will do now. `commitStaged` is then called at its end.
         var startCommit: ([Entry]) -> Background<[Entry]>? = { _ in nil }
-        var remove: (([ItemID]) throws -> Void)?
+        /// Carries out the other side's removals. `isLive` is false for those that a comparison found.
+        var remove: ((_ ids: [ItemID], _ isLive: Bool) throws -> Void)?
+        /// Sees each announcement before it is acted on.
         var partnerHolds: ([Entry]) -> Void = { _ in }
+        var partnerLacks: ([Entry]) -> Void = { _ in }
+        /// Items that the other side has come to lack since this was last called.
+        var takeOffered: () -> [Entry] = { [] }
         /// Whether to take notice of one of the other side's entries.
         var admits: ((Entry) -> Bool)?
         /// Sees removals before they count, and items once they are noted and before they are asked for.
@@ -44,7 +49,7 @@ final class Replicator {
     private let mode: Mode
     private let hooks: Hooks
     private var committing: (batch: [Entry], work: Background<[Entry]>)?
-    private var comparison: Comparison = Comparison()
+    private(set) var comparison: Comparison = Comparison()
     /// Taken when first needed. Whatever changes later is announced as it happens.
     private lazy var inventory: Inventory = Inventory(items.look(\.entries))
 
@@ -53,7 +58,9 @@ final class Replicator {
         self.mode = mode
         self.hooks = hooks
         connection = conversation.connection
-        fetcher = Fetcher(items: items, connection: connection, meter: meter, keepsDamaged: mode == .receivingMove)
+        fetcher = Fetcher(
+            items: items, connection: connection, meter: meter, keepsDamaged: mode == .receivingMove,
+            isPaced: mode == .open)
         supplier = Supplier(items: items, conversation: conversation, meter: meter, noteActivity: hooks.noteActivity)
         if mode != .sendingMove { connection.send(comparison.start(own: items.look(\.fingerprint))) }
     }
@@ -63,20 +70,29 @@ final class Replicator {
     /// True if we have everything of the other side's that we can get, durably.
     var isIdle: Bool { comparison.isFinished && fetcher.pending.isEmpty }
 
+    /// Once `comparison.probesAnswered` has reached the result, all that the other side has announced by now is known.
+    func probe() -> Int {
+        connection.send(comparison.probe())
+        return comparison.probesSent
+    }
+
     func handle(_ message: Message) throws {
         switch message {
         case .compare(let prefix, let theirs):
-            let isSame = prefix == .everything && theirs == items.look(\.fingerprint)
+            let isSame = prefix == .probe || (prefix == .everything && theirs == items.look(\.fingerprint))
             connection.send(.difference(isSame ? .entries([]) : inventory.answer(prefix, theirs: theirs)))
         case .difference(let difference):
-            let (learned, questions) = try comparison.receive(difference) { inventory }
-            questions.forEach(connection.send)
-            try learn(learned)
+            let outcome = try comparison.receive(difference) { inventory }
+            outcome.questions.forEach(connection.send)
+            hooks.partnerLacks(outcome.lacked)
+            try learn(outcome.learned, isLive: false)
         case .entries(let entries) where mode == .open:
             hooks.partnerHolds(entries)
-            try learn(entries)
+            supplier.expectNoWants(for: entries)
+            try learn(entries, isLive: true)
         case .want(let wants):
-            try supplier.enqueue(wants)
+            try supplier.enqueue(wants, expecting: hooks.takeOffered())
+
         case .piece(let id, let bytes):
             if !id.isRecord { hooks.noteActivity() }
             try fetcher.receive(bytes, of: id)
@@ -138,23 +154,44 @@ final class Replicator {
         }
     }
 
-    private func learn(_ entries: [Entry]) throws {
+    private func learn(_ entries: [Entry], isLive: Bool) throws {
         let entries = hooks.admits.map { entries.filter($0) } ?? entries
-        let source: Capacity.Source = mode == .receivingMove ? .ownCopy : .partner
-        let removals = items.look { $0.withTwins(entries.filter(\.isRemoval).map(\.id)) }
-        if !removals.isEmpty {
-            try hooks.vet(entries.filter(\.isRemoval))
-            try items.checkCount(removing: removals, from: source)
-            let held = items.look { index in Set(removals).count { !$0.isRecord && index.standing(of: $0) == .held } }
-            try items.rescueWatched(among: removals)
-            if let remove = hooks.remove { try remove(removals) } else { try items.remove(removals) }
-            removed += held
-        }
+        try carryOut(entries.filter(\.isRemoval), isLive: isLive)
         let offered = entries.filter { !$0.isRemoval && !$0.isOversizeRecord }
         if mode != .closed { try items.note(offered, from: source) }
         try hooks.vet(offered)
-        let standings = items.look { index in offered.map { index.standing(of: $0.id) } }
-        deferred += zip(offered, standings).count { !$0.id.isRecord && $1 == nil }
-        fetcher.want(zip(offered, standings).filter { $1 == .noted || $1 == .missing }.map(\.0))
+        let editions = Set(offered.lazy.map(\.id).filter { $0.isRecord && $0.recordKind == .edition }.map(\.high))
+        let wanted = items.look { index in
+            deferred += offered.count { !$0.id.isRecord && index.standing(of: $0.id) == nil }
+            return offered.filter { isWanted($0.id, in: index) }
+        }
+        fetcher.want(wanted) { (isLive && entries.count == 1) || editions.contains($0.id.high) }
+    }
+
+    private var source: Capacity.Source { mode == .receivingMove ? .ownCopy : .partner }
+
+    private func isWanted(_ id: ItemID, in index: ItemIndex) -> Bool {
+        let standing = index.standing(of: id)
+        guard mode == .closed, id.isRecord, standing == .noted else {
+            return standing == .noted || standing == .missing
+        }
+        // A closed safe can neither authenticate a record nor tell anyone what it changes.
+        return id.recordKind.isDerived && index.heldRecord(id.recordKind, of: id) == nil
+    }
+
+    private func carryOut(_ removals: [Entry], isLive: Bool) throws {
+        let ids = items.look { index in
+            // Nobody is there to see a name or an album go.
+            index.withTwins(
+                removals.map(\.id).filter { mode != .closed || !$0.isRecord || index.standing(of: $0) != .held })
+        }
+        guard !ids.isEmpty else { return }
+        try hooks.vet(removals)
+        try items.checkCount(removing: ids, from: source)
+        removed += items.look { index in Set(ids).count { !$0.isRecord && index.standing(of: $0) == .held } }
+        try items.rescueWatched(among: ids)
+        if let remove = hooks.remove { return try remove(ids, isLive) }
+        if mode == .closed { try WithheldItems(of: items).keep(ids) }
+        try items.remove(ids)
     }
 }

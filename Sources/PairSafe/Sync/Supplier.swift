@@ -7,10 +7,13 @@ import PairSafeSystem
 final class Supplier: Sendable {
     private struct State {
         var wants: Queue<Want> = Queue()
-        var tally: Tally
+        var progress: SendingProgress
         var sent: Int = 0
         var isStopped: Bool = false
     }
+
+    /// After this long without a want, the other machine has given up on the rest.
+    private static let lull: Duration = .seconds(3)
 
     private let items: ItemStore
     private let connection: Connection
@@ -23,22 +26,28 @@ final class Supplier: Sendable {
         self.items = items
         self.noteActivity = noteActivity
         connection = conversation.connection
-        state = Monitor(State(tally: Tally(.sending, on: meter)), on: conversation.call.scheduler)
+        state = Monitor(State(progress: SendingProgress(on: meter)), on: conversation.call.scheduler)
         conversation.call.scheduler.spawn("supply") { self.run() }
     }
 
     /// Items that have been sent whole.
     var sent: Int { state.withLock { $0.sent } }
 
-    func enqueue(_ wants: [Want]) throws {
+    /// `expected` are items that the other machine lacks, and will ask for in time.
+    func enqueue(_ wants: [Want], expecting expected: [Entry]) throws {
+        let sizes = items.look { index in wants.map { index.row(of: $0.id)?.size ?? 0 } }
         try state.update { state in
             guard state.wants.count + wants.count <= Want.mostOutstanding else { throw ProtocolError.oversize }
-            for want in wants { state.wants.append(want) }
-            let shown = wants.filter { !$0.id.isRecord }
-            state.tally.items += shown.count
-            state.tally.total = shown.reduce(state.tally.total) { min($0 + $1.range.count, .max / 2) }
+            for (want, size) in zip(wants, sizes) {
+                state.wants.append(want)
+                state.progress.expect(want.id, bytes: max(size, want.range.upperBound) - want.range.lowerBound)
+            }
+            for entry in expected { state.progress.expect(entry.id, bytes: entry.size) }
         }
     }
+
+    /// The other machine has these, or has removed them.
+    func expectNoWants(for entries: [Entry]) { state.withLock { $0.progress.drop(entries.lazy.map(\.id)) } }
 
     /// Drops what is still wanted. The piece being sent is the last.
     func stop() { state.update { $0.isStopped = true } }
@@ -48,18 +57,23 @@ final class Supplier: Sendable {
             do {
                 try send(want)
             } catch {
+                state.withLock { $0.progress.drop([want.id]) }
                 connection.send(.lacking(want.id))
             }
         }
-        state.withLock { $0.tally.finish() }
+        state.withLock { $0.progress.finish() }
     }
 
     private func nextWant() -> Want? {
-        state.wait { state -> Want?? in
-            if state.isStopped { return .some(nil) }
-            if let want = state.wants.popFirst() { return want }
-            if state.tally.items > 0 { state.tally.finish() }
-            return nil
+        while true {
+            let deadline = state.withLock { $0.progress.isUnderWay } ? connection.scheduler.now + Self.lull : nil
+            let next = state.wait(until: deadline) { state -> Want?? in
+                if state.isStopped { return .some(nil) }
+                if let want = state.wants.popFirst() { return want }
+                return nil
+            }
+            if let next { return next }
+            state.withLock { $0.progress.finish() }
         }
     }
 
@@ -69,6 +83,7 @@ final class Supplier: Sendable {
         }
         try checkStillHeld()
         let file = try items.open(want.id)
+        let size = max(items.look { $0.row(of: want.id)?.size ?? 0 }, want.range.upperBound)
         var rest = want.range
         while !rest.isEmpty {
             let count = min(try connection.roomForBulk(), rest.count)
@@ -78,8 +93,8 @@ final class Supplier: Sendable {
             rest = rest.dropFirst(count)
             let isStopped = state.withLock { state in
                 if want.id.isRecord { return state.isStopped }
-                state.tally.advance(by: count)
-                if rest.isEmpty { state.sent += 1 }
+                state.progress.advance(want.id, leaving: size - rest.lowerBound)
+                if rest.lowerBound == size { state.sent += 1 }
                 return state.isStopped
             }
             if isStopped { return }

@@ -17,13 +17,17 @@ final class Listener {
     var rekeying: Rekeying = .idle
     /// The partner's `settle` messages that we answer once we have all of theirs.
     var owedSettlements: Int = 0
+    private let removals: PartnerRemovals
+    private var catchingUp: CatchingUp = CatchingUp()
     private var whenIdle: [() -> Void] = []
     private var reported: (received: Int, failures: Set<ItemID>) = (0, [])
 
     private init(_ visit: Visit) {
         self.visit = visit
         let (contents, repairs) = (visit.contents, Repairs(contents: visit.contents))
+        let removals = PartnerRemovals(visit)
         self.repairs = repairs
+        self.removals = removals
         let hooks = Replicator.Hooks(
             commit: repairs.commit,
             startCommit: { batch in
@@ -34,10 +38,18 @@ final class Listener {
                     visit.onListener { $0.replicator.commitStaged() }
                 }
             },
-            remove: { try Self.remove($0, from: visit) },
-            partnerHolds: contents.acknowledge, vet: visit.refuseOwnIDs, noteActivity: visit.noteActivity)
+            remove: removals.remove,
+            partnerHolds: { entries in
+                removals.noteAnnouncement(entries)
+                contents.sharing.withLock { $0.noteSettled(entries) }
+            },
+            partnerLacks: { entries in contents.sharing.withLock { $0.noteLacked(entries) } },
+            takeOffered: { contents.sharing.withLock { $0.takeOffered() } }, vet: visit.refuseOwnIDs,
+            noteActivity: visit.noteActivity)
         replicator = Replicator(
             items: contents.items, conversation: visit.conversation, mode: .open, meter: visit.meter, hooks: hooks)
+        // A folder that cannot be read must not keep the safe from opening.
+        catchingUp.add(behind: 0) { try? UnseenRemovals(visit).review() }
     }
 
     /// Returns once the safe has locked.
@@ -63,6 +75,14 @@ final class Listener {
     /// Runs `action` once everything that the partner has announced so far is durable here, or has failed.
     func onceIdle(_ action: @escaping () -> Void) { whenIdle.append(action) }
 
+    /// Runs `action` once the partner's small changes up to now are here, or have failed.
+    func onceCaughtUp(_ action: @escaping (CatchingUp.Remainder) -> Void) {
+        replicator.fetcher.retryFailed { FetchQueue.Lane(for: $0, isAlone: false) == .urgent }
+        catchingUp.add(behind: replicator.probe()) { [replicator] in
+            action(CatchingUp.Remainder(in: replicator.fetcher))
+        }
+    }
+
     /// Messages that arrived just before the partner left are still read: one may be the answer that a call awaits.
     private func run() throws {
         let never = Cancellation()
@@ -71,7 +91,9 @@ final class Listener {
                 replicator.finishCommit()
                 try job(self)
             }
-            if replicator.isIdle { catchUp() }
+            replicator.commitStaged()
+            try followChanges()
+            if replicator.isIdle { reportArrivals() }
             let calm = visit.contents.isIndexDue ? visit.scheduler.now + Self.calm : nil
             if let message = try visit.connection.receive(
                 until: calm, unless: never, interruptedBy: { !visit.jobs.isEmpty })
@@ -99,8 +121,25 @@ final class Listener {
         }
     }
 
-    private func catchUp() {
-        let arrived = replicator.received - repairs.mendedItems
+    /// Acts on the small changes that have come, however much else is still on its way.
+    private func followChanges() throws {
+        guard replicator.comparison.isFinished, visit.lockReason == nil else { return }
+        let contents = visit.contents
+        contents.sharing.withLock { $0.endComparison() }
+        try removals.finishPostponed()
+        let due = catchingUp.takeDue(in: replicator)
+        if !due.isEmpty || replicator.fetcher.urgent.isEmpty, contents.partnersDoings.withLock({ !$0.isEmpty }) {
+            let notices = contents.catalog.look { shelves in
+                contents.partnersDoings.withLock { $0.takeNotices(of: visit.partner, in: shelves) }
+            }
+            for (code, message) in notices { visit.attendant.notice(code, message) }
+        }
+        if try Editions(contents: contents).retire() { visit.state.withLock { $0.agreement.lateChanges += 1 } }
+        for action in due { action() }
+    }
+
+    private func reportArrivals() {
+        let arrived = replicator.received - repairs.mendedItems - visit.contents.partnersDoings.withLock { $0.editions }
         if arrived > reported.received {
             visit.attendant.notice(
                 "received", "Received \(counted(arrived - reported.received, "item")) from \(visit.partner).")
@@ -115,18 +154,11 @@ final class Listener {
             visit.attendant.notice(failure.code, failure.message)
         }
         replicator.fetcher.failures = [:]
-        visit.tellOfPartnersDoings()
+
         answerSettlements()
         let actions = whenIdle
         whenIdle = []
         for action in actions { action() }
     }
 
-    private static func remove(_ ids: [ItemID], from visit: Visit) throws {
-        let names = visit.contents.catalog.names(of: ids)
-        try visit.contents.remove(ids, announcing: false)
-        guard !names.isEmpty, visit.lockReason == nil else { return }
-        visit.attendant.notice(
-            "removed", "\(visit.partner) removed \(listed(names.prefix(5).map(readable), of: names.count)).")
-    }
 }

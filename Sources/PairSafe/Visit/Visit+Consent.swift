@@ -40,8 +40,9 @@ extension Visit {
         return current
     }
 
-    /// Returns only if the partner said yes.
-    func request(_ request: Request, during call: Call) throws {
+    /// Returns the request's number, and only if the partner said yes.
+    @discardableResult
+    func request(_ request: Request, during call: Call) throws -> UInt32 {
         let number = state.withLock { state in
             state.consent.lastNumber += 1
             state.consent.replies[state.consent.lastNumber] = .some(nil)
@@ -57,7 +58,15 @@ extension Visit {
         guard let isGranted = try hear(until: call.deadline, during: call, { $0.consent.replies[number] ?? nil }) else {
             throw PairSafeError(.refused, "no-answer", "\(partner) did not answer in time. Nothing was changed.")
         }
-        guard isGranted else { throw PairSafeError(.refused, "declined", "\(partner) said no. Nothing was changed.") }
+        guard isGranted else {
+            // The partner's no to a revival may have deleted the copies.
+            let outcome =
+                if case .revive = request { "did not agree. Nothing was brought back." } else {
+                    "said no. Nothing was changed."
+                }
+            throw PairSafeError(.refused, "declined", "\(partner) \(outcome)")
+        }
+        return number
     }
 
     func handleConsent(_ message: Message) throws {
@@ -68,6 +77,11 @@ extension Visit {
             state.update { if $0.consent.replies[number] == .some(nil) { $0.consent.replies[number] = isGranted } }
         case .withdraw(let number):
             if state.withLock({ $0.consent.asking[number] != nil }) { withdrawQuestions() }
+            if let unused = state.withLock({
+                $0.consent.latestExport?.number == number ? $0.consent.latestExport.take() : nil
+            }) {
+                contents.log.noteUnusedExport(of: unused.named, hasMore: unused.more > 0)
+            }
         case .exportAllowed(false):
             guard state.withLock({ $0.consent.allowsExport }) else { return banExport() }
             try turnExportOff()
@@ -103,34 +117,47 @@ extension Visit {
 
     /// Our own records decide whether the person is even asked.
     private func consider(_ request: Request, number: UInt32) {
-        let withdrawal = Cancellation()
-        let bans = state.withLock { state -> Int? in
+        var narrowed = request
+        if case .revive(let ids) = request {
+            // A yes must not stretch to items that the partner goes on to remove.
+            var seen: Set<ItemID> = []
+            narrowed = .revive(
+                contents.items.look { index in
+                    ids.filter { !$0.isRecord && index.standing(of: $0) == .removed && seen.insert($0).inserted }
+                })
+        }
+        let (request, withdrawal) = (narrowed, Cancellation())
+        let before = state.withLock { state -> Consent? in
             let consent = state.consent
             guard request.isPossible(allowsExport: consent.allowsExport, isStrict: keys.isStrict) else { return nil }
             guard request != .rekey || state.inbox.isEmpty(for: safe.side) else { return nil }
             guard consent.asking.count < Consent.mostOpenRequests, consent.asking[number] == nil else { return nil }
             state.consent.asking[number] = withdrawal
-            return consent.exportBans
+            return consent
         }
-        guard let bans else { return connection.send(.reply(number, isGranted: false)) }
+        guard let before else { return connection.send(.reply(number, isGranted: false)) }
         let question = question(for: request)
         scheduler.spawn("ask") { [self] in
             let answer = askForPartner(question, unless: withdrawal)
             if answer == .yes { noteActivity() }
             let isGranted = state.withLock { state in
                 state.consent.asking[number] = nil
-                return answer == .yes && state.consent.grant(request, askedAtBans: bans)
+                return answer == .yes && state.consent.grant(request, askedAt: before, by: safe.side)
             }
-            if isGranted { logGrant(of: request) }
+            if isGranted { logGrant(of: request, number: number) }
+            if answer == .no, lockReason == nil, case .revive(let ids) = request {
+                try? UnseenRemovals(self).confirm(ids)
+            }
             connection.send(.reply(number, isGranted: isGranted))
         }
     }
 
-    private func logGrant(of request: Request) {
+    private func logGrant(of request: Request, number: UInt32) {
         if request == .mount { contents.log.note(.mounted, by: .partner) }
         guard case .export(let count, _, let first) = request else { return }
         let named = contents.catalog.named(first)
         contents.log.note(.exported, by: .partner, named, andMore: count - named.count)
+        state.withLock { $0.consent.latestExport = (number, named, count - named.count) }
     }
 
     private func question(for request: Request) -> Question {
@@ -154,7 +181,10 @@ extension Visit {
                 "\(partner) wants to let each of you read \(counted(Int(limit), "item")) unasked at an opening. Allow it?"
             return Question(.policy, text, isPartnersRequest: true)
         case .revive(let ids):
-            return revivalQuestion(about: ids)
+            let named = (try? contents.log.firstNames(of: Revival.unnamed(ids.prefix(Request.mostItemsNamed)))) ?? []
+            let names = listed(named.map { readable($0.name) }, of: ids.count)
+            let text = "\(partner) wants to read removed items and add them again; a no deletes them: \(names). "
+            return Question(.restore, text + Self.allow(ids.count), isPartnersRequest: true)
         case .allowExport:
             return Question(
                 .policy, "\(partner) wants to turn export on in this safe. Allow it?", isPartnersRequest: true)

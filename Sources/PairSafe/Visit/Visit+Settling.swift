@@ -11,6 +11,8 @@ struct Agreement {
     var theirs: Fingerprint?
     /// Theirs at their latest question or answer.
     var lastHeard: Fingerprint?
+    /// Rises when our set changes because of what the partner has come to hold.
+    var lateChanges: Int = 0
 }
 
 extension Visit {
@@ -21,7 +23,9 @@ extension Visit {
                 try awaitAcceptedDrops(during: call)
                 var previous: [Fingerprint?] = []
                 while true {
+                    let lateChanges = state.withLock { $0.agreement.lateChanges }
                     let round = try settleOnce(call)
+                    if round.lateChanges != lateChanges { continue }
                     if round.ours == round.theirs { return }
                     // Two rounds alike mean that retrying brought nothing.
                     guard [round.ours, round.theirs] != previous else { throw incomplete }
@@ -32,6 +36,43 @@ extension Visit {
             // A partner who synced and then left has told us all that we wanted to know.
             let heard = state.wait { $0.isListening ? nil : $0.agreement }.lastHeard
             guard heard == contents.items.look(\.fingerprint) else { throw error }
+        }
+    }
+
+    /// Returns how many items are still to come.
+    @discardableResult
+    package func catchUp(cancellation: Cancellation) throws -> Int {
+        try perform(cancellation) { try catchUp(during: $0).arrivingItems }
+    }
+
+    /// Returns once this machine knows the partner's names, albums, trash, notes and removals as of now.
+    @discardableResult
+    func catchUp(during call: Call) throws -> CatchingUp.Remainder {
+        let remainder = Monitor<CatchingUp.Remainder?>(nil, on: scheduler)
+        onListener { $0.onceCaughtUp { found in remainder.update { $0 = found } } }
+        guard let found = try remainder.wait(until: nil, unless: call.cancellation, { $0 }) else {
+            throw PairSafeError.cancelled
+        }
+        return found
+    }
+
+    /// Waits for all that the partner has added by now. Returns how many items could not come.
+    package func awaitItems(cancellation: Cancellation) throws -> Int {
+        try perform(cancellation) { call in
+            try catchUp(during: call)
+            let failed = Monitor<Int?>(nil, on: scheduler)
+            onListener { listener in
+                listener.replicator.fetcher.retryFailed()
+                listener.onceIdle { [replicator = listener.replicator, items = self.contents.items] in
+                    let count = items.look { index in
+                        replicator.fetcher.failed.keys.count {
+                            !$0.isRecord && [.noted, .missing].contains(index.standing(of: $0))
+                        }
+                    }
+                    failed.update { $0 = count }
+                }
+            }
+            return try failed.wait(until: nil, unless: call.cancellation) { $0 } ?? 0
         }
     }
 

@@ -61,11 +61,13 @@ package final class Visit: Sendable {
             items: machine.store.items(of: safe.id), keys: keys, side: safe.side, conversation: conversation)
         attendant.noticeDamage(in: contents.items, of: name)
 
-        contents.log.note(.opened, by: .both)
+        contents.log.noteOpening(telling: attendant)
+        try? UnfinishedAdds(contents: contents).report()
         keys.fetchUnpreparedKeys { try self.fetchKeys([$0], batch: 1, during: call) }
         connection.whenEnded { self.lock(because: $0.lockReason) }
         scheduler.spawn("listen") {
             Listener.listen(to: self)
+            self.contents.log.mark()
             self.finishWork { $0.isListening = false }
         }
         askAboutDrops()
@@ -119,18 +121,24 @@ package final class Visit: Sendable {
         return SafeStatus(
             items: count, bytes: bytes,
             toReceive: contents.items.look { $0.ids(.noted).count + $0.ids(.missing).count },
-            toSend: contents.unacknowledgedCount, options: options,
+            toSend: contents.sharing.withLock { $0.itemCount }, options: options,
             readLimit: keys.isStrict ? Int(state.withLock { $0.consent.readLimit }) : nil, epoch: Int(keys.epoch),
             roundTrip: connection.roundTrip)
     }
 
     package func log(cancellation: Cancellation) throws -> [LogEntry] {
-        try perform(cancellation) { _ in try contents.log.entries() }
+        try perform(cancellation) { _ in
+            if let loss = try contents.log.loss() { attendant.notice("damaged", loss.message) }
+            return try contents.log.entries()
+        }
     }
 
     package func remove(_ items: [Item], cancellation: Cancellation) throws {
-        try perform(cancellation) { _ in try contents.remove(items.compactMap { ItemID(hex: $0.id) }, announcing: true)
-        }
+        try perform(cancellation) { try Removing(visit: self, call: $0).remove(items) }
+    }
+
+    package func emptyTrash(of items: [Item], cancellation: Cancellation) throws -> Int {
+        try perform(cancellation) { try Removing(visit: self, call: $0).emptyTrash(of: items) }
     }
 
     /// Runs one of the person's calls. It counts as activity, and is cancelled by the lock as well as by them.

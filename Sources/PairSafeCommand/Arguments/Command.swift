@@ -72,7 +72,7 @@ enum Command: String, CommandTable {
         case .backup:
             Usage(
                 "Write your halves and items to one encrypted file", operands: "FILE", count: 1...1,
-                options: [.keysOnly, .newCode, .ownPassphrase, .check], example: "backup /media/stick/ana.backup")
+                options: [.keysOnly, .newCode, .ownPassphrase, .check, .yes], example: "backup /media/stick/ana.backup")
         case .restore:
             Usage(
                 "Take in a backup; nothing here is deleted", operands: "FILE", count: 1...1,

@@ -22,10 +22,14 @@ struct Usage: Sendable {
 protocol CommandTable: CaseIterable, RawRepresentable<String>, Sendable {
     /// What is typed before a command's name.
     static var prefix: String { get }
+    /// What people know from other programs, and the command that does that here.
+    static var synonyms: [String: String] { get }
     var usage: Usage { get }
 }
 
 extension CommandTable {
+    static var synonyms: [String: String] { [:] }
+
     var synopsis: String { synopsisParts.joined(separator: " ") }
 
     var synopsisParts: [String] {

@@ -88,7 +88,7 @@ enum Option: String, CaseIterable, Sendable {
         case .tpm: (.none, "Bind the keys to this machine's TPM chip")
         case .pin: (.none, "The duress PIN, not the duress passphrase")
         case .check: (.none, "Prove a backup and its code, and change nothing")
-        case .removed: (.none, "Offer the backup's removed items at the next opening")
+        case .removed: (.none, "Removed items: a backup's, or those still kept here")
         case .keysOnly: (.none, "Leave out the items, which the partner also holds")
         case .newCode: (.none, "Use a new recovery code from now on")
         case .ownPassphrase: (.none, "Use a passphrase of your own, not a recovery code")

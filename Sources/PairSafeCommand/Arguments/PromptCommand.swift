@@ -5,6 +5,16 @@ enum PromptCommand: String, CommandTable {
 
     static let prefix: String = ""
 
+    static let synonyms: [String: String] = [
+        "delete": "rm", "del": "rm", "remove": "rm", "erase": "rm", "unlink": "rm", "rmdir": "rm",
+        "find": "search", "grep": "search", "locate": "search", "rename": "mv", "move": "mv", "mkdir": "mv",
+        "cat": "view", "less": "view", "more": "view", "show": "view", "open": "view", "play": "view",
+        "list": "ls", "dir": "ls", "tree": "ls", "cd": "ls", "cp": "export", "copy": "export", "get": "export",
+        "save": "export",
+        "put": "add", "import": "add", "upload": "add", "edit": "note", "nano": "note", "vi": "note", "vim": "note",
+        "undo": "restore", "undelete": "restore", "history": "log", "info": "status", "close": "lock",
+    ]
+
     /// Also takes the words that people try when they want to leave.
     init?(typed word: String) {
         self.init(rawValue: ["exit", "quit"].contains(word) ? "lock" : word)
@@ -19,7 +29,7 @@ enum PromptCommand: String, CommandTable {
         case .ls:
             Usage(
                 "List items", operands: "[NAME...]", count: 0...Int.max,
-                options: [.long, .recursive] + ItemFilter.options,
+                options: [.long, .recursive, .removed] + ItemFilter.options,
                 example: "ls Rome/*.jpg")
         case .view:
             Usage(
@@ -55,7 +65,9 @@ enum PromptCommand: String, CommandTable {
                 options: [.empty, .yes],
                 example: "trash blurry.jpg")
         case .restore:
-            Usage("Take items out of the trash", operands: "NAME...", count: 1...Int.max, example: "restore blurry.jpg")
+            Usage(
+                "Take items out of the trash", operands: "NAME...", count: 0...Int.max, options: [.removed],
+                example: "restore blurry.jpg")
         case .note:
             Usage("Type a short text, or change one", operands: "NAME [TEXT]", count: 1...2, example: "note wifi.txt")
         case .capture:
@@ -74,7 +86,8 @@ enum PromptCommand: String, CommandTable {
                 example: "export Rome ~/Prints")
         case .rm:
             Usage(
-                "Remove items for both of you, for good", operands: "NAME...", count: 1...Int.max, options: [.yes],
+                "Remove items for both of you, for good", operands: "NAME...", count: 0...Int.max,
+                options: [.yes, .removed],
                 example: "rm IMG_0412.jpg")
         case .sync:
             Usage("Wait until both machines hold the same", example: "sync")

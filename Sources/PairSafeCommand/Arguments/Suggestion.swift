@@ -29,7 +29,9 @@ private func editDistance(_ first: [UInt8], _ second: [UInt8]) -> Int {
 
 extension CommandTable {
     static func unknown(_ word: String) -> PairSafeError {
-        let advice = closest(to: word, among: allCases.map(\.rawValue)).map { "Did you mean \"\($0)\"?" }
+        let advice = (synonyms[word.lowercased()] ?? closest(to: word, among: allCases.map(\.rawValue))).map {
+            "Did you mean \"\($0)\"?"
+        }
         return PairSafeError(
             .usage, "unknown-command",
             "There is no command \"\(word)\". " + (advice ?? "\"\(prefix)help\" lists the commands."))

@@ -24,9 +24,7 @@ extension Context {
         let ids = Array(invocation.names.dropFirst())
         if frontEnd.isInteractive, !arguments.has(.yes) {
             let text = "Remove \(counted(Set(ids).count, "item")) from \(safe.name) for both of you, for good?"
-            guard await frontEnd.ask(Query(topic: "remove", text: text)) == .yes else {
-                throw PairSafeError(.refused, "not-confirmed", "Nothing was removed.")
-            }
+            try await frontEnd.confirmRemoval(of: Set(ids).count, asking: text)
         }
         frontEnd.show(.removed(try await machine.remove(ids: ids, from: safe)))
         frontEnd.show(.hint("\(safe.partner)'s machine follows at your next \"pairsafe sync\" or opening."))

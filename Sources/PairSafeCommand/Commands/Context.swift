@@ -76,7 +76,9 @@ struct Context: Sendable {
         let pin: PINSource = { [passphrases] in try await passphrases.currentPIN(of: home, afterWrong: $0) }
         return try await passphrases.withCurrent(of: home) { passphrase in
             let machine =
-                if let command {
+                if command == .restore {
+                    try await home.unlockForRestoring(passphrase, pin: pin, person: attendant)
+                } else if let command {
                     try await home.unlock(passphrase, for: command.word, pin: pin)
                 } else {
                     try await home.unlockForReading(passphrase, pin: pin)

@@ -24,9 +24,20 @@ extension Context {
                 + "unless they have run \"pairsafe backup\" since it was made."
             frontEnd.show(.notice("no-recovery", warning, tone: .warning))
             frontEnd.show(Self.explanation(ofKind: options))
+            return try await create(name, options: options, on: machine)
+        }
+    }
+
+    /// A person whose partner chose another name may try again without their passphrase.
+    private func create(_ name: String, options: SafeOptions, on machine: Machine) async throws -> OpenSafe {
+        do {
             return try await machine.create(
                 name, with: invocation.partner, options: options, idleLimit: invocation.idleLimit,
                 via: invocation.rendezvous, person: attendant)
+        } catch let error as PairSafeError where error.code == "disagreement" && frontEnd.isInteractive {
+            let query = Query(topic: "name", text: "\(error.message) Or type a name to try again with:", form: .line)
+            guard case .text(let typed) = await frontEnd.ask(query), !typed.isEmpty else { throw error }
+            return try await create(typed, options: options, on: machine)
         }
     }
 

@@ -3,9 +3,11 @@ import PairSafe
 /// The two ends of a move to a new machine.
 extension Context {
     func receiveMove() async throws {
+        let isNameAsked = try frontEnd.isInteractive && !Home(path: homePath()).isSetUp()
         let machine = try await unlockOrSetUp(for: .moveReceive)
         defer { machine.close() }
-        let report = try await machine.receiveMove(via: invocation.rendezvous, person: attendant)
+        let report = try await machine.receiveMove(
+            as: invocation.ownName ?? (isNameAsked ? machine.name : nil), via: invocation.rendezvous, person: attendant)
         show(report, "to this machine.")
         if report.safes > 0 {
             frontEnd.show(.hint("At the next opening, you and your partner compare three words once."))

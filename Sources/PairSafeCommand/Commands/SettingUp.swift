@@ -16,7 +16,7 @@ extension Context {
     func unlockOrSetUp(for command: Command, suggesting name: String? = nil) async throws -> Machine {
         guard try Home(path: homePath()).isSetUp() else { return try await makeMachine(suggesting: name) }
         let machine = try await unlock(for: command)
-        if let name = invocation.ownName, name != machine.name {
+        if let name = invocation.ownName, name != machine.name, command != .moveReceive {
             let text = "This machine is already set up as \(machine.name), so --name has no effect."
             frontEnd.show(.notice("name-kept", text, tone: .warning))
         }

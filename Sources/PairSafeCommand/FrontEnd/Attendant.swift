@@ -4,7 +4,12 @@ import PairSafeSystem
 /// Stands between the library and the front end: puts events into words, and gives the answers known in advance.
 final class Attendant: Person {
     /// A quick partner's first doings can arrive before the safe is on the screen. They name items, so they wait.
-    private static let noticesOfOpenSafe: Set<String> = ["removed", "received", "read", "organised"]
+    private static let noticesOfOpenSafe: Set<String> = [
+        "removed", "received", "read", "organised", "edited", "at-once", "overruled", "removed-unseen",
+        "unfinished-add",
+    ]
+    /// These name no item, and matter most when a lock has just cleared the screen.
+    private static let noticesOutlivingSafe: Set<String> = ["partly-added"]
 
     private let frontEnd: any FrontEnd
     private let invocation: Invocation
@@ -34,7 +39,9 @@ final class Attendant: Person {
         case .notice(let code, let message):
             earlyNotices.withLock { early in
                 let waits = !safeIsShown.isGiven && Self.noticesOfOpenSafe.contains(code)
-                if waits { early.append(.notice(code, message)) } else { frontEnd.show(.notice(code, message)) }
+                var notice = Message.notice(code, message)
+                notice.outlivesSafe = Self.noticesOutlivingSafe.contains(code)
+                if waits { early.append(notice) } else { frontEnd.show(notice) }
             }
         }
     }
@@ -48,7 +55,7 @@ final class Attendant: Person {
     }
 
     func answer(_ question: Question) async -> Answer {
-        if question.isPartnersRequest, question.topic != .create, await safeIsShown.value() == nil { return .no }
+        if question.isPartnersRequest, question.topic != .create, await safeIsShown.value() == nil { return .undecided }
         if question.form == .yesOrNo, invocation.allowed.contains(question.topic.rawValue) {
             frontEnd.show(.notice("allowed", "\(question.text) Yes, by --allow \(question.topic.rawValue)."))
             return .yes

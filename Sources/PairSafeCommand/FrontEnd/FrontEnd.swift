@@ -11,7 +11,7 @@ protocol FrontEnd: Sendable {
     /// Shows results that may not fit on a screen.
     func page(_ messages: [Message]) async
 
-    /// A cancelled task withdraws the question, and gets `no`.
+    /// A cancelled task withdraws the question, and gets `undecided`.
     func ask(_ query: Query) async -> Answer
 
     func enter(_ prompt: SafePrompt) async
@@ -19,8 +19,8 @@ protocol FrontEnd: Sendable {
     /// Nil at the end of input, and after `leaveSafe`.
     func nextCommand() async -> [UInt8]?
 
-    /// Takes the safe off the screen at once, and answers open questions with `no`. Idempotent.
-    func leaveSafe()
+    /// Takes the safe off the screen at once, and leaves open questions `undecided`. Idempotent.
+    func leaveSafe(because reason: LockReason)
 
     /// The lines of a script that were never handed out.
     var unrunCommands: [[UInt8]] { get }
@@ -59,6 +59,8 @@ struct Query: Equatable, Sendable {
     let text: String
     var form: Form = .yesOrNo
     var isPartnersRequest: Bool = false
+    /// What Enter alone answers at a terminal, if not a plain refusal.
+    var usualAnswer: Answer?
 
     /// What a typed line means as an answer, if anything.
     func answer(from line: String) -> Answer? {
@@ -93,7 +95,8 @@ extension Query {
             }
         self.init(
             topic: question.topic.rawValue, text: question.text, form: form,
-            isPartnersRequest: question.isPartnersRequest)
+            isPartnersRequest: question.isPartnersRequest,
+            usualAnswer: question.topic == .restore && question.isPartnersRequest ? .undecided : nil)
     }
 }
 

@@ -47,7 +47,7 @@ extension PromptActions {
         guard action.count.contains(words.count) else {
             throw PairSafeError.usage("Usage: album \(action.rawValue) \(action.operands)")
         }
-        guard let album = words.first else { return try await listAlbums() }
+        guard var album = words.first else { return try await listAlbums() }
         let (count, text): (Int, String)
         switch action {
         case .list:
@@ -55,6 +55,7 @@ extension PromptActions {
         case .add:
             var tree = ItemTree(try safe.items())
             let items = try tree.select(Array(words.dropFirst()))
+            album = try await albumMeant(by: album)
             count = try await safe.add(items, toAlbum: album.bytes)
             let rest = count < items.count ? "; \(items.count - count) already in it" : ""
             text = "Put \(counted(count, "item")) in \(album.text)\(rest)."
@@ -64,8 +65,9 @@ extension PromptActions {
             count = try await safe.remove(try tree.select(Array(words.dropFirst())), fromAlbum: album.bytes)
             text = "Took \(counted(count, "item")) out of \(album.text). Nothing left the safe."
         case .rename:
-            count = try await safe.renameAlbum(album.bytes, to: words[1].bytes)
-            text = "The album \(album.text) is now \(words[1].text)."
+            let new = try await albumMeant(by: words[1], besides: album.bytes)
+            count = try await safe.renameAlbum(album.bytes, to: new.bytes)
+            text = "The album \(album.text) is now \(new.text)."
         case .delete:
             count = try await safe.deleteAlbum(album.bytes)
             text = "Deleted the album \(album.text). Nothing left the safe."
@@ -80,6 +82,25 @@ extension PromptActions {
         let members = try safe.items().filter { $0.albums.contains(album) }
         guard !members.isEmpty else { throw PairSafeError.noSuchAlbum(album) }
         return members
+    }
+
+    /// A new album whose name differs from another's only in case is most likely a slip.
+    private func albumMeant(by word: Word, besides renamed: [UInt8]? = nil) async throws -> Word {
+        let names = try safe.albums().map(\.name).filter { $0 != renamed }
+        guard !names.contains(word.bytes), let alike = names.first(where: { readable($0).isSpelledLike(word.text) })
+        else { return word }
+        let news = "There is an album \(readable(alike))."
+        guard frontEnd.isInteractive else {
+            frontEnd.show(
+                .notice(
+                    "similar-album", "\(news) \(word.text) is another; \"album rename\" joins them.", tone: .warning))
+            return word
+        }
+        switch await frontEnd.ask(Query(topic: "album", text: "\(news) Use that?", usualAnswer: .yes)) {
+        case .yes: return Word(unquoted: alike)
+        case .no: return word
+        default: throw PairSafeError.interrupted
+        }
     }
 
     private func listAlbums() async throws {

@@ -9,7 +9,10 @@ extension PromptActions {
         }
         guard !words.isEmpty else { return try await listTrash() }
         var tree = ItemTree(try safe.items())
-        let items = try tree.select(words)
+        try await trash(tree.select(words))
+    }
+
+    func trash(_ items: [Item]) async throws {
         try await safe.trash(items)
         let text = "Put \(Self.describe(items)) in the trash. \"restore\" undoes that."
         frontEnd.show(Message(JSONEvent("trashed", ["items": items.count]), [text]))
@@ -22,18 +25,22 @@ extension PromptActions {
     }
 
     /// A script is only told: a question here would take a `yes` that was meant for one of its commands.
-    func offerToEmptyTrash() async {
-        guard let due = try? safe.trashedItems().filter(\.isDue), !due.isEmpty else { return }
+    func offerToEmptyTrash() async throws {
+        guard try safe.trashedItems().contains(where: \.isDue) else { return }
+        try await safe.catchUp()
+        guard case let due = try safe.trashedItems().filter(\.isDue), !due.isEmpty else { return }
         let news = "The trash has held \(Self.describe(trashed: due)) for \(TrashedItem.daysKept) days or more."
         guard frontEnd.isInteractive else {
             return frontEnd.show(.notice("trash-due", news + " \"trash --empty\" removes what is there."))
         }
         let question = "\(news) Remove \(due.count == 1 ? "it" : "them") for both of you, for good?"
-        guard await frontEnd.ask(Query(topic: "trash", text: question)) == .yes else { return }
-        do { try await empty(due.map(\.item), isConfirmed: true) } catch { frontEnd.show(.error(.describing(error))) }
+        guard (try? await frontEnd.confirmRemoval(of: due.count, asking: question, topic: "trash")) != nil else {
+            return
+        }
+        try await empty(due.map(\.item), isConfirmed: true)
     }
 
-    private static func describe(_ items: [Item]) -> String {
+    static func describe(_ items: [Item]) -> String {
         items.count == 1
             ? readable(items[0].name) : "\(items.count) items (\(byteCount(items.lazy.map(\.size).clampedSum)))"
     }
@@ -59,11 +66,15 @@ extension PromptActions {
             let ids = Set(items.map(\.id))
             let trashed = try safe.trashedItems().filter { ids.contains($0.item.id) }
             let question = "Remove \(Self.describe(trashed: trashed)) from the trash, for both of you, for good?"
-            guard await frontEnd.ask(Query(topic: "remove", text: question)) == .yes else {
-                throw PairSafeError(.refused, "not-confirmed", "Nothing was removed.")
-            }
+            try await frontEnd.confirmRemoval(of: items.count, asking: question)
         }
-        frontEnd.show(.removed(try await safe.emptyTrash(of: items)))
+        let removed = try await safe.emptyTrash(of: items)
+        frontEnd.show(.removed(removed))
+        if removed < items.count {
+            frontEnd.show(
+                .notice(
+                    "changed", "Left \(counted(items.count - removed, "item")) that \(safe.partner) has just changed."))
+        }
     }
 
     private func listTrash() async throws {

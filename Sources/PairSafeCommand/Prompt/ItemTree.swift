@@ -62,6 +62,12 @@ struct ItemTree {
     /// Throws unless every word names something.
     mutating func select(_ words: [Word]) throws -> [Item] { items(in: try words.flatMap { try nodes(named: $0) }) }
 
+    /// False for a folder, a pattern and a name that is unknown, all of which may stand for more than is here.
+    mutating func namesOneItem(_ word: Word) -> Bool {
+        word.components.allSatisfy { Pattern($0).isLiteral }
+            && (try? nodes(named: word))?.contains(where: \.isFolder) == false
+    }
+
     /// Tries a word as a pattern, a path, a base name and an ID, in that order.
     mutating func nodes(named word: Word) throws -> [Node] {
         guard !word.bytes.isEmpty else { throw PairSafeError.usage("An empty word names no item.") }

@@ -11,12 +11,16 @@ struct Pattern: Sendable {
 
     init(_ word: Word) {
         self.word = word
+        // Without this bound, each bracket that is never closed would be followed to the end.
+        let lastBracket = word.bytes.indices.last { word.has("]", at: $0) } ?? 0
         var index = 0
         while index < word.bytes.count {
             if word.has("*", at: index) || word.has("?", at: index) {
                 elements.append(word.has("*", at: index) ? .run : .any)
                 index += 1
-            } else if word.has("[", at: index), let (set, end) = Self.set(in: word, from: index + 1) {
+            } else if word.has("[", at: index), index < lastBracket,
+                let (set, end) = Self.set(in: word, from: index + 1)
+            {
                 elements.append(set)
                 index = end
             } else {

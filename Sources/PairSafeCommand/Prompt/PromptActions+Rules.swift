@@ -65,7 +65,7 @@ extension PromptActions {
                 event.add("former_name", former)
                 what = "\(former) to \(what)"
             }
-        } else if entry.action == .exported {
+        } else if entry.action == .exported || entry.action == .exportAllowed {
             what = counted(entry.count, "more item")
             event.add("items", entry.count)
         }
@@ -76,6 +76,13 @@ extension PromptActions {
             case .both: "you and \(safe.partner)"
             case .unknown: "while it was closed, one of you"
             }
-        return Message(event, ["\(localDate(entry.date))  \(who) \(entry.action.rawValue) \(what)"])
+        // This machine sees only its own yes to the partner's export.
+        let deed =
+            switch (entry.action, entry.actor) {
+            case (.exported, .partner): "was allowed to export \(what)"
+            case (.exportAllowed, _): "was allowed to export \(what), and wrote nothing"
+            default: "\(entry.action.rawValue) \(what)"
+            }
+        return Message(event, ["\(localDate(entry.date))  \(who) \(deed)"])
     }
 }

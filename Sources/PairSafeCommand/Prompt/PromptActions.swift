@@ -21,6 +21,20 @@ struct PromptActions: Sendable {
         }
         try arguments.check(against: command, alsoAllowing: [])
         if command != .wait { safe.noteActivity() }
+        return try await Freshness(of: command, arguments, isInteractive: frontEnd.isInteractive).run(
+            in: safe, on: frontEnd
+        ) {
+            try await perform(command, arguments)
+        }
+    }
+
+    private func perform(_ command: PromptCommand, _ arguments: Arguments) async throws -> Bool {
+        if arguments.has(.removed) {
+            return try await UnseenRemovalActions(safe: safe, frontEnd: frontEnd).perform(command, arguments)
+        }
+        if [.rm, .restore].contains(command), arguments.operands.isEmpty {
+            throw PairSafeError.usage("\"\(command.rawValue)\" needs NAME.... Usage: \(command.synopsis)")
+        }
         switch command {
         case .add:
             guard let name = arguments.value(of: .name) else {
@@ -67,7 +81,8 @@ struct PromptActions: Sendable {
     private static func unknown(_ name: String) -> PairSafeError {
         if Answer(yesOrNo: name) != nil { return .usage("No question is waiting for that answer.") }
         guard Command(rawValue: name) != nil || !Command.group(name).isEmpty else { return PromptCommand.unknown(name) }
-        return .usage("\"\(name)\" is a command of the program: lock the safe, then run \"pairsafe \(name)\".")
+        let advice = PromptCommand.synonyms[name].map { " Or did you mean \"\($0)\"?" } ?? ""
+        return .usage("\"\(name)\" is a command of the program: lock the safe, then run \"pairsafe \(name)\"." + advice)
     }
 
     private func add(_ words: [Word], moving: Bool) async throws -> Bool {
@@ -91,6 +106,11 @@ struct PromptActions: Sendable {
         else {
             throw PairSafeError.usage("\"export\" needs NAME... DEST: items, and a folder to write to.")
         }
+        guard words.last?.text != "-" else {
+            throw PairSafeError.usage(
+                "\"export\" writes to a folder, and \"-\" is none. --to-command pipes an item to a program, and ./- names a folder of that name."
+            )
+        }
         var tree = ItemTree(try items(in: album))
         let items = words.count == 1 ? tree.items : try tree.select(words.dropLast())
         let report = try await safe.export(items, to: destination)
@@ -109,11 +129,18 @@ struct PromptActions: Sendable {
     private func remove(_ words: [Word], isConfirmed: Bool) async throws {
         var tree = ItemTree(try safe.items())
         let items = try tree.select(words)
-        if !isConfirmed, let first = items.first {
-            let size = byteCount(items.lazy.map(\.size).clampedSum)
-            let what = items.count == 1 ? readable(first.name) : "\(items.count) items (\(size))"
-            guard await frontEnd.ask(Query(topic: "remove", text: "Remove \(what) for both of you, for good?")) == .yes
-            else { throw PairSafeError(.refused, "not-confirmed", "Nothing was removed.") }
+        if !isConfirmed, !items.isEmpty {
+            let what = Self.describe(items)
+            if frontEnd.isInteractive, !items.contains(where: \.isDamaged) {
+                let offer = Query(
+                    topic: "trash", text: "Put \(what) in the trash, from where it can be restored?", usualAnswer: .yes)
+                switch await frontEnd.ask(offer) {
+                case .yes: return try await trash(items)
+                case .no: break
+                default: throw PairSafeError.nothingRemoved
+                }
+            }
+            try await frontEnd.confirmRemoval(of: items.count, asking: "Remove \(what) for both of you, for good?")
         }
         try await safe.remove(items)
         frontEnd.show(.removed(items.count))

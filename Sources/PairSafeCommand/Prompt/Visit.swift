@@ -4,11 +4,15 @@ import PairSafeSystem
 
 /// The time that a safe is open: takes commands in order until it locks.
 final class Visit: Sendable {
+    /// How long the news of a lock waits for the running command to say what became of it.
+    private static let graceAfterLock: Duration = .seconds(1)
+
     private let safe: OpenSafe
     private let frontEnd: any FrontEnd
     private let attendant: Attendant
     private let outlets: Outlets
     private let locked: Reply<LockReason> = Reply()
+    private let hasSaidFarewell: Monitor<Bool> = Monitor(false, on: SystemScheduler())
     private let running: Monitor<Task<Bool, Never>?> = Monitor(nil, on: SystemScheduler())
 
     init(safe: OpenSafe, frontEnd: any FrontEnd, attendant: Attendant) {
@@ -21,6 +25,7 @@ final class Visit: Sendable {
     func run(takingOver interruptions: Interruptions) async -> ExitStatus {
         interruptions.handle { [self] kind in
             if !(kind == .interrupt && frontEnd.isInteractive && cancelCommand()) { lock() }
+            if kind == .terminate { (frontEnd as? TerminalFrontEnd)?.stopSwallowingKeys() }
         }
         if Task.isCancelled { lock() }
         // From here on an interruption is a lock, and the visit must get to its end.
@@ -37,26 +42,45 @@ final class Visit: Sendable {
         if frontEnd.isInteractive { finder.workInBackground() }
         let settled = Task { noteLock(await safe.waitUntilLocked()) }
         await outlets.clearDeadMounts()
-        await actions(finder: finder).offerToEmptyTrash()
+        await offer(actions(finder: finder).offerToEmptyTrash)
+        await offer(UnseenRemovalActions(safe: safe, frontEnd: frontEnd).offer)
 
         var allSucceeded = await frontEnd.offerRecoveredItems(in: safe)
         while safe.lockReason == nil, let line = await frontEnd.nextCommand() {
-            let succeeded = await running.withLock { running in
-                let task = Task { await perform(line, finder: finder) }
-                running = task
-                return task
-            }.value
-            running.withLock { $0 = nil }
+            let succeeded = await runCancellably { [self] in await perform(line, finder: finder) }
+
             allSucceeded = allSucceeded && succeeded
         }
         if !frontEnd.isInteractive, await !syncBeforeLeaving() { allSucceeded = false }
         lock()
         let reason = await locked.value() ?? .you
         if !reportUnrunCommands(after: reason) { allSucceeded = false }
-        frontEnd.show(farewell(for: reason))
+        sayFarewell(reason)
         await outlets.close()
         await settled.value
+        await (frontEnd as? TerminalFrontEnd)?.waitUntilTypingHasStopped()
         return reason.isCutOff ? .cutOff : allSucceeded || frontEnd.isInteractive ? .done : .failed
+    }
+
+    /// Runs one of the questions of an opening, which Ctrl-C can cancel like a command.
+    private func offer(_ body: @escaping @Sendable () async throws -> Void) async {
+        _ = await runCancellably { [self] in
+            do {
+                try await body()
+            } catch  where safe.lockReason == nil && !Task.isCancelled {
+                frontEnd.show(.error(.describing(error)))
+            } catch {}
+            return true
+        }
+    }
+
+    private func runCancellably(_ body: @escaping @Sendable () async -> Bool) async -> Bool {
+        defer { running.withLock { $0 = nil } }
+        return await running.withLock { running in
+            let task = Task(operation: body)
+            running = task
+            return task
+        }.value
     }
 
     private var prompt: SafePrompt {
@@ -91,6 +115,12 @@ final class Visit: Sendable {
             succeeded = try await actions(finder: finder).perform(try split.checkedWords())
         } catch {
             frontEnd.show(.error(.describing(error)))
+            // The error may name items, so a terminal does not show it once the safe has locked.
+            if frontEnd.isInteractive, safe.lockReason != nil, let command = PromptCommand(typed: name) {
+                var message = Message.hint("\"\(command.rawValue)\" did not finish before the lock.")
+                message.outlivesSafe = true
+                frontEnd.show(message)
+            }
         }
         frontEnd.show(Self.done(name, succeeded))
         return succeeded
@@ -131,6 +161,13 @@ final class Visit: Sendable {
         Message(JSONEvent("done", ["command": command, "ok": succeeded]), [])
     }
 
+    private func sayFarewell(_ reason: LockReason) {
+        hasSaidFarewell.withLock { hasSaid in
+            if !hasSaid { frontEnd.show(farewell(for: reason)) }
+            hasSaid = true
+        }
+    }
+
     private func farewell(for reason: LockReason) -> Message {
         let text =
             switch reason {
@@ -140,7 +177,9 @@ final class Visit: Sendable {
             case .connectionLost: "Locked: the connection to \(safe.partner) was lost."
             case .idle: "Locked: you were idle."
             }
-        var message = Message(JSONEvent("locked", ["reason": reason.rawValue]), [text])
+        let swallows = frontEnd.isInteractive && reason != .you
+        let advice = swallows ? ["Keys go nowhere until you stop typing for five seconds, or press Esc."] : []
+        var message = Message(JSONEvent("locked", ["reason": reason.rawValue]), [text] + advice)
         message.outlivesSafe = true
         return message
     }
@@ -157,7 +196,12 @@ final class Visit: Sendable {
     }
 
     private func noteLock(_ reason: LockReason) {
-        frontEnd.leaveSafe()
+        frontEnd.leaveSafe(because: reason)
+        guard !locked.isGiven else { return }
         locked.give(reason)
+        SystemScheduler().spawn("farewell") { [self] in
+            SystemScheduler().sleep(for: Self.graceAfterLock)
+            if running.withLock({ $0 != nil }) { sayFarewell(reason) }
+        }
     }
 }

@@ -11,12 +11,17 @@ extension Context {
         } else if let path = arguments.value(of: .secretFile) {
             secret = try await givenSecret(at: path)
             guard machine.hasBackupSecret else { return try await machine.setBackupSecret(secret) }
-            if try await machine.isBackupSecret(secret) { return }
+            if try await machine.isBackupSecret(secret) {
+                _ = try await wantsNewCode(on: machine, mayAsk: false)
+                return
+            }
             throw PairSafeError(
                 .wrongPassphrase, "other-secret",
                 "\(readable(path)) is not the secret of this machine's backups, so none was made. Leave out "
                     + "--secret-file to keep the secret, or change it with --new-code or --own-passphrase.")
-        } else if arguments.has(.newCode) || !machine.hasBackupSecret {
+        } else if try await arguments.has(.newCode) || !machine.hasBackupSecret
+            ? true : wantsNewCode(on: machine, mayAsk: frontEnd.isInteractive)
+        {
             let code = RecoveryCode.generate()
             try await show(code, isReplacement: machine.hasBackupSecret)
             secret = .code(code)
@@ -25,6 +30,24 @@ extension Context {
             return frontEnd.show(.hint("This backup has the same \(name) as the last. --new-code replaces it."))
         }
         try await machine.setBackupSecret(secret)
+    }
+
+    /// A rekey shuts out a stolen machine, but that machine still knows the secret of the backups.
+    private func wantsNewCode(on machine: Machine, mayAsk: Bool) async throws -> Bool {
+        guard try await machine.isBackupSecretOld() else { return false }
+        let risk =
+            "The secret of your backups is from before a rekey. A stolen machine, or an old copy of one, could open this backup with it."
+        guard mayAsk else {
+            frontEnd.show(.notice("old-code", risk + " --new-code replaces it.", tone: .warning))
+            return false
+        }
+        switch await frontEnd.ask(Query(topic: "new-code", text: risk + " Use a new recovery code?", usualAnswer: .yes))
+        {
+        case .yes: return true
+        case .no: try await machine.keepBackupSecret()
+        default: throw PairSafeError.interrupted
+        }
+        return false
     }
 
     /// Runs `body` with a backup's secret. A person who gives the wrong one may try again.

@@ -21,6 +21,7 @@ extension Context {
         defer { machine.close() }
         let isKeysOnly = arguments.has(.keysOnly)
         let target = try await machine.backupTarget(path: backupPath, keysOnly: isKeysOnly)
+        target.replacesRemovedItems = try await mayReplace(removed: target.itemsRemovedSince)
         try await settleBackupSecret(of: machine)
         let report = try await machine.backUp(to: target, person: attendant)
 
@@ -30,6 +31,12 @@ extension Context {
         if report.otherPath != nil {
             frontEnd.show(
                 .notice("old-backup-kept", "The earlier backup was kept. This one is \(place).", tone: .warning))
+        }
+        if let earlier = report.earlierPath.map(readable) {
+            event.add("earlier", earlier)
+            let text =
+                "The earlier backup holds \(counted(target.itemsRemovedSince, "item")) removed since, and was kept as \(earlier)."
+            frontEnd.show(.notice("old-backup-kept", text, tone: .warning))
         }
         let text = "Backed up \(Self.summary(of: report, isKeysOnly)) to \(place) (\(byteCount(report.bytes)))."
         frontEnd.show(Message(event, [text], tone: backupPath == nil ? .news : .result))
@@ -53,6 +60,17 @@ extension Context {
         return try await withBackupSecret(isPassphrase: backup.needsPassphrase) {
             try await backup.check(with: $0, keysOnly: arguments.has(.keysOnly), person: attendant)
         }
+    }
+
+    /// Whether an earlier backup that has so many removed items may go. A script is asked nothing.
+    private func mayReplace(removed: Int) async throws -> Bool {
+        guard removed > 0, !arguments.has(.yes), frontEnd.isInteractive else { return arguments.has(.yes) }
+        let (verb, them) = removed == 1 ? ("has", "it") : ("have", "them")
+        let text =
+            "\(invocation.names[0]) holds \(counted(removed, "item")) that \(verb) been removed since. Replace it, and lose \(them)?"
+        let answer = await frontEnd.ask(Query(topic: "backup", text: text))
+        if Task.isCancelled { throw PairSafeError.interrupted }
+        return answer == .yes
     }
 
     private func checkBackup() async throws {

@@ -37,9 +37,9 @@ extension Context {
     private static func remark(on backup: BackupInfo) -> String {
         switch backup.state {
         case .current, .unfinished: ""
-        case .itemsChanged: " is stale: the items have changed"
-        case .needsReattach: " is stale: a machine has changed, so it needs \"pairsafe pair --reattach\""
-        case .rekeyed: " is stale: since the rekey it no longer opens this safe"
+        case .itemsChanged: " lacks the changes made since; back up again"
+        case .needsReattach: " is from before one of you moved to a new machine; back up again"
+        case .rekeyed: " is from before a rekey, and no longer opens this safe; back up again"
         }
     }
 }

@@ -12,6 +12,11 @@ extension Context {
             .hint(
                 "The backup\(backup.isKeysOnly ? "'s keys are" : " is") whole. \(backup.owner) made it on \(localDate(backup.date))."
             ))
+        if let folder = try await Home(path: homePath()).setAsideIfKeyIsLost() {
+            let text =
+                "This machine's key file was damaged or missing. Its old files now lie in \(readable(try homePath()))/\(folder); delete that once your safes open again."
+            frontEnd.show(.notice("set-aside", text, tone: .warning))
+        }
         let machine = try await unlockOrSetUp(for: .restore, suggesting: backup.owner)
         defer { machine.close() }
         let report = try await machine.restore(backup, offeringRemoved: offersRemoved, person: attendant)

@@ -79,14 +79,14 @@ final class ScriptFrontEnd: FrontEnd {
             apply(effects, to: &state)
             return id
         }
-        guard let id else { return .no }
+        guard let id else { return .undecided }
         startReading()
         let answer = await reply.value()
         change { state in
             state.input.withdraw(id)
             state.questions[id] = nil
         }
-        return answer ?? .no
+        return answer ?? .undecided
     }
 
     func enter(_ prompt: SafePrompt) async {
@@ -102,10 +102,10 @@ final class ScriptFrontEnd: FrontEnd {
         return await reply.value() ?? nil
     }
 
-    func leaveSafe() {
+    func leaveSafe(because reason: LockReason) {
         change { state in
             state.hasLeftSafe = true
-            for reply in state.questions.values { reply.give(.no) }
+            for reply in state.questions.values { reply.give(.undecided) }
         }
     }
 

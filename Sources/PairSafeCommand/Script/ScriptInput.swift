@@ -79,7 +79,7 @@ struct ScriptInput: Sendable {
                 effects.append(.misfit(id: id))
                 answer = nil
             }
-            guard let answer = answer ?? takeHeldAnswer(to: query) ?? (hasEnded ? .no : nil) else { continue }
+            guard let answer = answer ?? takeHeldAnswer(to: query) ?? (hasEnded ? .undecided : nil) else { continue }
             withdraw(id)
             effects.append(.answer(id: id, answer))
         }

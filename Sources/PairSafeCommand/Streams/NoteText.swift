@@ -1,9 +1,10 @@
 import Glibc
+import PairSafeCrypto
 import PairSafeSystem
 
 /// The text of a note that is being typed, and the cursor in it.
 struct NoteText {
-    static let mostBytes: Int = 64 << 10
+    static let mostBytes: Int = Limits.noteBytes
 
     private(set) var scalars: [Unicode.Scalar] = []
     private(set) var cursor: Int = 0

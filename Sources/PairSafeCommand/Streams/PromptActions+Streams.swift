@@ -40,8 +40,8 @@ extension PromptActions {
     }
 
     func note(_ words: [Word]) async throws {
-        let name = words[0].bytes
-        let old = try safe.items().first { $0.name == name }
+        let (typed, old) = try noteTarget(words[0])
+        let name = old?.name ?? typed
         let start = try await onOwnThread { try text(of: old) }
         guard let start else {
             throw PairSafeError(.failed, "not-a-note", "\(readable(name)) is not a short text, so it was not replaced.")
@@ -50,8 +50,14 @@ extension PromptActions {
             if words.count > 1 { try Self.checked(words[1].bytes) } else {
                 try await typedText(from: start, of: readable(name))
             }
+        // Someone who gave neither the whole path nor saw the text may have meant a new note.
+        let unseen = words.count > 1 && name != typed && bytes != start.bytes ? old : nil
+        if let unseen {
+            try await safe.trash([unseen])
+            frontEnd.show(.notice("earlier-in-trash", "The earlier text of \(readable(name)) is in the trash."))
+        }
         let rest = Monitor(bytes[...], on: SystemScheduler())
-        let report = try await safe.add(named: name, replacing: old) { buffer, _ in
+        let report = try await safe.add(named: name, replacing: unseen == nil ? old : nil) { buffer, _ in
             rest.withLock { rest in
                 let part = rest.prefix(buffer.count)
                 buffer.copyBytes(from: part)
@@ -59,7 +65,23 @@ extension PromptActions {
                 return part.count
             }
         }
+        for album in unseen?.albums ?? [] {
+            try await safe.add(safe.items().filter { $0.name == name }, toAlbum: album)
+        }
         show(report, as: name)
+    }
+
+    /// The path that a word gives, and the item that it names: by that path or, as elsewhere, by its base name.
+    private func noteTarget(_ word: Word) throws -> (path: [UInt8], item: Item?) {
+        let items = try safe.items()
+        let path = word.bytes.starts(with: [.dot, .slash]) ? Array(word.bytes.dropFirst(2)) : word.bytes
+        if let item = items.first(where: { $0.name == path }) { return (path, item) }
+        let alike = items.filter { ItemTree.baseName(of: $0.name) == word.bytes[...] }
+        guard alike.count > 1 else { return (path, alike.first) }
+        let examples = listed(alike.prefix(3).map { readable($0.name) }, of: alike.count)
+        throw PairSafeError(
+            .failed, "ambiguous-item",
+            "\(word.text) could be \(examples). Give the whole path, or ./\(word.text) for a new note.")
     }
 
     private static func kindOfCapture(_ words: [String]) throws -> Capture.Kind {

@@ -27,7 +27,7 @@ final class Canvas {
         guard isOutOfStep else { return }
         isInSafe.toggle()
         bars = []
-        guard isInSafe else { return terminal.restore() }
+        guard isInSafe else { return desk.isSwallowingKeys ? terminal.setAlternateScreen(false) : terminal.restore() }
         terminal.setMode(.keys)
         terminal.setAlternateScreen(true)
     }

@@ -34,11 +34,15 @@ final class Desk: Sendable {
     }
 
     let bell: WakeUpPipe
+    let typingHasStopped: Reply<Void> = Reply()
     private let work: Monitor<Work> = Monitor(Work(), on: SystemScheduler())
 
     init() throws(SystemError) { bell = try WakeUpPipe() }
 
     var prompt: SafePrompt? { work.withLock { $0.prompt } }
+
+    /// True after a lock that the person did not ask for, until they have stopped typing.
+    var isSwallowingKeys: Bool { work.withLock { $0.hasLeftSafe && !typingHasStopped.isGiven } }
 
     /// How long the screen may sleep: bars go stale and pauses in typing end without a ring.
     var patience: Int32? { work.withLock { $0.meters.isEmpty && $0.questions.isEmpty ? nil : 100 } }

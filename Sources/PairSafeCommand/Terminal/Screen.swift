@@ -22,6 +22,7 @@ final class Screen {
 
     func run() -> Never {
         while true {
+            if desk.isSwallowingKeys { KeySwallower(screen: self).run() }
             canvas.followSafe()
             canvas.draw()
             if let question = nextQuestion {
@@ -32,7 +33,7 @@ final class Screen {
                 takeover.finished.give(())
             } else if canvas.isInSafe, let prompt = desk.prompt {
                 if desk.take({ $0.commandRequest != nil }) { readCommand(at: prompt) } else { watchCommand(at: prompt) }
-            } else if !canvas.isOutOfStep {
+            } else if !canvas.isOutOfStep, !desk.isSwallowingKeys {
                 // Outside a safe the keyboard is left alone: this may be a background job.
                 desk.bell.wait(orFor: nil, milliseconds: desk.patience)
             }
@@ -66,7 +67,7 @@ final class Screen {
         let query = question.query
         terminal.setMode(.keys)
         // Only keys typed after these questions appear can answer them.
-        let isGuarded = query.isPartnersRequest || query.topic == Question.Topic.words.rawValue
+        let isGuarded = query.isPartnersRequest || [.words, .restore].contains(Question.Topic(rawValue: query.topic))
         let typedBefore = isGuarded ? keyboard.setAside() : []
         let answer = readAnswer(to: question)
         if canvas.isInSafe { keyboard.typed = typedBefore + keyboard.typed } else { terminal.setMode(.normal) }
@@ -82,7 +83,7 @@ final class Screen {
             case .line(let typed):
                 let text = typed.trimmed
                 if let answer = query.answer(from: text) { return answer }
-                if text.isEmpty, query.form == .yesOrNo { return .no }
+                if text.isEmpty, query.form == .yesOrNo { return query.usualAnswer ?? .undecided }
             case .controlC(let hadText):
                 if hadText, canvas.isInSafe { continue }
                 if !canvas.isInSafe {
@@ -91,13 +92,13 @@ final class Screen {
                     _ = desk.prompt?.cancelCommand()
                 }
                 terminal.write(label + "^C\n")
-                return .no
+                return .undecided
             case .endOfInput:
                 if let prompt = desk.prompt { prompt.lock() } else { terminal.write(label + "\n") }
-                return .no
+                return .undecided
             case .yielded:
                 if !canvas.isOutOfStep { terminal.write(label + "(withdrawn)\n") }
-                return .no
+                return .undecided
             }
         }
     }
@@ -105,7 +106,10 @@ final class Screen {
     /// A question's last row is the prompt, and leaves room for a short answer.
     private func layout(of query: Query) -> (above: [String], label: String) {
         if case .choice(let names) = query.form { return ([query.text] + query.menu, "Choose 1 to \(names.count): ") }
-        let rows = wrappedAtSpaces(query.text + (query.form == .yesOrNo ? " [y/N]" : ""), to: terminal.size.columns - 5)
+        let keys =
+            query.usualAnswer == .yes
+            ? " [Y/n]" : query.usualAnswer == .undecided ? " [y/n, or Enter to decide later]" : " [y/N]"
+        let rows = wrappedAtSpaces(query.text + (query.form == .yesOrNo ? keys : ""), to: terminal.size.columns - 5)
         return (rows.dropLast(), (rows.last ?? "") + " ")
     }
 

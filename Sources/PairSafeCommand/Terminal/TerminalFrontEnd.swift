@@ -3,6 +3,9 @@ import PairSafeSystem
 
 /// A person at a terminal. Calls only leave work on the desk; one thread does all reading and drawing.
 final class TerminalFrontEnd: FrontEnd {
+    /// Room for the dates of 32 failed attempts, and for some notices.
+    private static let mostNewsOfOpening: Int = 48
+
     let isInteractive: Bool = true
     let unrunCommands: [[UInt8]] = []
     private let terminal: Terminal
@@ -33,8 +36,8 @@ final class TerminalFrontEnd: FrontEnd {
                 } else if !message.lines.isEmpty {
                     work.messages.append(message)
                 }
-                if work.prompt == nil, message.event?.name == "notice" {
-                    work.newsOfOpening = work.newsOfOpening.suffix(10) + [message]
+                if work.prompt == nil, ["notice", "failed-attempt"].contains(message.event?.name) {
+                    work.newsOfOpening = work.newsOfOpening.suffix(Self.mostNewsOfOpening - 1) + [message]
                 }
             }
             output.write(redirected, to: .output)
@@ -75,11 +78,11 @@ final class TerminalFrontEnd: FrontEnd {
     func ask(_ query: Query) async -> Answer {
         let reply = Reply<Answer>()
         desk.leave {
-            $0.hasLeftSafe ? reply.give(.no) : $0.questions.append(Desk.OpenQuestion(query: query, reply: reply))
+            $0.hasLeftSafe ? reply.give(.undecided) : $0.questions.append(Desk.OpenQuestion(query: query, reply: reply))
         }
         if let answer = await reply.value() { return answer }
-        desk.leave { _ in reply.give(.no) }
-        return .no
+        desk.leave { _ in reply.give(.undecided) }
+        return .undecided
     }
 
     func enter(_ prompt: SafePrompt) async {
@@ -101,11 +104,17 @@ final class TerminalFrontEnd: FrontEnd {
         return await reply.value() ?? nil
     }
 
-    func leaveSafe() {
+    /// Returns once keys may reach the shell again. After a lock that the person did not ask for, that takes a while.
+    func waitUntilTypingHasStopped() async { await desk.typingHasStopped.value() }
+
+    func stopSwallowingKeys() { desk.leave { _ in desk.typingHasStopped.give(()) } }
+
+    func leaveSafe(because reason: LockReason) {
         desk.leave { work in
             if work.hasLeftSafe { return }
             (work.prompt, work.hasLeftSafe, work.messages, work.meters) = (nil, true, [], [])
-            for question in work.questions { question.reply.give(.no) }
+            if reason == .you { desk.typingHasStopped.give(()) }
+            for question in work.questions { question.reply.give(.undecided) }
             work.commandRequest.take()?.give(nil)
         }
     }

@@ -6,6 +6,7 @@ package enum Limits {
     package static let ledgerEntries: Int = 4_000_000
     package static let pathBytes: Int = 4096
     package static let folderLevels: Int = 256
+    package static let noteBytes: Int = 64 << 10
     package static let waitingDrops: Int = 256
     package static let safes: Int = 1000
     package static let tombstones: Int = 4000

@@ -2,8 +2,10 @@
 package struct RecordKind: RawRepresentable, Hashable, Sendable {
     package static let name: RecordKind = RecordKind(rawValue: 1)
     package static let trash: RecordKind = RecordKind(rawValue: 2)
+    /// Names the earlier versions of a note that this item takes the place of.
+    package static let edition: RecordKind = RecordKind(rawValue: 5)
     /// The kinds that show in lists.
-    package static let listed: [RecordKind] = [name, trash, albums(by: .initiator), albums(by: .responder)]
+    package static let listed: [RecordKind] = [name, trash, albums(by: .initiator), albums(by: .responder), edition]
 
     package let rawValue: UInt8
 
@@ -45,6 +47,9 @@ extension ItemID {
     /// Of two records of one item and kind, the one of higher rank supersedes the other.
     package var recordRank: UInt32 { UInt32(truncatingIfNeeded: low) }
     package var recordCounter: UInt16 { UInt16(recordRank >> 16) }
+    package var recordWriter: Role { recordRank & 0x8000 == 0 ? .initiator : .responder }
+    /// What all records of one item and kind have in common.
+    package var recordPlace: ItemID { ItemID(recordOf: high, kind: recordKind, rank: 0) }
 }
 
 extension ListKey {

@@ -49,6 +49,7 @@ package struct IdentityExchange: Dialogue {
         state = .over
         switch (before, message) {
         case (.awaitingIntroduction, .introduction(let introduction)):
+            guard introduction.identity != identity.publicKey else { throw ProtocolError.sameIdentity }
             guard let link = try? PartnerLink(own: identity, partner: introduction.identity) else {
                 throw ProtocolError.weakKey
             }

@@ -44,7 +44,7 @@ package struct Inventory: Sendable {
 
     func fingerprint(under prefix: Prefix) -> Fingerprint { Fingerprint(of: entries(under: prefix)) }
 
-    private func entries(under prefix: Prefix) -> ArraySlice<Entry> {
+    func entries(under prefix: Prefix) -> ArraySlice<Entry> {
         entries[...].run(after: { $0.id.high < prefix.first }, while: { $0.id.high <= prefix.last })
     }
 }

@@ -3,6 +3,8 @@ import PairSafeCrypto
 /// The item IDs that start with certain hexadecimal digits.
 package struct Prefix: Equatable, Sendable {
     package static let everything: Prefix = Prefix(digits: 0, first: 0)
+    /// No real ID has it, so asking about it only proves that all that was sent before the answer has arrived.
+    package static let probe: Prefix = Prefix(digits: mostDigits, first: 0)
     private static let mostDigits: UInt8 = 16
 
     private let digits: UInt8

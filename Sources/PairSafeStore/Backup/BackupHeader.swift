@@ -15,13 +15,15 @@ package struct BackupHeader: Sendable {
     private static let passphraseLockExtra: Int = 8 + PassphraseCost.saltSize
 
     package let lock: BackupLock
+    let version: UInt16
     /// The bytes before the check, which every key depends on.
     private let start: [UInt8]
     private let check: [UInt8]
 
-    init(for key: RecoveryKey, salt: [UInt8] = randomBytes(saltSize)) {
+    init(for key: RecoveryKey, version: UInt16 = 1, salt: [UInt8] = randomBytes(saltSize)) {
         lock = key.lock
-        start = StoredFile.backup.prefix + ByteWriter.build(key.lock.write) + salt
+        self.version = version
+        start = StoredFile.backup.prefix(version: version) + ByteWriter.build(key.lock.write) + salt
         check = BackupKeys(key, header: start).check
     }
 
@@ -37,6 +39,7 @@ package struct BackupHeader: Sendable {
         let rest = Self.saltSize + BackupKeys.checkSize + Digest.size
         bytes += try read(rest + (bytes.last == 2 ? Self.passphraseLockExtra : 0), at: bytes.count)
         do {
+            version = try StoredFile.backup.version(of: bytes)
             (lock, check) = try StoredFile.backup.parse(bytes) { reader in
                 let (lock, _) = (try BackupLock(from: &reader), try reader.slice(Self.saltSize))
                 let (check, digest) = (try reader.bytes(BackupKeys.checkSize), try reader.bytes(Digest.size))

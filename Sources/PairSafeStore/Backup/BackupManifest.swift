@@ -16,7 +16,11 @@ package struct BackupManifest: Sendable {
         package let record: SafeRecord
         package let halves: [(epoch: Epoch, half: Half)]
 
-        package init(_ safe: SafeRecord, halves: [(epoch: Epoch, half: Half)]) {
+        /// The removals of its inbox that keep a drop from being offered again.
+        package let settledDrops: [ItemID]
+
+        package init(_ safe: SafeRecord, halves: [(epoch: Epoch, half: Half)], settledDrops: [ItemID] = []) {
+            self.settledDrops = settledDrops
             var record = safe
             record.epochs = halves.map(\.epoch)
             self.record = record
@@ -31,6 +35,9 @@ package struct BackupManifest: Sendable {
     package let tombstones: [Tombstone]
     package private(set) var safes: [Safe] = []
 
+    /// The lowest that can say all this, so that as many releases as possible can restore it.
+    var version: UInt16 { safes.allSatisfy(\.settledDrops.isEmpty) ? 1 : 2 }
+
     package func partner(of safe: SafeRecord) -> PartnerRecord? { partners.first { $0.id == safe.partner } }
 
     func parts(key: CarryKey) -> [(type: BackupPartType, body: [UInt8])] {
@@ -42,10 +49,12 @@ package struct BackupManifest: Sendable {
             writer.list(tombstones) { $1.write(to: &$0) }
             writer.integer(UInt16(safes.count))
         }
+        let hasDrops = version >= 2
         return [(.machine, machine)]
             + safes.map { safe in
                 let wrapped = safe.halves.flatMap { key.wrap($1, header: Self.header(safe.record.id, $0)) }
-                return (.safe, ByteWriter.build(safe.record.write) + wrapped)
+                let drops = hasDrops ? ByteWriter.build { $0.list(safe.settledDrops) { $0.identifier($1) } } : []
+                return (.safe, ByteWriter.build(safe.record.write) + wrapped + drops)
             }
     }
 
@@ -60,7 +69,7 @@ package struct BackupManifest: Sendable {
         return (manifest, count)
     }
 
-    mutating func readSafe(from reader: inout ByteReader, key: CarryKey) throws {
+    mutating func readSafe(from reader: inout ByteReader, key: CarryKey, version: UInt16) throws {
         let record = try SafeRecord(from: &reader)
         guard !record.epochs.isEmpty, partner(of: record) != nil, !safes.contains(where: { $0.record.id == record.id })
         else { throw EncodingFault() }
@@ -69,7 +78,8 @@ package struct BackupManifest: Sendable {
             guard half.publicKeys(of: record.id) == epoch.own else { throw EncodingFault() }
             return (epoch, half)
         }
-        safes.append(Safe(record, halves: halves))
+        let drops: [ItemID] = version >= 2 ? try reader.list(atMost: Inbox.mostSettled) { try $0.identifier() } : []
+        safes.append(Safe(record, halves: halves, settledDrops: drops))
     }
 
     private static func header(_ safe: SafeID, _ epoch: Epoch) -> [UInt8] {

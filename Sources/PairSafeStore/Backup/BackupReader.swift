@@ -24,7 +24,7 @@ package final class BackupReader {
         let chunks = ChunkReader(keys: keys, input: input, from: header.bytes.count)
         var (manifest, count) = try chunks.part(.machine) { try BackupManifest.readMachine(from: &$0, key: keys.carry) }
         while count > 0 {
-            try chunks.part(.safe) { try manifest.readSafe(from: &$0, key: keys.carry) }
+            try chunks.part(.safe) { try manifest.readSafe(from: &$0, key: keys.carry, version: header.version) }
             count -= 1
         }
         self.chunks = chunks

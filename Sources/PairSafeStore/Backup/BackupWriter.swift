@@ -8,7 +8,7 @@ package final class BackupWriter {
     package init(
         _ manifest: BackupManifest, key: RecoveryKey, output: @escaping (UnsafeRawBufferPointer) throws -> Void
     ) throws {
-        let header = BackupHeader(for: key)
+        let header = BackupHeader(for: key, version: manifest.version)
         let keys = try header.keys(under: key)
         try header.bytes.withUnsafeBytes(output)
         chunks = ChunkWriter(keys: keys, output: output)

@@ -60,15 +60,25 @@ package struct Admission: Sendable {
     }
 
     /// Without a command, the home is not held. The failures are forgotten only once nothing else can go wrong.
-    package func enter(for command: String?) throws -> (RootSecret, Seat, MachineStore, failures: AttemptRecord) {
+    /// `whenStateIsLost` lets a restore go on with an empty state, and is called once that is in place.
+    package func enter(for command: String?, whenStateIsLost: (() -> Void)? = nil) throws -> (
+        RootSecret, Seat, MachineStore, failures: AttemptRecord
+    ) {
         guard !needsPIN else { throw StoreError.guarded(.pinNeeded) }
         let lock = try command.map { try home.lock(for: $0) }
         return try Door.holding(of: home) { door in
             var file = try home.readKeyFile()
-            let isFresh = try file.note(of: slot, under: root.noteKey).isFresh
+            let note = try file.note(of: slot, under: root.noteKey)
             if !hasSwept { home.removeBuriedFolders(waitingAtMost: Self.longestSweep) }
-            if isFresh { try home.makeFolder(of: root, in: slot, recordingIn: &file) }
-            let store = try MachineStore(home: home, root: root, lock: lock)
+            if note.isFresh { try home.makeFolder(of: root, in: slot, recordingIn: &file) }
+            let store: MachineStore
+            do {
+                store = try MachineStore(home: home, root: root, lock: lock)
+            } catch StoreError.damaged(.state) where whenStateIsLost != nil && lock != nil {
+                try DamagedHome(home).replaceState(of: root, owner: note.name)
+                whenStateIsLost?()
+                store = try MachineStore(home: home, root: root, lock: lock)
+            }
             // A decoy whose owner has moved away would otherwise never be rid of a strike.
             let isAlone = try home.folderNames().allSatisfy { $0 == root.folderName }
             let failures = try door.takeFailures(asDecoy: slot == .decoy, resettingLockout: slot == .owner || isAlone)

@@ -3,7 +3,7 @@ import PairSafeSystem
 
 /// A home's life: set up, given another key file, erased. The key file's name says which stage it is in.
 package struct HomeFolder: Sendable {
-    private static let key: String = "key"
+    static let key: String = "key"
     /// The key file until setting up has finished.
     private static let unfinishedKey: String = "key.first"
     /// The key file once erasing has begun.

@@ -15,6 +15,8 @@ package struct KeyFile {
 
     let cost: PassphraseCost
     private let salt: [UInt8]
+    /// The slots of others are sealed over it, so a change of one slot keeps the version that the file has.
+    private var prefix: [UInt8] = StoredFile.key.prefix
     /// Changing it voids every slot.
     var binding: ChipBinding?
     private var slots: [[UInt8]] = Slot.allCases.map { _ in randomBytes(RootSecret.wrappedSize) }
@@ -34,6 +36,7 @@ package struct KeyFile {
             guard try reader.bytes(Digest.size) == Digest.of(bytes.dropLast(Digest.size)) else { throw EncodingFault() }
             return file
         }
+        prefix = StoredFile.prefix(of: bytes)
     }
 
     private init(from reader: inout ByteReader) throws {
@@ -90,14 +93,14 @@ package struct KeyFile {
     mutating func clearSlotsKeepingNotes() { slots = slots.map { randomBytes($0.count) } }
 
     package func note(of slot: Slot, under key: NoteKey) throws(StoreError) -> GuardNote {
-        guard let bytes = try? key.open(notes[slot.noteIndex][...], header: slot.noteHeader),
+        guard let bytes = try? key.open(notes[slot.noteIndex][...], header: prefix + [slot.rawValue]),
             let note = try? GuardNote(parsing: bytes)
         else { throw .damaged(.key) }
         return note
     }
 
     mutating func put(_ note: GuardNote, of slot: Slot, under key: NoteKey) {
-        notes[slot.noteIndex] = key.seal(note.bytes, header: slot.noteHeader)
+        notes[slot.noteIndex] = key.seal(note.bytes, header: prefix + [slot.rawValue])
     }
 
     /// True if no slot leads to this root folder any more, and anyone may remove it.
@@ -111,7 +114,7 @@ package struct KeyFile {
 
     private var header: [UInt8] {
         ByteWriter.build {
-            $0.bytes(StoredFile.key.prefix)
+            $0.bytes(prefix)
             cost.write(to: &$0)
             $0.flag(binding != nil)
             $0.bytes(salt)
@@ -124,5 +127,5 @@ package struct KeyFile {
 
 extension KeyFile.Slot {
     fileprivate var noteIndex: Int { self == .decoy ? 1 : 0 }
-    fileprivate var noteHeader: [UInt8] { StoredFile.key.prefix + [rawValue] }
+
 }

@@ -12,7 +12,7 @@ extension MachineStore {
         try disk.makeFolder(safes)
         try disk.makeFolder(folder(of: safe.id))
         try disk.flush([folder, safes])
-        let plaintext = half.secret.behind(Self.context(safe, epoch))
+        let plaintext = half.secret.behind(StoredFile.half.prefix + Self.context(safe, epoch))
         let file = StoredFile.half.prefix + (try sharePublicKey.box(plaintext))
         try disk.install(file, as: Self.name(of: epoch), in: folder(of: safe.id), replacing: false)
     }
@@ -33,7 +33,7 @@ extension MachineStore {
         let file = try disk.read("\(folder(of: safe.id))/\(Self.name(of: epoch))", .half, atMost: 4096)
         return try StoredFile.half.parse(file) { reader in
             let plaintext = try shareKey.unbox(Array(reader.rest()))
-            let context = Self.context(safe, epoch)
+            let context = StoredFile.prefix(of: file) + Self.context(safe, epoch)
             guard plaintext.count == context.count + Half.size, plaintext.withBytes({ $0.starts(with: context) }) else {
                 throw EncodingFault()
             }
@@ -70,7 +70,6 @@ extension MachineStore {
 
     private static func context(_ safe: SafeRecord, _ epoch: Epoch) -> [UInt8] {
         ByteWriter.build {
-            $0.bytes(StoredFile.half.prefix)
             $0.identifier(safe.id)
             $0.code(safe.rules.kind)
             $0.integer(epoch.number)

@@ -5,7 +5,7 @@ import PairSafeSystem
 package final class MachineStore: Sendable {
     static let safesFolder: String = "safes"
     static let stateFile: String = "state"
-    static let ownNames: Set<String> = [safesFolder, stateFile, stateFile + ".new"]
+    static let ownNames: Set<String> = [safesFolder, stateFile, stateFile + ".new", stateFile + ".damaged"]
 
     package let home: HomeFolder
     let folder: String
@@ -105,6 +105,11 @@ package final class MachineStore: Sendable {
     /// while its item is held. A failure is ignored, so that a full disk does not stand in the way of a removal.
     package func finishAcceptingDrop(in safe: SafeID) {
         if hasDrops(in: safe) { _ = try? inbox(of: safe) }
+    }
+
+    /// True once there has been a drop, even if only its removal is left.
+    package func hasInbox(in safe: SafeID) -> Bool {
+        (try? disk.names(in: folder(of: safe)).contains(Inbox.folderName)) == true
     }
 
     package func hasDrops(in safe: SafeID) -> Bool {

@@ -6,6 +6,8 @@ package struct Inbox: Sendable {
     package static let mostBytes: Int = 2 << 30
     /// Padding adds at most a sixteenth to content, and each file has a head and a seal.
     package static let mostStoredBytes: Int = mostBytes + mostBytes / 16 + Limits.waitingDrops * (8 << 10)
+    /// How many removals a backup takes: two for each drop.
+    static let mostSettled: Int = 4096
     static let folderName: String = "inbox"
     private static let acceptingName: String = "accepting"
 
@@ -17,9 +19,9 @@ package struct Inbox: Sendable {
         self.drops = drops
         self.key = key
         guard let file = try drops.disk.openIfPresent("\(drops.folder)/\(Self.acceptingName)") else { return }
-        let prefix = StoredFile.accepting.prefix
-        let ids: [ItemID]? = try? StoredFile.accepting.parse(file.read(256, at: 0)) {
-            try ByteReader.parse(key.open($0.rest(), header: prefix)[...]) { reader in
+        let bytes = (try? file.read(256, at: 0)) ?? []
+        let ids: [ItemID]? = try? StoredFile.accepting.parse(bytes) {
+            try ByteReader.parse(key.open($0.rest(), header: StoredFile.prefix(of: bytes))[...]) { reader in
                 try (0..<3).map { _ in try reader.identifier() }
             }
         }
@@ -39,6 +41,12 @@ package struct Inbox: Sendable {
     package var load: (files: Int, bytes: Int) {
         let ids = ids
         return (ids.count, drops.look { $0.storedBytes(of: ids) })
+    }
+
+    /// The newest removals that only this side can make: of its accepted and discarded drops, and their receipts.
+    package func settledDrops(of side: Role) -> [ItemID] {
+        let own = drops.look { $0.records.filter { $1.standing == .removed && DropSeal.dropper(of: $0) == side } }
+        return own.sorted { ($0.value.date, $0.key) < ($1.value.date, $1.key) }.suffix(Self.mostSettled).map(\.key)
     }
 
     package func seal(of id: ItemID) throws -> DropSeal {

@@ -50,6 +50,7 @@ package struct ItemHeader: Equatable, Sendable {
     package let id: ItemID
     package let epoch: UInt32
     package let sealedListSize: Int
+    private var prefix: [UInt8] = StoredFile.item.prefix
 
     init(id: ItemID, epoch: UInt32, sealedListSize: Int) {
         self.id = id
@@ -62,11 +63,12 @@ package struct ItemHeader: Equatable, Sendable {
             ItemHeader(
                 id: try $0.identifier(), epoch: try $0.integer(), sealedListSize: Int(try $0.integer(UInt16.self)))
         }
+        prefix = StoredFile.prefix(of: bytes)
     }
 
     var bytes: [UInt8] {
         ByteWriter.build {
-            $0.bytes(StoredFile.item.prefix)
+            $0.bytes(prefix)
             $0.identifier(id)
             $0.integer(epoch)
             $0.integer(UInt16(sealedListSize))

@@ -21,6 +21,8 @@ package struct ItemIndex: Sendable {
     package private(set) var records: [ItemID: Row] = [:]
     /// Of the items and records held, and the removals.
     package private(set) var fingerprint: Fingerprint = Fingerprint()
+    /// Files that are no part of the set until they authenticate; see `StrayFiles`.
+    package internal(set) var strays: Set<ItemID> = []
     private var table: RecordTable = RecordTable()
     private var removals: Int = 0
     /// False for drops, which have no records, and which only their dropper may remove.
@@ -53,6 +55,17 @@ package struct ItemIndex: Sendable {
         let twins = records.lazy.filter { starts.contains($0.key.high) && $0.value.standing != .removed }.map(\.key)
         return ids + Set(twins).subtracting(ids).sorted()
     }
+
+    /// Those of these items whose IDs start like that of another item which is here or expected.
+    package func havingTwins(_ ids: [ItemID]) -> [ItemID] {
+        guard hasTwins, !ids.isEmpty else { return [] }
+        var sharers = Dictionary(grouping: ids.filter { !$0.isRecord }, by: \.high).mapValues(Set.init)
+        for (id, row) in records where row.standing != .removed { sharers[id.high]?.insert(id) }
+        return ids.filter { !$0.isRecord && sharers[$0.high, default: []].count > 1 }
+    }
+
+    /// True if the item that this ID, or this record, belongs to has been removed.
+    func isGone(_ id: ItemID) -> Bool { table.isGone(id.high) }
 
     /// Records whose item is not known here at all.
     package var orphans: [ItemID] {
@@ -92,6 +105,7 @@ package struct ItemIndex: Sendable {
     /// Removal wins, for good, and a note never undoes a holding. Returns the records that this made obsolete.
     @discardableResult
     mutating func apply(_ line: Ledger.Line) -> [ItemID] {
+        if line.mark != .noted, !strays.isEmpty { strays.remove(line.id) }
         switch (line.mark, standing(of: line.id)) {
         case (.removed, _):
             guard records[line.id]?.standing != .removed else { return [] }
@@ -112,7 +126,15 @@ package struct ItemIndex: Sendable {
         _ = set(id, Row(size: row.size, date: row.date, standing: .missing))
     }
 
-    mutating func forget(record id: ItemID) { _ = setRecord(id, nil) }
+    /// Drops the row of an item or a record that is not removed, as if it had never been heard of.
+    mutating func forget(_ id: ItemID) {
+        if id.isRecord {
+            _ = setRecord(id, nil)
+        } else if let row = records[id], row.standing != .removed {
+            records[id] = nil
+            if let entry = Self.entry(id, row) { fingerprint.remove(entry) }
+        }
+    }
     mutating func forgetObsoleteRecords() { table.forgetObsolete() }
 
     func forEachRow(_ take: (ItemID, Row) -> Void) {

@@ -13,10 +13,10 @@ package final class ItemStore: Sendable {
     let room: DiskRoom
     let folder: String
     private let capacity: Capacity
-    private let scheduler: any Scheduler
+    let scheduler: any Scheduler
     private let lock: HomeLock?
-    private let key: LedgerKey
-    private let index: Monitor<ItemIndex>
+    let key: LedgerKey
+    let index: Monitor<ItemIndex>
     /// Its lock orders all changes. Nil in a store that only reads.
     private let ledger: Monitor<Ledger?>
 
@@ -45,7 +45,7 @@ package final class ItemStore: Sendable {
         let isBloated = lineCount > 4 * index.rowCount + Self.spareLines
         if lock != nil && (ledger == nil || wasLedgerDamaged || isBloated) {
             do {
-                ledger = try Self.installLedger(of: index, key: key, in: folder, on: disk)
+                ledger = try Self.installLedger(of: index.lines, key: key, in: folder, on: disk)
             } catch let error as SystemError where error.isDiskFull && ledger != nil && !wasLedgerDamaged {
                 // Shortening it can wait, and a full disk must not stand in the way of a removal.
                 ledger = try Ledger(file: disk.open(path, .update), key: key) { _ in }
@@ -64,6 +64,16 @@ package final class ItemStore: Sendable {
             throw StoreError.damaged(.item)
         }
         return file
+    }
+
+    /// Why this machine's user may not read the file, if that is so.
+    package func refusal(toRead id: ItemID) -> SystemError? {
+        do {
+            _ = try disk.open(path(of: id), .read)
+            return nil
+        } catch {
+            return error.isForbidden ? error : nil
+        }
     }
 
     /// Makes the next comparison ask for the item again. Its file, if any, stays until the new copy has come.
@@ -146,20 +156,25 @@ package final class ItemStore: Sendable {
             for removal in removals {
                 try disk.removeIfPresent(thumbnailPath(of: removal.id))
                 try disk.removeIfPresent(path(of: removal.id) + ".damaged")
-                try disk.removeIfPresent(path(of: removal.id))
+                try disk.removeWhateverIs(at: path(of: removal.id))
             }
             return removals
         }
     }
 
-    /// Gives up records that are damaged beyond repair. Unlike a removal, this does not touch the partner's copies.
-    package func forget(records ids: [ItemID]) throws {
+    /// Deletes files that are damaged beyond repair. Unlike a removal, this does not touch the partner's copies.
+    package func forget(_ ids: [ItemID]) throws {
         guard !ids.isEmpty else { return }
         try change { ledger in
-            for id in ids { try disk.removeIfPresent(path(of: id)) }
-            try disk.flush(["\(folder)/records"])
-            index.withLock { index in for id in ids { index.forget(record: id) } }
-            ledger = try Self.installLedger(of: look { $0 }, key: key, in: folder, on: disk)
+            for id in ids { try disk.removeWhateverIs(at: path(of: id)) }
+            try disk.flush(Set(ids.map(folder(of:))).sorted())
+            let hadRows = index.withLock { index in
+                index.strays.subtract(ids)
+                let known = ids.filter { index.standing(of: $0) != nil }
+                for id in known { index.forget(id) }
+                return !known.isEmpty
+            }
+            if hadRows { try rewrite(&ledger, as: look(\.lines)) }
         }
     }
 
@@ -186,10 +201,15 @@ package final class ItemStore: Sendable {
     func path(of id: ItemID) -> String { "\(folder(of: id))/\(id.hex)" }
     private func folder(of id: ItemID) -> String { "\(folder)/\(id.isRecord ? "records" : "items")" }
 
-    private static func installLedger(of index: ItemIndex, key: LedgerKey, in folder: String, on disk: any Disk) throws
+    func rewrite(_ ledger: inout Ledger, as lines: [Ledger.Line]) throws {
+        ledger = try Self.installLedger(of: lines, key: key, in: folder, on: disk)
+    }
+
+    private static func installLedger(of lines: [Ledger.Line], key: LedgerKey, in folder: String, on disk: any Disk)
+        throws
         -> Ledger
     {
-        try disk.install(Ledger.file(of: index.lines, key: key), as: ledgerName, in: folder, replacing: true)
+        try disk.install(Ledger.file(of: lines, key: key), as: ledgerName, in: folder, replacing: true)
         return try Ledger(file: disk.open("\(folder)/\(ledgerName)", .update), key: key) { _ in }
     }
 

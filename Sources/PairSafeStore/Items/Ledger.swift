@@ -36,7 +36,7 @@ package struct Ledger {
             lines?.forEach(take)
             return lines != nil
         }
-        (end, isDamaged) = (scan.end, scan.hasGaps || prefix != StoredFile.ledger.prefix)
+        (end, isDamaged) = (scan.end, scan.lastGapEnd > 0 || prefix != StoredFile.ledger.prefix)
         // Blocks authenticate the version, so a higher one in front of good blocks is only rot.
         if end == StoredFile.prefixSize {
             do { try StoredFile.ledger.parse(prefix) { _ in } } catch { if error != .damaged(.ledger) { throw error } }

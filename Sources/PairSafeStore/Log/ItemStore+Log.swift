@@ -4,24 +4,9 @@ import PairSafeSystem
 /// The log names items, so it is sealed under a key of the open safe. It is only ever appended to, by one thread at
 /// a time, and a move carries it as it is.
 extension ItemStore {
-    private static let fullBlock: Int = 32 << 10
-    private static let logPaddingStep: Int = 128
-
     package func appendToLog(_ lines: [LogLine], key: LogKey, durably: Bool) throws {
-        var (blocks, rest) = ([UInt8](), lines[...])
-        while !rest.isEmpty {
-            var plaintext = ByteWriter.build { writer in
-                while writer.output.count < Self.fullBlock, let line = rest.popFirst() {
-                    writer.flag(true)
-                    line.write(to: &writer)
-                }
-                writer.flag(false)
-                writer.pad(toMultipleOf: Self.logPaddingStep)
-            }
-            blocks += BlockFile.block(key.seal(plaintext, header: StoredFile.log.prefix))
-            plaintext.wipe()
-        }
-        try appendToLog(sealed: blocks)
+        try appendToLog(
+            sealed: BlockFile.blocks(of: lines, key: key, header: StoredFile.log.prefix) { $1.write(to: &$0) })
         if durably { try flushLog() }
     }
 
@@ -29,7 +14,20 @@ extension ItemStore {
         try room.take(bytes.count)
         let file = try disk.open(logPath, .update)
         let size = try file.size()
-        try file.write(size == 0 ? StoredFile.log.prefix + bytes : bytes, at: size)
+        do {
+            try file.write(size == 0 ? StoredFile.log.prefix + bytes : bytes, at: size)
+        } catch {
+            // Half a block would look like damage.
+            try? file.truncate(to: size)
+            throw error
+        }
+    }
+
+    /// Call before another machine's log is appended. An interrupted move or restore may have left half a block.
+    package func cutUnfinishedLogBlock() throws {
+        guard let file = try disk.openIfPresent(logPath) else { return }
+        let (size, end) = (try file.size(), try BlockFile(file: file).scan { _ in true }.end)
+        if size != end { try disk.open(logPath, .update).truncate(to: size < end ? 0 : end) }
     }
 
     package func flushLog() throws {
@@ -47,22 +45,17 @@ extension ItemStore {
     }
 
     /// `keys` are those of every epoch. A move that was run twice repeats blocks, and each counts once.
-    package func readLog(keys: [LogKey], each take: (LogLine) -> Void) throws {
-        guard let file = try disk.openIfPresent(logPath) else { return }
-        var tags: Set<[UInt8]> = []
-        _ = try BlockFile(file: file).scan { sealed in
-            guard
-                var plaintext = keys.lazy.compactMap({ try? $0.open(sealed[...], header: StoredFile.log.prefix) }).first
-            else { return false }
-            defer { plaintext.wipe() }
-            guard tags.insert(sealed.suffix(Cipher.tagSize)).inserted else { return true }
-            try? ByteReader.parse(plaintext[...]) { reader in
-                while try reader.flag() { take(try LogLine(from: &reader)) }
-                _ = reader.rest()
-            }
-            return true
+    /// Returns where the last bytes that could not be read end; 0 if there are none.
+    @discardableResult
+    package func readLog(keys: [LogKey], each take: (LogLine) -> Void) throws -> Int {
+        guard let file = try disk.openIfPresent(logPath) else { return 0 }
+        let scan = try BlockFile(file: file).scanLines(keys: keys, header: StoredFile.log.prefix) {
+            take(try LogLine(from: &$0))
         }
+
+        let size = try file.size()
+        return size > scan.end ? size : scan.lastGapEnd
     }
 
-    private var logPath: String { "\(folder)/log" }
+    var logPath: String { "\(folder)/log" }
 }

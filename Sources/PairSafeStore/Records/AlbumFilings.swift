@@ -16,6 +16,11 @@ package struct AlbumFilings: Equatable, Sendable {
 
     package init() {}
 
+    /// For an item that is in no album yet.
+    package init(into albums: [[UInt8]]) {
+        filings = albums.prefix(Self.mostAlbums).map { Filing(tag: ItemID.random().high, album: $0) }
+    }
+
     package init(parsing payload: [UInt8]) throws {
         (filings, undone) = try ByteReader.parse(payload[...]) { reader in
             (

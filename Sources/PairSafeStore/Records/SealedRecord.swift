@@ -1,4 +1,5 @@
 import PairSafeCrypto
+import PairSafeSystem
 
 /// A stored record: header, sealed payload, checksum.
 package struct SealedRecord {
@@ -16,6 +17,7 @@ package struct SealedRecord {
     /// Of the list key; or, in a derived record, of the item.
     package let epoch: UInt32
     private let salt: [UInt8]
+    private var prefix: [UInt8] = StoredFile.record.prefix
     private var body: ArraySlice<UInt8> = []
 
     package init(_ payload: [UInt8], id: ItemID, item: ItemID, epoch: UInt32, keys: any ItemKeys) throws {
@@ -34,6 +36,12 @@ package struct SealedRecord {
             )
         }
         guard id.isRecord, !item.isRecord, id.high == item.high else { throw .damaged(.record) }
+        prefix = StoredFile.prefix(of: file)
+    }
+
+    init(_ id: ItemID, in file: any DiskFile) throws {
+        try self.init(parsing: file.read(min(file.size(), Self.largestFile), at: 0))
+        guard self.id == id else { throw StoreError.damaged(.record) }
     }
 
     package var file: [UInt8] {
@@ -56,7 +64,7 @@ package struct SealedRecord {
 
     private var header: [UInt8] {
         ByteWriter.build {
-            $0.bytes(StoredFile.record.prefix)
+            $0.bytes(prefix)
             $0.identifier(id)
             $0.identifier(item)
             $0.integer(epoch)
@@ -87,9 +95,6 @@ extension ItemStore {
     }
 
     package func record(_ id: ItemID, isStaged: Bool = false) throws -> SealedRecord {
-        let file = try isStaged ? openStaged(id) : open(id)
-        let record = try SealedRecord(parsing: file.read(min(file.size(), SealedRecord.largestFile), at: 0))
-        guard record.id == id else { throw StoreError.damaged(.record) }
-        return record
+        try SealedRecord(id, in: isStaged ? openStaged(id) : open(id))
     }
 }

@@ -23,6 +23,14 @@ extension MachineState {
         return partner.id
     }
 
+    /// Takes the name that a partner's new machine gives, unless another partner has it. Returns whether it is news.
+    package mutating func rename(_ id: PartnerID, to name: String) -> Bool {
+        guard let old = partner(id)?.name, !old.hasPrefix(name + " ("), !partners.contains(where: { $0.name == name })
+        else { return false }
+        changePartner(id) { $0.name = name }
+        return true
+    }
+
     /// Lets safes follow a new pairing. An old partner who is left with no safe is forgotten, and their name passes on.
     package mutating func reattach(_ moved: [SafeID], to partner: PartnerID, named name: String) {
         let former = Set(moved.compactMap { safe($0)?.partner }).subtracting([partner])

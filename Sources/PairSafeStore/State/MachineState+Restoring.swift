@@ -12,7 +12,7 @@ extension MachineState {
             let halves = incoming.halves.filter { epoch, _ in
                 epoch.number > lowest || known.epochs.contains { $0.tag == epoch.tag }
             }
-            return BackupManifest.Safe(incoming.record, halves: halves)
+            return BackupManifest.Safe(incoming.record, halves: halves, settledDrops: incoming.settledDrops)
         }
     }
 

@@ -6,7 +6,7 @@ package struct MachineState: Sendable {
     /// The file grows in steps, so its size says little about names.
     private static let paddingStep: Int = 4096
 
-    package let name: String
+    package var name: String
     package var partners: [PartnerRecord] = []
     package var safes: [SafeRecord] = []
     package var tombstones: [Tombstone] = []
@@ -45,7 +45,7 @@ package struct MachineState: Sendable {
 extension MachineState {
     package init(file: [UInt8], key: MetadataKey) throws(StoreError) {
         self = try StoredFile.state.parse(file) { reader in
-            try MachineState(plaintext: key.open(reader.rest(), header: StoredFile.state.prefix), key: key)
+            try MachineState(plaintext: key.open(reader.rest(), header: StoredFile.prefix(of: file)), key: key)
         }
     }
 

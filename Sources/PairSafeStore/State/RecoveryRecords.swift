@@ -91,6 +91,13 @@ package struct RecoveryRecords: Sendable {
         note(backup)
     }
 
+    /// A finished backup has been given another name.
+    package mutating func follow(from path: [UInt8], to newPath: [UInt8]) {
+        for index in backups.indices where backups[index].path == path && backups[index].isFinished {
+            backups[index].path = Array(newPath.prefix(Limits.pathBytes))
+        }
+    }
+
     /// For a backup that another machine wrote. What we know of its path is the better knowledge.
     package mutating func adopt(_ backup: BackupRecord) {
         guard !backups.contains(where: { $0.path == backup.path && $0.date >= backup.date }) else { return }
@@ -131,6 +138,7 @@ extension MachineStore {
     package func setRecoveryKey(_ key: RecoveryKey) throws {
         let box = try sharePublicKey.box(key.key.secret)
         try update { $0.recovery.sealedKey = (key.lock, box) }
+        try Reminder.oldBackupSecret(in: self).clear()
     }
 
     /// Takes in what a move or a restore brought. A machine that has a recovery key keeps its own.

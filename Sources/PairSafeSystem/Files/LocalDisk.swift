@@ -19,6 +19,18 @@ package final class LocalDisk: Disk {
         return folder
     }
 
+    /// Runs a call on a path in the home, and names that path if it fails.
+    private func at<Value>(_ path: String, _ call: (Folder, [UInt8]) throws(SystemError) -> Value) throws(SystemError)
+        -> Value
+    {
+        do {
+            return try call(home(), Array(path.utf8))
+        } catch var error {
+            error.path = path == "." ? self.path : self.path + "/\(path)".utf8
+            throw error
+        }
+    }
+
     package func open(_ path: String, _ mode: DiskFileMode) throws(SystemError) -> any DiskFile {
         let flags: Int32 =
             switch mode {
@@ -26,17 +38,19 @@ package final class LocalDisk: Disk {
             case .update: O_RDWR | O_CREAT
             case .replace: O_RDWR | O_CREAT | O_TRUNC
             }
-        return try home().open(Array(path.utf8), flags: flags | O_NOFOLLOW | O_NONBLOCK)
+        return try at(path) { home, path throws(SystemError) in
+            try home.open(path, flags: flags | O_NOFOLLOW | O_NONBLOCK)
+        }
     }
 
     package func names(in folder: String) throws(SystemError) -> [String] {
-        try home().folder(Array(folder.utf8), followingLink: true).names().map { String(decoding: $0, as: UTF8.self) }
+        try at(folder) { home, path throws(SystemError) in try home.folder(path, followingLink: true).names() }
+            .map { String(decoding: $0, as: UTF8.self) }
     }
 
     package func makeFolder(_ folder: String) throws(SystemError) {
         guard folder == "." else {
-            try home().makeFolder(Array(folder.utf8))
-            return
+            return try at(folder) { home, path throws(SystemError) in _ = try home.makeFolder(path) }
         }
         // Some file systems have no modes; everything inside is sealed regardless.
         let home = try Folder.current.makeFolders(path)
@@ -55,25 +69,34 @@ package final class LocalDisk: Disk {
                 if faccessat(home.descriptor, newPath, F_OK, 0) == 0 { throw SystemError("rename", code: EEXIST) }
             }
         }
-        try uninterrupted("rename") { renameat(home.descriptor, path, home.descriptor, newPath) }
+        try at(newPath) { home, _ throws(SystemError) in
+            _ = try uninterrupted("rename") { renameat(home.descriptor, path, home.descriptor, newPath) }
+        }
     }
 
-    package func remove(_ path: String) throws(SystemError) { try home().remove(Array(path.utf8)) }
+    package func remove(_ path: String) throws(SystemError) {
+        try at(path) { home, path throws(SystemError) in try home.remove(path) }
+    }
 
     package func removeFolder(_ path: String) throws(SystemError) {
-        try home().remove(Array(path.utf8), isFolder: true)
+        try at(path) { home, path throws(SystemError) in try home.remove(path, isFolder: true) }
     }
 
     package func flush(_ paths: [String]) throws(SystemError) {
         let home = try home()
         if paths.count > Self.mostSeparateFlushes && home.canFlushFileSystem { return try home.flushFileSystem() }
-        for path in paths { try home.openForReading(Array(path.utf8), followingLink: true).flush() }
+        for path in paths {
+            try at(path) { home, path throws(SystemError) in try home.openForReading(path, followingLink: true).flush()
+            }
+        }
     }
 
     package func freeBytes() throws(SystemError) -> Int { try home().freeBytes() }
 
     package func lock(_ path: String) throws(SystemError) -> (any DiskFile)? {
-        let file = try home().open(Array(path.utf8), flags: O_RDWR | O_CREAT | O_NOFOLLOW)
+        let file = try at(path) { home, path throws(SystemError) in
+            try home.open(path, flags: O_RDWR | O_CREAT | O_NOFOLLOW)
+        }
         do {
             try uninterrupted("flock") { flock(file.descriptor, LOCK_EX | LOCK_NB) }
             return file

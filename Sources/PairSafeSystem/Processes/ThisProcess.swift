@@ -3,11 +3,16 @@ import Glibc
 
 /// The running process: what it was started with, and what it must never give away.
 package enum ThisProcess {
-    /// Keeps memory out of crash reports, core files and debuggers, and makes new files private.
-    package static func harden() throws(SystemError) {
+    /// Keeps memory out of crash reports, core files and debuggers.
+    package static func forbidDumps() throws(SystemError) {
         // The Swift runtime's handlers print a backtrace with the memory around each register.
         for number in [SIGSEGV, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGQUIT] { signal(number, SIG_DFL) }
         try uninterrupted("prctl") { linux_forbid_dumps() }
+    }
+
+    /// All that a program of our own does first: no dumps, private files, and no signal for a failed write.
+    package static func harden() throws(SystemError) {
+        try forbidDumps()
         umask(0o077)
         for number in [SIGPIPE, SIGXFSZ] { signal(number, SIG_IGN) }
         // A closed standard stream would pass its number, and so our output, to the next file that is opened.

@@ -59,8 +59,13 @@ import Testing
 
     @Test func anItemOfAFullSafeCanBeReplacedUntilTheEntriesRunOut() throws {
         try withSmallSafe(holding: stock) { couple throws in
+            // Each version leaves one entry, and the newest has a record too.
+            couple.ana.capacity = Capacity(items: 3, entries: 8)
             try couple.visit { visit throws in
-                for size in 1...3 { try visit.add("new-\(size)", as: "a-100", replacing: visit.item("a-100")) }
+                for size in 1...3 {
+                    try visit.add("new-\(size)", as: "a-100", replacing: visit.item("a-100"))
+                    try visit.sync()
+                }
                 #expect(code { try visit.add("new-4", as: "a-100", replacing: visit.item("a-100")) } == "limit")
                 #expect(try visit.items().map(\.size) == [3, 200, 300])
             }
@@ -136,10 +141,10 @@ import Testing
             try couple.atOnce { visit, isAna in
                 let names = (1...6).map { "\(isAna ? "ana" : "ben")-\($0)" }
                 for name in names[..<3] {
-                    try visit.add(name)
-                    try visit.remove(name)
+                    try visit.addBlindly(name)
+                    try visit.removeBlindly([visit.item(name)])
                 }
-                for name in names[3...] { try visit.add(name) }
+                for name in names[3...] { try visit.addBlindly(name) }
             }
             #expect(try couple.names().count == 6)
             try couple.visit { visit throws in

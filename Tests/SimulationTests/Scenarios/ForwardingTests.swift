@@ -55,6 +55,33 @@ import Testing
         #expect(step > 20)
     }
 
+    @Test(arguments: [Mishap.kill, .cutNetwork]) func anAddThatIsCutShortSaysWhatIsMissing(_ mishap: Mishap) throws {
+        try withCouple(items: ["a-0"]) { [files] couple throws in
+
+            let partner = couple.ben.start { try $0.open().waitUntilLocked() }
+            let adder = couple.ana.start { run in
+                let visit = try run.open()
+                couple.ana.drive.whenOpened = {
+                    guard !run.life.wasStruck, !couple.ana.files(in: "/adding-").isEmpty,
+                        !couple.ana.files(in: "/incoming/").isEmpty
+                    else { return }
+                    run.life.strike(mishap)
+                    couple.world.pass(.seconds(3))
+                }
+                defer { couple.ana.drive.whenOpened = {} }
+                try visit.addFiles(files)
+            }
+
+            _ = (adder.result(), partner.result())
+            couple.lan.cutAt = nil
+            let missing = try files.count - couple.names().count
+            _ = try couple.names()
+            let lack = UnfinishedAdds.lack(missing, of: 3)
+            #expect(missing > 0 && couple.ana.messages("unfinished-add").map { $0.contains(lack) } == [true])
+            #expect(couple.ana.messages("partly-added").map { $0.contains(lack) } == (mishap == .kill ? [] : [true]))
+        }
+    }
+
     @Test func anItemThatIsNeverAnnouncedIsGoneAtTheLock() throws {
         try withCouple(items: []) { couple throws in
             try couple.visit { visit throws in

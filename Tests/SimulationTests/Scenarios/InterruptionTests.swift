@@ -112,6 +112,11 @@ private func attempt(_ couple: Couple, _ body: @escaping (Run) throws -> Void) -
             finish([asker.life, partner.life])
             try require(try couple.names().isSuperset(of: expected), "items are gone")
 
+            for host in [couple.ana, couple.ben] {
+                try host.copy().drop("ticket-700")
+                let isUnfinished = host.files(in: "/half-").count > 1
+                try require(!isUnfinished || host.notices.contains("rekey-unfinished"), "\(host.name) was not told")
+            }
             try couple.visit { try $0.rekey(cancellation: Cancellation()) }
             try require(try couple.names().isSuperset(of: expected), "items are gone after the second rekey")
             for host in [couple.ana, couple.ben] {

@@ -67,7 +67,9 @@ import Testing
             try couple.visit { visit throws in
                 let left = try withFiles(["a-10"]) { paths in
                     let path = String(decoding: paths[0], as: UTF8.self)
-                    couple.ana.drive.whenOpened = { rename(path, path + ".moved") }
+                    couple.ana.drive.whenOpened = {
+                        if !couple.ana.files(in: "/items/").isEmpty { rename(path, path + ".moved") }
+                    }
                     let report = try visit.moveIn(paths, cancellation: Cancellation())
                     #expect([report.added, report.deleted, report.skipped] == [1, 0, 1])
                 }

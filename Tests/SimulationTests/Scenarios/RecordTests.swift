@@ -25,7 +25,7 @@ extension Visit {
     fileprivate func forge(_ payload: [UInt8], kind: UInt8, rank: UInt32 = 1 << 16, of item: ItemID) throws {
         let id = ItemID(recordOf: item.high, kind: RecordKind(rawValue: kind), rank: rank)
         let staged = try contents.items.stage(SealedRecord(payload, id: id, item: item, epoch: 0, keys: keys))
-        _ = try contents.commitArrivals([staged])
+        contents.announce(try contents.items.commit([staged]))
     }
 
     fileprivate func id(_ name: String) throws -> ItemID { try #require(ItemID(hex: item(name).id)) }
@@ -127,14 +127,15 @@ extension Couple {
         try withCouple { couple throws in
             try couple.visit { try $0.rename("a-100", to: "c") }
             couple.ana.files(in: "/records/")[0].node.bytes[100] ^= 1
+            #expect(try couple.arrangement() == ["b-5000", "c"] && couple.ana.notices.contains("stray"))
             try couple.visit { visit in
-                #expect(try visit.arrangement() == ["a-100", "b-5000"])
+                couple.ana.files(in: "/records/")[0].node.bytes[100] ^= 1
                 let report = try visit.verify(repair: true, cancellation: Cancellation())
                 #expect(try report.checked == 2 && report.repaired == 1 && visit.arrangement() == ["b-5000", "c"])
             }
-            for host in [couple.ana, couple.ben] { host.files(in: "/records/")[0].node.bytes[100] ^= 1 }
             var damaged: [Int] = []
-            try couple.atOnce { visit, _ in
+            try couple.atOnce { visit, isAna in
+                (isAna ? couple.ana : couple.ben).files(in: "/records/")[0].node.bytes[100] ^= 1
                 damaged.append(try visit.verify(repair: true, cancellation: Cancellation()).damaged)
             }
             #expect(damaged == [1, 1] && couple.recordCounts == [0, 0])
@@ -166,7 +167,7 @@ extension Couple {
                 try visit.forge([UInt8](repeating: 65, count: 70_000), kind: 1, of: third)
                 try visit.forge([1], kind: 2, of: .random())
             }
-            #expect(try couple.arrangement() == ["_../x_/_.", "a-1", "c-1"] && couple.recordCounts == [10, 10])
+            #expect(try couple.arrangement() == ["_../x_/_.", "a-1", "c-1"] && couple.recordCounts == [9, 9])
             try couple.visit { try $0.file("a-1", into: "Best") }
             #expect(try couple.arrangement().contains("a-1 Best"))
         }

@@ -18,7 +18,7 @@ private final class Stick: @unchecked Sendable {
             path: Array("/stick".utf8), isKeysOnly: keysOnly, write: { part, _ in staged += part },
             finish: { _ in
                 self.bytes = staged
-                return nil
+                return (nil, nil)
             })
         _ = try machine.backUp(to: target, call: run.call)
     }
@@ -176,6 +176,31 @@ extension Couple {
             #expect(couple.ana.notices.contains("not-revived"))
             #expect(try couple.ana.safes().isEmpty && couple.ana.partners().isEmpty)
             #expect(couple.ana.files(in: "/safes/").isEmpty)
+        }
+    }
+
+    @Test(arguments: [nil, false, true]) func aDiscardedDropStaysSoAfterAMoveOrARestore(keysOnly: Bool?) throws {
+        try withCouple(items: []) { couple in
+            try couple.ana.drop("ticket-700")
+            try couple.syncClosed()
+            try couple.ana.run { try $0.machine().discardDrops(in: Machine($0.machine(holdingHome: false)).safes[0]) }
+            couple.ana =
+                try keysOnly.map { try couple.ana.wiped(restoring: couple.ana.backUp(keysOnly: $0)) }
+                ?? couple.move(couple.ana)
+            try couple.visit { visit throws in #expect(try visit.drops().isEmpty) }
+            #expect(try couple.names().isEmpty && couple.ben.files(in: "inbox/items").isEmpty)
+        }
+    }
+
+    @Test func theSecretCountsAsOldFromARekeyUntilThePersonDecides() throws {
+        try withCouple { couple in
+            func isOld() throws -> Bool { try couple.ana.run { try $0.machine().isBackupSecretOld() } }
+            couple.ana = try couple.ana.wiped(restoring: couple.ana.backUp())
+            #expect(try !isOld())
+            try couple.rekey()
+            #expect(try isOld())
+            _ = try couple.ana.backUp()
+            #expect(try !isOld())
         }
     }
 

@@ -102,7 +102,7 @@ extension Couple {
                 let session = visit.connection.session
                 visit.connection.send(
                     .entries([Entry(id: session.newItemID(by: session.role.other, counter: 0), size: 500)]))
-                visit.onListener { [world = couple.world] _ in world.pass(.seconds(1)) }
+
             }
         }
     }
@@ -205,6 +205,63 @@ extension Couple {
                 try visit.read("photo-300")
             }
             #expect(try couple.loot(of: ben) == ["photo-300"])
+        }
+    }
+
+    @Test func nothingOfAnItemCrossesBeforeItExists() throws {
+        try withCouple(items: [], options: strict) { couple throws in
+            let ben = Cheat()
+            try cheat(on: couple, as: ben) {
+                try $0.addFiles(["film-600000"])
+            } _: { _ in
+                couple.world.pass(.seconds(1))
+            }
+            #expect(ben.messages.contains { if case .piece = $0 { true } else { false } })
+            #expect(!ben.messages.contains { if case .early = $0 { true } else { false } })
+        }
+    }
+
+    @Test func aYesToRevivingCoversOnlyWhatWasRemovedByThen() throws {
+        try withCouple(items: anasItems, options: strict) { couple throws in
+            var asked: [String] = []
+            couple.ana.answer = {
+                asked.append($0.text)
+                return .yes
+            }
+            let ben = Cheat()
+            try cheat(on: couple, as: ben) { visit in
+                let ids = try anasItems.map { try ItemID(hex: visit.item($0).id)! }
+                try visit.setReadLimit(0, cancellation: Cancellation())
+                try visit.remove("diary-100")
+                try visit.request(.revive(ids), during: visit.conversation.call)
+                try visit.remove("letter-200")
+                visit.demand(ids[1])
+            }
+            #expect(asked.count == 1 && asked[0].hasSuffix("diary-100. Allow it?"))
+            #expect(ben.messages.contains(.parts(999, [nil])))
+        }
+    }
+
+    @Test(arguments: [false, true]) func loweringTheLimitVoidsAYesToReviving(whileAsked: Bool) throws {
+        try withCouple(items: anasItems, options: strict) { couple throws in
+            let ben = Cheat()
+            var anas: Visit?
+            func lower() { try? anas?.setReadLimit(0, cancellation: Cancellation()) }
+            couple.ana.answer = { _ in
+                if whileAsked { lower() }
+                return .yes
+            }
+            try cheat(on: couple, as: ben) {
+                anas = $0
+            } _: { visit in
+                let id = try ItemID(hex: visit.item("diary-100").id)!
+                try visit.remove("diary-100")
+                #expect(
+                    (code { try visit.request(.revive([id]), during: visit.conversation.call) } == nil) != whileAsked)
+                if !whileAsked { lower() }
+                visit.demand(id)
+            }
+            #expect(ben.messages.contains(.parts(999, [nil])))
         }
     }
 

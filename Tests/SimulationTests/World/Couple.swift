@@ -61,13 +61,13 @@ final class Couple {
     }
 
     /// What each can read after a meeting, every byte checked.
-    func names() throws -> Set<String> {
+    func names(among isChecked: @escaping (Item) -> Bool = { _ in true }) throws -> Set<String> {
         var finished = 0
         let sets = try both { run in
             let visit = try run.open()
             defer { finished += 1 }
             try visit.sync()
-            let names = try visit.checkedNames()
+            let names = try visit.checkedNames(of: visit.items().filter(isChecked))
             finished += 1
             while finished < 2 && visit.lockReason == nil { run.life.world.pass(.milliseconds(10)) }
             return names
@@ -126,8 +126,8 @@ extension Visit {
 
     func remove(_ name: String) throws { try remove([item(name)], cancellation: Cancellation()) }
 
-    func checkedNames() throws -> Set<String> {
-        let names = try items().map { item in
+    func checkedNames(of chosen: [Item]? = nil) throws -> Set<String> {
+        let names = try (chosen ?? items()).map { item in
             var bytes = [UInt8](repeating: 0, count: item.size)
             _ = try bytes.withUnsafeMutableBytes { try ContentReader(item, in: self).read(into: $0, at: 0) }
             try require(sha256(bytes) == sha256(content(of: readable(item.name))), "\(readable(item.name)) has changed")

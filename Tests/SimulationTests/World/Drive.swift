@@ -24,6 +24,8 @@ final class Drive {
     var flushTime: Duration = .milliseconds(1)
     /// Plays a program that forgets a flush.
     var skipsFlush: (String) -> Bool = { _ in false }
+    /// Plays a program that deletes a file where it should have moved it to this path.
+    var losesRename: (String) -> Bool = { _ in false }
     var whenOpened: () -> Void = {}
     var locks: [String: Weak] = [:]
 

@@ -37,7 +37,7 @@ struct ProcessDisk: Disk, @unchecked Sendable {
         try life.step()
         let (node, from, to) = (try drive.node(path), try drive.place(path), try drive.place(newPath))
         guard replacing || to.folder.entries[to.name] == nil else { throw SystemError("rename", code: EEXIST) }
-        drive.change((from.folder, from.name, nil), (to.folder, to.name, node))
+        drive.change((from.folder, from.name, nil), (to.folder, to.name, drive.losesRename(newPath) ? nil : node))
     }
 
     func remove(_ path: String) throws(SystemError) {

@@ -1,4 +1,6 @@
-import PairSafe
+import PairSafeCrypto
+
+@testable import PairSafe
 
 /// A random life of one safe, and what its two people have been told along the way.
 final class History {
@@ -6,12 +8,9 @@ final class History {
     private var world: World { couple.world }
     private var counter = 0
 
-    private var added: Set<String> = []
-    private var removed: Set<String> = []
-    /// Removals that began, whether or not they were reported.
-    private var doomed: Set<String> = []
-    /// Items that were reported to have moved into a folder. They keep their base names.
-    private var renamed: Set<String> = []
+    private let deeds = Deeds()
+    private let flaws: Habits.Flaws
+
     private var ids: [String: String] = [:]
     /// For each side, the items that it has been said to hold durably.
     private var durable: [Set<String>] = [[], []]
@@ -19,29 +18,66 @@ final class History {
 
     private var hosts: [Host] { [couple.ana, couple.ben] }
 
-    init(_ world: World, sabotage: (Couple) -> Void = { _ in }) throws {
-        couple = try Couple(Lan(world), items: [], options: SafeOptions(isStrict: world.roll(0...2) == 0))
+    init(_ world: World, flaws: Habits.Flaws = [], sabotage: (Couple) -> Void = { _ in }) throws {
+        let stock = ["first-300", "second-1"]
+        couple = try Couple(
+            Lan(world), items: stock + [Habits.note], options: SafeOptions(isStrict: world.roll(0...2) == 0))
         couple.lan.delay = .milliseconds(world.pick([1, 1, 20, 100]))
+        couple.lan.rate = world.pick([nil, nil, 40_000, 200_000])
         couple.lan.datagramLoss = world.pick([0, 30, 100])
+        self.flaws = flaws
+        deeds.added = Set(stock)
         sabotage(couple)
     }
 
     func play() throws {
         for _ in 0..<world.roll(2...5) {
-            switch world.roll(1...10) {
+            for (side, host) in hosts.enumerated() {
+                host.react = { [deeds, world] in deeds.hear($0, by: side, at: world.now) }
+            }
+            switch world.roll(1...12) {
             case 1: try move(side: world.roll(0...1))
             case 2: removeAlone(side: world.roll(0...1))
             case 3: together { run, _ in try run.machine().sync(with: nil, call: run.call) }
+            case 4, 5:
+                try plantJunk(on: world.pick(hosts))
+                together(visit)
             default: together(visit)
             }
             try checkEachMachineAlone()
         }
-        let paths = try couple.names()
-        let names = Set(paths.map(baseName))
-        try require(paths.isDisjoint(with: renamed), "under their old names: \(paths.intersection(renamed))")
-        try require(
-            names.isSuperset(of: added.subtracting(doomed)), "gone: \(added.subtracting(doomed).subtracting(names))")
-        try require(names.isDisjoint(with: removed), "back: \(names.intersection(removed))")
+        try judge()
+    }
+
+    private func judge() throws {
+        var (views, kept): ([[String: Deeds.Place]], Set<String>) = ([], [])
+        var versions: Set<Int> = []
+        func look(_ visit: Visit) throws {
+            try visit.sync()
+            let (shown, trashed) = (try visit.items(), try visit.trashedItems().map(\.item))
+            var places: [String: Deeds.Place] = [:]
+            for (items, isTrashed) in [(shown, false), (trashed, true)] {
+                for path in try visit.checkedNames(of: items.filter(Habits.isOrdinary)) {
+                    places[baseName(of: path)] = Deeds.Place(path: path, isTrashed: isTrashed)
+                }
+            }
+            views.append(places)
+            versions = Set(shown.map(\.size).filter(Habits.noteSizes.contains))
+            kept.formUnion(try visit.unseenRemovals().map { baseName(of: readable($0.name)) })
+        }
+        try couple.meet(ana: look, ben: look)
+        try require(views[0] == views[1], "the sets differ: \(views)")
+        try deeds.judge(places: views[0], kept: kept, versions: versions)
+    }
+
+    private func plantJunk(on host: Host) throws {
+        guard
+            let item = try host.run({ try $0.heldItems() }).sorted().randomElement(using: &world.dice).flatMap(
+                ItemID.init(hex:))
+        else { return }
+        let isTwin = world.roll(0...1) == 0
+        let junk = try isTwin ? host.plantTwin(of: item) : host.plantRecord(world.pick([.name, .trash]), of: item)
+        if flaws.contains(isTwin ? .trustedTwins : .trustedRecords) { try host.adopt(junk) }
     }
 
     private func tempt(_ hosts: [Host], within steps: Int) {
@@ -71,35 +107,27 @@ final class History {
     private func visit(_ run: Run, side: Int) throws {
         let visit = try run.open()
         world.start("deadline") { self.watchDeadline(of: visit) }
-        for _ in 0..<world.roll(1...5) {
-            switch world.roll(1...13) {
+        let habits = Habits(visit: visit, run: run, side: side, deeds: deeds, flaws: flaws)
+        try habits.removeJunk()
+        for _ in 0..<world.roll(1...6) {
+            counter += 1
+            switch world.roll(1...22) {
             case 1...5:
-                counter += 1
                 let name = "\(counter)-\(world.pick([0, 1, 300, 300, 5000, 5000, 66000]))"
                 try visit.add(name)
                 guard run.life.isAlive else { return }
-                added.insert(name)
+                deeds.added.insert(name)
                 durable[side].insert(name)
                 ids[name] = try? visit.item(name).id
-            case 6:
-                guard let item = try visit.items().randomElement(using: &world.dice) else { continue }
-                let name = baseName(of: readable(item.name))
-                doomed.insert(name)
-                try visit.remove([item], cancellation: Cancellation())
-                if run.life.isAlive { removed.insert(name) }
-            case 11...13:
-                guard let item = try visit.items().randomElement(using: &world.dice) else { continue }
-                counter += 1
-                let name = baseName(of: readable(item.name))
-                do {
-                    _ = try visit.rename([(item, Array("\(counter)/\(name)".utf8))], cancellation: Cancellation())
-                } catch let error as PairSafeError where error.code == "removed" && doomed.contains(name) {
-                    continue
-                }
-                if run.life.isAlive { renamed.insert(name) }
-            case 7:
-                try visit.rekey(cancellation: Cancellation())
-            case 8:
+            case 6, 7: try habits.remove(fromTrash: false)
+            case 8: try habits.remove(fromTrash: true)
+            case 9...12: try habits.rename(into: counter)
+            case 13, 14: try habits.trash()
+            case 15: try habits.restore()
+            case 16, 17: try habits.editNote(version: counter)
+            case 18: try habits.deleteUnseenRemoval()
+            case 19: try visit.rekey(cancellation: Cancellation())
+            case 20:
                 if world.roll(0...3) == 0 { stallStreams(striking: run.life) }
                 world.pass(.milliseconds(world.roll(1...700)))
             default:
@@ -125,16 +153,16 @@ final class History {
     }
 
     private func removeAlone(side: Int) {
-        guard let name = durable[side].subtracting(doomed).sorted().randomElement(using: &world.dice),
+        guard let name = durable[side].subtracting(deeds.choices.keys).sorted().randomElement(using: &world.dice),
             let id = ids[name]
         else { return }
-        doomed.insert(name)
+        deeds.choose(name, by: side, seeing: nil)
         tempt([hosts[side]], within: 12)
         let removal = hosts[side].start { run in
             let machine = try run.machine()
             let info = try Machine(machine).safe(named: "holiday")
             _ = try machine.remove(ids: [id], from: info)
-            if run.life.isAlive { self.removed.insert(name) }
+            if run.life.isAlive { self.deeds.removed.insert(name) }
         }
         removal.result()
         recover(hosts)
@@ -142,7 +170,7 @@ final class History {
 
     private func move(side: Int) throws {
         let (old, new) = (hosts[side], Host(hosts[side].name, on: couple.lan))
-        new.drive.skipsFlush = old.drive.skipsFlush
+        (new.drive.skipsFlush, new.drive.losesRename) = (old.drive.skipsFlush, old.drive.losesRename)
         tempt([old, new], within: 70)
         let (sender, receiver) = couple.startMove(from: old, to: new)
         _ = (sender.result(), receiver.result())
@@ -155,8 +183,12 @@ final class History {
         try require(violations.isEmpty, violations.joined(separator: "; "))
         for (side, host) in hosts.enumerated() {
             let held = try host.run { try $0.heldItems() }
-            let lost = durable[side].subtracting(doomed).filter { ids[$0].map(held.contains) == false }
+            let lost = durable[side].subtracting(deeds.choices.keys).filter { ids[$0].map(held.contains) == false }
             try require(lost.isEmpty, "\(host.name) was said to hold \(lost.sorted()) durably")
+            let notes = host.files(in: "/items/").filter {
+                held.contains(baseName(of: $0.path)) && Habits.noteSizes.contains($0.node.bytes.count)
+            }
+            try require(!notes.isEmpty, "\(host.name) has no version of the note")
         }
     }
 }

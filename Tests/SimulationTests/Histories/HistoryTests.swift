@@ -37,8 +37,28 @@ private let seeds: ClosedRange<Int> = {
             })
     }
 
-    private func isCaught(_ sabotage: @escaping (Couple) -> Void) -> Bool {
-        (1...500).contains { seed in (try? World.run(seed: seed) { try History($0, sabotage: sabotage).play() }) == nil
+    /// What is removed out of sight is deleted too, since keeping it would make up for most of these flaws.
+    @Test(arguments: [
+        (Habits.Flaws.staleViews, "destroyed on a stale view"), (.blindEdits, "no version of the note"),
+        (.trustedTwins, "gone"), (.trustedRecords, "silently undone"),
+    ])
+    func theCheckerNoticesAMissingSafeguard(flaw: Habits.Flaws, complaint: String) {
+        #expect(
+            isCaught(flaws: flaw, complainingOf: complaint) { couple in
+                for host in [couple.ana, couple.ben] { host.drive.losesRename = { $0.contains("/removed/") } }
+            })
+    }
+
+    private func isCaught(
+        flaws: Habits.Flaws = [], complainingOf complaint: String? = nil, _ sabotage: @escaping (Couple) -> Void
+    ) -> Bool {
+        (1...1000).contains { seed in
+            do {
+                try World.run(seed: seed) { try History($0, flaws: flaws, sabotage: sabotage).play() }
+                return false
+            } catch {
+                return complaint.map("\(error)".contains) ?? true
+            }
         }
     }
 }

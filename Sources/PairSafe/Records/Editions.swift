@@ -1,0 +1,53 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// A note is edited by adding a new item, with a record that names the old one. The old one stays in the set, unseen,
+/// until both machines hold the new, so that neither is ever left without a version.
+struct Editions {
+    private static let mostPredecessors: Int = 256
+
+    let contents: Contents
+
+    /// What the item is called now, if it is still there and outside the trash.
+    func presentName(of id: ItemID) -> [UInt8]? {
+        contents.catalog.look { shelves in
+            shelves.name(of: id).flatMap { shelves.family(of: $0).first { $0.id == id }?.name }
+        }
+    }
+
+    /// The records that make `new` take the place of `old`, in its albums too. They are written before `new` is.
+    func drafts(replacing old: ItemID, by new: ItemID) -> [Draft] {
+        let (earlier, albums) = contents.catalog.look {
+            (Self.withPredecessors([old], in: $0), $0.arrangement.albums(of: old))
+        }
+        let edition = Draft(kind: .edition, item: new, payload: earlier.prefix(Self.mostPredecessors).flatMap(\.bytes))
+        guard !albums.isEmpty else { return [edition] }
+        return [
+            edition, Draft(kind: .albums(by: contents.side), item: new, payload: AlbumFilings(into: albums).payload),
+        ]
+    }
+
+    /// Removing an item must not bring its earlier versions back into sight.
+    static func withPredecessors(_ ids: [ItemID], in shelves: Shelves) -> [ItemID] {
+        guard !shelves.replaced.isEmpty else { return ids }
+        return ids + ids.flatMap(shelves.arrangement.predecessors).filter(shelves.replaced.contains)
+    }
+
+    /// Removes the earlier versions that neither machine needs any more. Returns whether there were any.
+    func retire() throws -> Bool {
+        let due = contents.catalog.look { shelves in
+            shelves.replaced.sorted().compactMap { old -> (old: ItemID, isOurs: Bool)? in
+                let shared = shelves.successors[old]?.sorted().first { new in
+                    contents.sharing.withLock { $0.isCompared && !$0.isLacked(new) }
+                }
+                return shared.map { (old, shelves.listings[$0]?.adder == contents.side) }
+            }
+        }
+        for (old, isOurs) in due {
+            try contents.remove(announcing: true, by: isOurs ? .you : .partner) {
+                contents.catalog.look { $0.replaced.contains(old) ? [old] : [] }
+            }
+        }
+        return !due.isEmpty
+    }
+}

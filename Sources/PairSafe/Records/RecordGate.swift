@@ -1,0 +1,63 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// Looks at the partner's records before they are committed, since a commit deletes the record that each supersedes.
+struct RecordGate {
+    let contents: Contents
+
+    /// Returns what may be committed: every item, and the records that authenticate.
+    func admit(_ staged: [Entry]) throws -> [Entry] {
+        var forged: [ItemID] = []
+        let admitted = try staged.filter { entry in
+            guard entry.id.isRecord else { return true }
+            do {
+                guard try failsToAuthenticate({ try contents.authenticate(record: entry.id, isStaged: true) }) else {
+                    return true
+                }
+                forged.append(entry.id)
+                contents.items.discardStaged(entry.id)
+            } catch let error as PairSafeError where error.code == "locked" {
+                // It stays staged, for the next opening.
+            }
+            return false
+        }
+        try reject(contents.items.look { index in forged.filter { index.standing(of: $0) == .noted } })
+        return admitted
+    }
+
+    /// The two changed one item before either had heard of the other. This is said before the commit, which a lock
+    /// might not leave time to report.
+    func tellOfOverruledChanges(by staged: [Entry]) {
+        let overruled = staged.compactMap { entry -> ItemID? in
+            guard entry.id.isRecord, [.name, .trash].contains(entry.id.recordKind),
+                let ours = contents.items.look({ $0.heldRecord(entry.id.recordKind, of: entry.id) }), ours < entry.id,
+                ours.recordWriter == contents.side, contents.sharing.withLock({ $0.isLacked(ours) }),
+                let own = contents.catalog.records([ours]).first,
+                own.payload != (try? contents.items.record(entry.id, isStaged: true).payload(keys: contents.keys))
+            else { return nil }
+            return own.item
+        }
+        guard !overruled.isEmpty else { return }
+        let names = contents.catalog.currentlyNamed(Array(overruled.prefix(5))).map { readable($0.name) }
+        contents.attendant.notice(
+            "overruled",
+            "You both changed \(listed(names, of: overruled.count)). Your partner's change takes the place of yours.")
+    }
+
+    /// A released program takes such a file for a record, and deletes the real one. Removing it and offering ours
+    /// again mends that machine.
+    private func reject(_ forged: [ItemID]) throws {
+        guard !forged.isEmpty else { return }
+        try contents.remove(forged, announcing: true)
+        contents.announce(
+            contents.items.look { index in
+                forged.compactMap { index.heldRecord($0.recordKind, of: $0) }.map {
+                    Entry(id: $0, size: index.storedBytes(of: [$0]))
+                }
+            })
+        contents.attendant.notice(
+            "stray",
+            "Refused \(counted(forged.count, "record")) from your partner's machine that neither of you wrote. Nothing was changed."
+        )
+    }
+}

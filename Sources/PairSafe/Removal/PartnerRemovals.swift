@@ -1,0 +1,85 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// Carries out the partner's removals in an open safe, on the thread that reads the partner's messages.
+final class PartnerRemovals {
+    private let visit: Visit
+    private var contents: Contents { visit.contents }
+    /// A released program edits a note by announcing one small item, and then the removal of another.
+    private var possibleEdition: ItemID?
+    /// Such removals, which wait until their new version is here.
+    private var postponed: [(old: ItemID, new: ItemID)] = []
+
+    init(_ visit: Visit) { self.visit = visit }
+
+    func noteAnnouncement(_ entries: [Entry]) {
+        guard entries.contains(where: { !$0.isRemoval && !$0.id.isRecord }) else { return }
+        let isNew = contents.items.look { $0.standing(of: entries[0].id) } == nil
+        if isNew { possibleEdition = entries.count == 1 && entries[0].couldBeNote ? entries[0].id : nil }
+    }
+
+    /// `isLive` is false for removals that a comparison found.
+    func remove(_ ids: [ItemID], isLive: Bool) throws {
+        let isWitnessed = isLive && contents.sharing.withLock { $0.isCompared }
+        if isWitnessed, ids.count == 1, let new = possibleEdition.take(), new != ids[0], isShownNote(ids[0]) {
+            postponed.append((ids[0], new))
+            return try finishPostponed()
+        }
+        try carryOut(ids, isWitnessed: isWitnessed)
+        // Listing a removal twice says that the partner has seen the name, and wants the item gone.
+        var seen: Set<ItemID> = []
+        if isLive { try UnseenRemovals(visit).notePartnersConfirmation(of: ids.filter { !seen.insert($0).inserted }) }
+    }
+
+    func finishPostponed() throws {
+        guard !postponed.isEmpty else { return }
+        let due = contents.items.look { index in postponed.filter { index.standing(of: $0.new) != .noted } }
+        postponed.removeAll { waiting in due.contains { $0 == waiting } }
+        for (old, new) in due {
+            let isEdit = contents.catalog.look { shelves in
+                guard shelves.family(of: shelves.name(of: new) ?? []).contains(where: { $0.id == old }) else {
+                    return false
+                }
+                contents.partnersDoings.withLock { $0.noteReplacement(by: new, in: shelves) }
+                return true
+            }
+            try carryOut([old], isWitnessed: true, isQuiet: isEdit)
+        }
+    }
+
+    private func isShownNote(_ id: ItemID) -> Bool {
+        contents.catalog.look { $0.listings[id]?.size ?? .max <= Limits.noteBytes && !$0.replaced.contains(id) }
+    }
+
+    private func carryOut(_ ids: [ItemID], isWitnessed: Bool, isQuiet: Bool = false) throws {
+        var (names, withheld): ([[UInt8]], [ItemID]) = ([], [])
+        try contents.remove(announcing: false) {
+            let held = contents.items.look { index in
+                Set(ids).filter { !$0.isRecord && index.standing(of: $0) == .held }.sorted()
+            }
+            let shown = contents.catalog.look { shelves in held.filter { !shelves.replaced.contains($0) } }
+            // Removing a junk file takes its twin along, and nobody meant that.
+            let twins = Set(
+                Dictionary(grouping: Set(ids).filter { !$0.isRecord }, by: \.high).values.filter { $0.count > 1 }
+                    .joined())
+            names = contents.catalog.names(of: shown)
+            withheld = shown.filter { !isWitnessed || twins.contains($0) || hasUnsharedChange($0) }
+            try WithheldItems(of: contents.items).keep(withheld)
+            return ids
+        }
+        guard visit.lockReason == nil else { return }
+        if !names.isEmpty, !isQuiet {
+            visit.attendant.notice(
+                "removed", "\(visit.partner) removed \(listed(names.prefix(5).map(readable), of: names.count)).")
+        }
+        // Those of the first comparison are told together, at its end.
+        if isWitnessed { try UnseenRemovals(visit).tell(of: withheld) }
+    }
+
+    /// True if the partner chose the item before they knew where our person had put it.
+    private func hasUnsharedChange(_ id: ItemID) -> Bool {
+        let records = contents.items.look { $0.listedRecords(of: id) }
+        return contents.sharing.withLock { records.contains(where: $0.isLacked) }
+            && contents.catalog.look { $0.arrangement.trashed(id) == nil }
+    }
+}

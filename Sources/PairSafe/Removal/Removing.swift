@@ -1,0 +1,70 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// One removal by this machine's person. Nothing goes unless it still is where they saw it.
+struct Removing {
+    let visit: Visit
+    let call: Call
+
+    private var contents: Contents { visit.contents }
+
+    func remove(_ items: [Item]) throws {
+        let unheard = try visit.catchUp(during: call).unheard
+        let chosen = items.compactMap { item in ItemID(hex: item.id).map { (id: $0, item: item) } }
+        let damaged = contents.catalog.look { shelves in chosen.map(\.id).filter(shelves.damaged.contains) }
+        // Their removal would take a real item along, so it must never be recorded.
+        let foreign = Set(
+            contents.items.look { index in damaged.filter(index.strays.contains) + index.havingTwins(damaged) })
+        try refuseMendable(damaged.filter { !foreign.contains($0) })
+        try contents.remove(announcing: true) {
+            let real = chosen.filter { !foreign.contains($0.id) }
+            if let changed = real.first(where: { unheard.contains($0.id.high) || hasChanged($0.id, since: $0.item) }) {
+                throw PairSafeError(
+                    .failed, "changed",
+                    "\(visit.partner) has just moved or changed \(readable(changed.item.name)). Nothing was removed. Look again."
+                )
+            }
+            return contents.catalog.look { Editions.withPredecessors(real.map(\.id), in: $0) }
+        }
+        try contents.giveUp(foreign.sorted())
+    }
+
+    /// Returns how many were still in the trash.
+    func emptyTrash(of items: [Item]) throws -> Int {
+        let unheard = try visit.catchUp(during: call).unheard
+        var count = 0
+        try contents.remove(announcing: true) {
+            // A trash record that is still on its way may be the one that restores its item.
+            let changing = unheard.union(
+                contents.items.look { $0.recordIDs(.noted) { $0.recordKind == .trash } }.map(\.high))
+            return contents.catalog.look { shelves in
+                let ids = Set(items.compactMap { ItemID(hex: $0.id) }).filter {
+                    shelves.arrangement.trashed($0) != nil && !changing.contains($0.high)
+                }
+                count = ids.count
+                return Editions.withPredecessors(ids.sorted(), in: shelves)
+            }
+        }
+        return count
+    }
+
+    private func hasChanged(_ id: ItemID, since item: Item) -> Bool {
+        let renamer = contents.items.look { $0.heldRecord(.name, of: id)?.recordWriter }
+        return contents.catalog.look { shelves in
+            if shelves.replaced.contains(id) { return true }
+            guard renamer == contents.side.other, let name = shelves.name(of: id) else { return false }
+            return ItemName.stem(name) != ItemName.stem(item.name)
+        }
+    }
+
+    /// Nobody has seen what a damaged file stands for, and its removal would take the partner's good copy.
+    private func refuseMendable(_ damaged: [ItemID]) throws {
+        guard !damaged.isEmpty else { return }
+        let mended = try visit.mend(damaged, call: call).sorted()
+        guard !mended.isEmpty else { return }
+        let names = listed(contents.catalog.names(of: Array(mended.prefix(5))).map(readable), of: mended.count)
+        throw PairSafeError(
+            .failed, "mended",
+            "\(visit.partner)'s machine had a good copy, so the damage was mended: \(names). Nothing was removed.")
+    }
+}

@@ -1,0 +1,86 @@
+import PairSafeCrypto
+import Testing
+
+@testable import PairSafe
+
+extension Visit {
+    fileprivate func edit(to text: String, blindly: Bool = false) throws {
+        try blindly ? editBlindly(item("note"), to: text) : add(text, as: "note", replacing: item("note"))
+    }
+
+    fileprivate func versions() throws -> [String] { try items().map { "\(readable($0.name)): \($0.size)" } }
+}
+
+private func withNote(_ body: @escaping (Couple) throws -> Void) throws {
+    try withCouple(items: []) { couple in
+        try couple.visit { try $0.add("first-10", as: "note") }
+        couple.forgetEvents()
+        try body(couple)
+    }
+}
+
+@Suite struct NoteTests {
+    @Test(arguments: [false, true]) func thePartnerReadsThatItWasEdited(byRelease1: Bool) throws {
+        try withNote { couple throws in
+            try couple.visit { visit throws in
+                try visit.catchUp()
+                couple.lan.delay = .milliseconds(20)
+                try visit.edit(to: "second-20", blindly: byRelease1)
+            }
+            #expect(couple.ben.notices == ["edited"] && couple.ana.notices.isEmpty)
+            #expect([couple.ana, couple.ben].map { $0.files(in: "/items/").count } == [1, 1])
+        }
+    }
+
+    @Test(arguments: [false, true]) func aFullDiskKeepsTheOldVersionUntilThereIsRoom(byRelease1: Bool) throws {
+        try withNote { couple throws in
+            couple.ben.drive.freeBytes = Limits.diskMargin
+            var isEdited = false
+            try couple.meet { visit throws in
+                try visit.catchUp()
+                try visit.edit(to: "second-20", blindly: byRelease1)
+                #expect(try visit.versions() == ["note: 20"])
+                isEdited = true
+            } ben: { visit throws in
+                couple.world.pass { isEdited }
+                try visit.catchUp()
+                #expect(try visit.versions() == ["note: 10"])
+                couple.ben.drive.freeBytes = 1 << 30
+                try visit.sync()
+                #expect(try visit.versions() == ["note: 20"])
+            }
+        }
+    }
+
+    @Test func bothAreToldOfEditsMadeAtOnce() throws {
+        try withNote { couple throws in
+            try couple.visit { try $0.file("note", into: "Best") }
+            try couple.atOnce { try $0.edit(to: $1 ? "anas-20" : "bens-30") }
+            #expect(try couple.arrangement() == ["note Best", "note (2) Best"])
+            #expect(
+                [couple.ana, couple.ben].allSatisfy {
+                    $0.notices.contains("at-once") && !$0.notices.contains("removed")
+                })
+        }
+    }
+
+    @Test func aRenameThatAnEditUndoesIsTold() throws {
+        try withNote { couple throws in
+            try couple.atOnce { try $1 ? $0.edit(to: "second-20") : $0.rename("note", to: "Old/note") }
+            #expect(try couple.arrangement() == ["note"])
+            #expect(couple.ben.messages("edited").first?.contains("lacks a change") == true)
+        }
+    }
+
+    @Test func removingANoteTakesItsEarlierVersionsAlong() throws {
+        try withNote { couple throws in
+            couple.ben.drive.freeBytes = Limits.diskMargin
+            try couple.visit { visit throws in
+                for text in ["second-20", "third-30"] { try visit.edit(to: text) }
+                #expect(try visit.status().items == 1 && couple.ana.files(in: "/items/").count == 3)
+                try visit.remove("note")
+            }
+            #expect(try couple.names().isEmpty && couple.ana.files(in: "/items/").isEmpty)
+        }
+    }
+}
