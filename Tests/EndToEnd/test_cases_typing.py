@@ -99,6 +99,7 @@ def test_ctrl_c_cancels_a_command_and_leaves_the_safe_open(world, couple):
     listen, connect = world.routes()
     anas, bens = at_terminal(ana, "open", *listen), ben.start("open", *connect)
     anas.reply(PROMPT, "rm letter.txt")
+    anas.reply(r"trash.*\[Y/n\]", "n")
     anas.expect(YES_OR_NO + "$")
     anas.press(CONTROL_C)
     anas.reply(PROMPT, "export letter.txt out")

@@ -92,7 +92,8 @@ def test_a_check_needs_no_machine_and_tells_a_wrong_code_from_damage(world, back
     for damaged, words in [
         (content[:-1], "cut short or altered"),
         (content[:100_000] + bytes(8) + content[100_008:], "cut short or altered"),
-        (content[:9] + b"\x02" + content[10:], "newer"),
+        (content[:9] + b"\x02" + content[10:], "cut short or altered"),
+        (content[:9] + b"\x03" + content[10:], "newer"),
         (b"", "not a pairsafe backup"),
     ]:
         copy.write_bytes(damaged)
@@ -258,7 +259,7 @@ def test_a_large_item_takes_no_more_memory(world, backed_up, ana, laptop, secret
     ana.run("backup", world.folder / "backup")
     with visit(ana, ben) as (anas, _):
         anas.do(f"add {quoted(write_large(world.folder / 'film.bin', 96))}")
-    assert "is stale" in ana.text("list", "--passphrase-file", ana.passphrase_file).stdout
+    assert "lacks the changes" in ana.text("list", "--passphrase-file", ana.passphrase_file).stdout
 
     def resident(process):
         with open(f"/proc/{process.pid}/statm") as figures:

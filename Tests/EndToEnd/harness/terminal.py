@@ -13,6 +13,7 @@ from .run import PATIENCE
 
 ROWS, COLUMNS = 50, 160
 CONTROL_C, CONTROL_D, CONTROL_Z, ESCAPE = "\x03", "\x04", "\x1a", "\x1b"
+SWALLOWING = b"or press Esc"
 
 
 class Screen(pyte.Screen):
@@ -98,7 +99,15 @@ class Terminal:
         self.press(line + "\r")
 
     def wait(self):
-        self._draw_until(lambda: self.process.poll() is not None, "an exit")
+        """Where the program would swallow keys for a while before it ends, leaves at once with Esc."""
+
+        def has_ended():
+            return self.process.poll() is not None
+
+        self._draw_until(lambda: has_ended() or SWALLOWING in self.output, "an exit")
+        if not has_ended():
+            self.press(ESCAPE)
+        self._draw_until(has_ended, "an exit")
         while self._draw():
             pass
         return self.process.returncode
