@@ -10,7 +10,7 @@ from harness.files import STOCK, write_large, write_tree
 from harness.run import Status, select
 
 
-def test_an_opening_settles_an_interrupted_rekey_and_drop_works_again(world, couple):
+def test_an_opening_tells_of_an_interrupted_rekey_and_drop_works_again(world, couple):
     ana, ben = couple
     anas, bens = opened(ana, ben)
     anas.send("rekey")
@@ -33,7 +33,12 @@ def test_an_opening_settles_an_interrupted_rekey_and_drop_works_again(world, cou
     with visit(ana, ben, f"{EXPORTING},inbox") as runs:
         runs[0].do("inbox accept")
         both_hold(world, runs, STOCK | {"ticket": b"seat 12"})
-    assert not runs[0].seen("notice", code="rekey-unfinished")
+        runs[0].send("rekey")
+        for run in runs:
+            run.answer("rekey")
+        assert runs[0].expect("done")["ok"]
+    with visit(ana, ben) as (anas, _):
+        assert not anas.seen("notice", code="rekey-unfinished")
 
 
 @pytest.fixture

@@ -63,7 +63,6 @@ def test_a_script_keeps_the_only_copy_of_removed_items_beside_the_new_backup(wor
 
     ana.run("restore", stick.folder / "ana.backup.earlier", "--removed", *stick.secret)
     with visit(*couple, f"{EXPORTING},restore") as runs:
-        runs[0].answer("restore")
         runs[0].expect("revived")
         both_hold(world, runs, STOCK)
 

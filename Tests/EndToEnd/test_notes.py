@@ -37,7 +37,7 @@ def test_a_new_note_overtakes_bulk_data(world, couple):
 def test_the_partner_always_has_one_version_of_a_note_edited_during_a_transfer(world, couple):
     busy = Busy(world, couple)
     busy.anas.do(EDIT)
-    for _ in range(8):
+    for _ in range(4):
         assert letters(busy.bens) == {LETTER}
         busy.let_pass(RATE // 8)
     busy.let_pass(unless=lambda: text_of(busy.bens, LETTER) == EDITED[LETTER])

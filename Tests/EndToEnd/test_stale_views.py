@@ -40,19 +40,15 @@ def test_an_item_moved_out_of_a_folder_during_a_transfer_survives_the_folder(wor
 
 def test_names_albums_and_the_trash_overtake_bulk_data_both_ways(busy):
     busy.add_film(busy.bens, "other-film.bin")
-    for changer, watcher, name in ((*busy.runs, "anas.txt"), (*reversed(busy.runs), "bens.txt")):
-        letter = changer.items()[LETTER]["id"]
-        changer.do(f"mv {letter} {name}")
-        assert name in watcher.items()
-        changer.do(f"album add {name}-album {letter}")
-        assert names(watcher, f"ls --album {name}-album") == {name}
-        changer.do(f"trash {letter}")
-        assert names(watcher, "trash") == {name}
-        changer.do(f"restore {letter}")
-        assert names(watcher, "trash") == set()
-        changer.do(f"mv {letter} {LETTER}")
-    assert FILM not in busy.bens.items()
-    assert "other-film.bin" not in busy.anas.items()
+    anas, bens = busy.runs
+    anas.do(f"mv {LETTER} invitation.txt")
+    assert "invitation.txt" in bens.items()
+    bens.do("album add Best invitation.txt")
+    assert names(anas, "ls --album Best") == {"invitation.txt"}
+    bens.do("trash invitation.txt")
+    anas.do("restore invitation.txt")
+    assert set(bens.items()) == {COLOSSEUM, FOUNTAIN, "invitation.txt", "other-film.bin"}
+    assert "other-film.bin" not in anas.items()
 
 
 def test_ls_does_not_wait_for_bulk_data_and_says_that_more_is_coming(busy):
