@@ -13,13 +13,13 @@ struct BlockFile {
 
     /// Offers each block to `accept`, which says whether it was good. Returns the end of the last good one, and
     /// the end of the last unreadable bytes before that, or 0.
-    func scan(accept: ([UInt8]) -> Bool) throws -> (end: Int, lastGapEnd: Int) {
+    func scan(accept: (_ sealed: [UInt8], _ start: Int) -> Bool) throws -> (end: Int, lastGapEnd: Int) {
         var (end, offset, badBlocks, lastGapEnd) = (StoredFile.prefixSize, StoredFile.prefixSize, 0, 0)
         while badBlocks < Self.mostBadBlocks, let start = try nextMarker(from: offset) {
             let body = start + Self.marker.count + 2
             let length = try read(2, at: body - 2).reduce(0) { $0 << 8 | Int($1) }
             let sealed = try read(length, at: body)
-            if sealed.count == length && accept(sealed) {
+            if sealed.count == length && accept(sealed, start) {
                 if start != end { lastGapEnd = start }
                 (offset, end) = (body + length, body + length)
             } else {

@@ -2,8 +2,8 @@
 
 import pytest
 from harness.contents import EXPORTING, both_hold
-from harness.couple import SAFE, agree_on_words, meet, part, visit
-from harness.files import STOCK, flip_a_bit, read_tree, wait_until
+from harness.couple import SAFE, meet, move, visit
+from harness.files import STOCK, flip_a_bit, read_tree
 from harness.run import Status
 
 CODE = r"(?:\w{4}-){8}\w{4}"
@@ -136,6 +136,16 @@ def test_after_a_rekey_a_script_is_warned_until_it_takes_a_new_code(couple, stic
     assert [is_warned(), is_warned(), is_warned("--new-code"), is_warned()] == [True, True, False, False]
 
 
+def test_so_it_is_after_the_rekey_of_a_safe_that_is_newer_than_every_backup(couple, stick):
+    ana, _ = couple
+    with visit(*couple, "create second") as runs:
+        runs[0].send("rekey")
+        for run in runs:
+            run.answer("rekey")
+        assert runs[0].expect("done", command="rekey")["ok"]
+    assert ana.run("backup", stick.file).seen("notice", code="old-code")
+
+
 @pytest.mark.parametrize("harm", ["damaged", "missing"])
 @pytest.mark.parametrize("file", ["state", "key"])
 def test_a_restore_mends_a_home_that_no_longer_opens(world, couple, stick, file, harm):
@@ -152,12 +162,24 @@ def test_a_restore_mends_a_home_that_no_longer_opens(world, couple, stick, file,
         assert damaged in read_tree(ana.folder).values()
     assert ana.safes() == {SAFE: "ready"}
 
-    runs = meet(ana, EXPORTING, ben)
-    wait_until(lambda: runs[0].seen("words") + runs[0].seen("opened"))
-    if runs[0].seen("words"):
-        agree_on_words(runs, "new-machine")
-    both_hold(world, runs, STOCK)
-    part(runs)
+    with visit(ana, ben, EXPORTING, words="new-machine") as runs:
+        both_hold(world, runs, STOCK)
+
+
+def test_restoring_a_lost_state_lets_no_shut_out_copy_back_in(world, couple, stick):
+    ana, ben = couple
+    thief, laptop = world.copy(ben, "thief"), world.machine("laptop")
+    move(ben, laptop)
+    with visit(ana, laptop, words="new-machine"):
+        pass
+    next(ana.home.glob("*/state")).unlink()
+    ana.run("restore", stick.file, *stick.secret)
+    anas, thiefs = meet(ana, f"open {SAFE}", thief)
+    anas.expect("words")
+    anas.answer("words", "no")
+    assert anas.wait() != Status.DONE
+    thiefs.wait()
+    assert not anas.seen("opened") + thiefs.seen("opened")
 
 
 def test_a_wrong_code_sets_nothing_aside(world, couple, stick):

@@ -56,6 +56,27 @@ def test_a_discarded_drop_stays_discarded_on_a_new_machine(world, couple, way):
         assert not list(machine.home.glob("*/safes/*/inbox/items/*"))
 
 
+def test_a_move_overwrites_the_half_and_the_key_file_that_it_leaves(world, couple):
+    ana, _ = couple
+    with ana.halves()[0].open("rb") as half, (ana.home / "key").open("rb") as key:
+        move(ana, world.machine("laptop"))
+        assert set(half.read()) == set(key.read()) == {0}
+
+
+def test_a_copy_of_a_home_poses_as_its_owner_until_the_owner_has_moved(world, couple):
+    """The limit that docs/security.md states, and the remedy that it gives."""
+    ana, ben = couple
+    thief, laptop = world.copy(ana, "thief"), world.machine("laptop")
+    with visit(thief, ben):
+        pass
+    move(ana, laptop)
+    with visit(laptop, ben, words="new-machine"):
+        pass
+    for run in meet(thief, f"open {SAFE} --timeout 2", ben):
+        assert run.finish() != Status.DONE
+        assert not run.seen("opened")
+
+
 def without_blocks(log, chosen):
     prefix, *blocks = log.read_bytes().split(BLOCK)
     del blocks[chosen]

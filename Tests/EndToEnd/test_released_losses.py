@@ -234,6 +234,7 @@ def test_an_item_outlives_the_released_partners_removal_of_its_junk_twin(world, 
             olds.do("sync")
         bring_back_if_removed(news, olds, "letter.txt")
         both_hold(world, [news, olds], STOCK)
+        assert not news.items("--removed"), "nobody is asked about the junk"
 
 
 @pytest.mark.parametrize("home", ["present", "released"])

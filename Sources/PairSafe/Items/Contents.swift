@@ -17,6 +17,8 @@ final class Contents: Sendable {
     /// Its lock is held from reading how items are arranged until the change is written. It is taken first of all.
     let arranging: Monitor<Void>
     let partnersDoings: Monitor<Doings>
+    /// The new versions of notes that our person has saved during this opening.
+    let ownEditions: Monitor<Set<ItemID>>
     let derivedRevision: Monitor<Int>
     /// How many items and records have come since the index was written.
     let unindexed: Monitor<Int>
@@ -35,6 +37,7 @@ final class Contents: Sendable {
         writing = Monitor((), on: scheduler)
         arranging = Monitor((), on: scheduler)
         partnersDoings = Monitor(Doings(), on: scheduler)
+        ownEditions = Monitor([], on: scheduler)
         derivedRevision = Monitor(0, on: scheduler)
         unindexed = Monitor(0, on: scheduler)
         sharing = Monitor(Sharing(), on: scheduler)

@@ -14,7 +14,7 @@ struct Shelves {
     private var trashedFamilies: [[UInt8]: [ItemID]] = [:]
     /// Earlier versions of notes that are still here. They show nowhere, and go once both machines hold the new one.
     private(set) var replaced: Set<ItemID> = []
-    /// The editions that name each earlier version, whether or not that is still here.
+    /// The editions that name each earlier version, whether or not that is still here. A damaged one does not count.
     private(set) var successors: [ItemID: Set<ItemID>] = [:]
     private var isWiped: Bool = false
 
@@ -53,7 +53,7 @@ struct Shelves {
     }
 
     mutating func insert(_ id: ItemID, _ listing: Listing?) {
-        change(id) { shelves in
+        changeWithPredecessors(id) { shelves in
             var listing = listing
             if let name = listing?.name { listing?.name = ItemName.tamed(name) }
             shelves.listings[id] = listing
@@ -63,27 +63,17 @@ struct Shelves {
 
     mutating func insert(_ record: ListedRecord, arrived: Int64) {
         forget(record: record.id)
-        change(record.item) { $0.arrangement.insert(record, arrived: arrived) }
-        guard record.id.recordKind == .edition else { return }
-        for earlier in arrangement.predecessors(of: record.item) {
-            change(earlier) { $0.successors[earlier, default: []].insert(record.item) }
-        }
+        changeWithPredecessors(record.item) { $0.arrangement.insert(record, arrived: arrived) }
     }
 
     mutating func forget(record id: ItemID) {
         guard let item = arrangement.item(of: id) else { return }
-        for earlier in id.recordKind == .edition ? arrangement.predecessors(of: item) : [] {
-            change(earlier) { shelves in
-                shelves.successors[earlier]?.remove(item)
-                if shelves.successors[earlier]?.isEmpty == true { shelves.successors[earlier] = nil }
-            }
-        }
-        change(item) { $0.arrangement.forget(record: id) }
+        changeWithPredecessors(item) { $0.arrangement.forget(record: id) }
     }
 
     /// Leaves the records, which may be those of a twin.
     mutating func forget(item id: ItemID) {
-        change(id) { shelves in
+        changeWithPredecessors(id) { shelves in
             shelves.damaged.remove(id)
             shelves.listings[id] = nil
         }
@@ -98,6 +88,26 @@ struct Shelves {
         let next = revision + 1
         self = Shelves()
         (revision, isWiped) = (next, true)
+    }
+
+    /// Hides or shows the item's earlier versions, whatever `body` does to its listing or its edition record.
+    private mutating func changeWithPredecessors(_ id: ItemID, _ body: (inout Shelves) -> Void) {
+        let before = predecessors(of: id)
+        change(id, body)
+        let after = predecessors(of: id)
+        guard before != after else { return }
+        for earlier in before {
+            change(earlier) { shelves in
+                shelves.successors[earlier]?.remove(id)
+                if shelves.successors[earlier]?.isEmpty == true { shelves.successors[earlier] = nil }
+            }
+        }
+        for earlier in after { change(earlier) { $0.successors[earlier, default: []].insert(id) } }
+    }
+
+    private func predecessors(of id: ItemID) -> [ItemID] {
+        let named = arrangement.predecessors(of: id)
+        return named.isEmpty || listings[id] == nil ? [] : named
     }
 
     /// Keeps the item in the right family, whatever `body` does to its name.

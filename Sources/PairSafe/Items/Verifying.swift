@@ -10,7 +10,8 @@ extension Visit {
             try catchUp(during: call)
             let ids = contents.items.look(\.storedIDs)
             let damaged = try findDamaged(among: ids, call: call)
-            let mended = repair && !damaged.isEmpty ? try mend(damaged, call: call) : []
+            let mending = repair && !damaged.isEmpty ? try mend(damaged, call: call) : Mending()
+            let mended = mending.mended
             for id in damaged {
                 let name = describe(id)
                 let advice =
@@ -19,6 +20,8 @@ extension Visit {
                     : repair ? "\(partner)'s machine could not supply a good copy." : "\"verify --repair\" mends it."
                 if mended.contains(id) {
                     attendant.notice("repaired", "\(name) was mended from \(partner)'s copy.")
+                } else if let obstacle = mending.obstacles[id] {
+                    attendant.notice("damaged", "\(name) is damaged, and could not be mended. \(obstacle.message)")
                 } else {
                     let refusal = contents.items.refusalMessage(for: id).map { "\(name) cannot be read. \($0)" }
                     attendant.notice("damaged", refusal ?? "\(name) is damaged or missing. \(advice)")
@@ -80,22 +83,36 @@ extension Visit {
         }
     }
 
-    func mend(_ ids: [ItemID], call: Call) throws -> Set<ItemID> {
+    func mend(_ ids: [ItemID], call: Call) throws -> Mending {
         let entries = contents.items.look { index in
             ids.compactMap { id in index.row(of: id).map { Entry(id: id, size: max($0.size, 1)) } }
         }
-        let result = Monitor<Set<ItemID>?>(nil, on: scheduler)
+        let result = Monitor<Mending?>(nil, on: scheduler)
         onListener { listener in
             listener.repairs.wanted.formUnion(ids)
             listener.replicator.fetcher.want(entries)
             let before = listener.repairs.mended.count
-            listener.onceIdle { [repairs = listener.repairs] in
+            listener.onceIdle { [repairs = listener.repairs, replicator = listener.replicator] in
                 repairs.wanted.subtract(ids)
-                result.update { $0 = Set(repairs.mended[before...]).intersection(ids) }
+                var mending = Mending(mended: Set(repairs.mended[before...]).intersection(ids))
+                for id in ids {
+                    let cause = replicator.fetcher.failed[id].map { PairSafeError(explaining: $0.cause) }
+                    if cause != .unreadableThere { mending.obstacles[id] = cause }
+                }
+                result.update { $0 = mending }
             }
         }
-        return try result.wait(until: nil, unless: call.cancellation) { $0 } ?? []
+        guard let mending = try result.wait(until: nil, unless: call.cancellation, { $0 }) else {
+            throw PairSafeError.cancelled
+        }
+        return mending
     }
+}
+
+struct Mending {
+    var mended: Set<ItemID> = []
+    /// Why this machine could not take a copy, which may well be good.
+    var obstacles: [ItemID: PairSafeError] = [:]
 }
 
 /// The partner's copies that have been asked for to replace damaged ones.

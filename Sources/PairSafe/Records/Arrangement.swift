@@ -12,6 +12,7 @@ struct Arrangement {
 
     static let inTrash: [UInt8] = [1]
     static let outOfTrash: [UInt8] = [0]
+    static let mostPredecessors: Int = 256
 
     /// By kind, and then by the first half of the item's ID, like the records themselves.
     private var said: [[UInt64: Said]] = RecordKind.listed.map { _ in [:] }
@@ -52,7 +53,9 @@ struct Arrangement {
 
     /// The earlier versions that the item takes the place of.
     func predecessors(of item: ItemID) -> [ItemID] {
-        guard let payload = payload(.edition, of: item), payload.count.isMultiple(of: 16) else { return [] }
+        guard let payload = payload(.edition, of: item), payload.count.isMultiple(of: 16),
+            payload.count / 16 <= Self.mostPredecessors
+        else { return [] }
         return payload.pieces(of: 16).map(ItemID.init(prefixOf:)).filter { $0 != item }
     }
 

@@ -4,8 +4,6 @@ import PairSafeStore
 /// A note is edited by adding a new item, with a record that names the old one. The old one stays in the set, unseen,
 /// until both machines hold the new, so that neither is ever left without a version.
 struct Editions {
-    private static let mostPredecessors: Int = 256
-
     let contents: Contents
 
     /// What the item is called now, if it is still there and outside the trash.
@@ -20,7 +18,9 @@ struct Editions {
         let (earlier, albums) = contents.catalog.look {
             (Self.withPredecessors([old], in: $0), $0.arrangement.albums(of: old))
         }
-        let edition = Draft(kind: .edition, item: new, payload: earlier.prefix(Self.mostPredecessors).flatMap(\.bytes))
+        contents.ownEditions.withLock { _ = $0.insert(new) }
+        let edition = Draft(
+            kind: .edition, item: new, payload: earlier.prefix(Arrangement.mostPredecessors).flatMap(\.bytes))
         guard !albums.isEmpty else { return [edition] }
         return [
             edition, Draft(kind: .albums(by: contents.side), item: new, payload: AlbumFilings(into: albums).payload),
@@ -36,18 +36,24 @@ struct Editions {
     /// Removes the earlier versions that neither machine needs any more. Returns whether there were any.
     func retire() throws -> Bool {
         let due = contents.catalog.look { shelves in
-            shelves.replaced.sorted().compactMap { old -> (old: ItemID, isOurs: Bool)? in
+            shelves.replaced.sorted().compactMap { old -> (old: ItemID, editor: LogEntry.Actor)? in
                 let shared = shelves.successors[old]?.sorted().first { new in
                     contents.sharing.withLock { $0.isCompared && !$0.isLacked(new) }
                 }
-                return shared.map { (old, shelves.listings[$0]?.adder == contents.side) }
+                return shared.map { (old, editor(of: $0, in: shelves)) }
             }
         }
-        for (old, isOurs) in due {
-            try contents.remove(announcing: true, by: isOurs ? .you : .partner) {
+        for (old, editor) in due {
+            try contents.remove(announcing: true, by: editor) {
                 contents.catalog.look { $0.replaced.contains(old) ? [old] : [] }
             }
         }
         return !due.isEmpty
+    }
+
+    /// The partner can write an edition record for an item of ours, so only this opening's are known to be our person's.
+    private func editor(of new: ItemID, in shelves: Shelves) -> LogEntry.Actor {
+        if contents.ownEditions.withLock({ $0.contains(new) }) { return .you }
+        return shelves.listings[new]?.adder == contents.side ? .both : .partner
     }
 }

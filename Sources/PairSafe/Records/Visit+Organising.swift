@@ -86,7 +86,11 @@ extension Visit {
                     ids.firstIndex { shelves.listings[$0] == nil || shelves.replaced.contains($0) }
                 }
                 try keys.checkOpen()
-                guard let item = absent.map({ items[$0] }) else { return try change(ids) }
+                guard let item = absent.map({ items[$0] }) else {
+                    let result = try change(ids)
+                    try refuseRemoved(among: ids, of: items)
+                    return result
+                }
                 let name = readable(item.name)
                 throw item.isDamaged
                     ? PairSafeError(
@@ -94,6 +98,15 @@ extension Visit {
                     : PairSafeError(.failed, "removed", "\(name) has been removed or edited. Nothing was changed.")
             }
         }
+    }
+
+    /// The partner's removal can come while a change is being written, which then counts for nothing.
+    private func refuseRemoved(among ids: [ItemID], of items: [Item]) throws {
+        guard let lost = contents.items.look({ index in ids.firstIndex { index.standing(of: $0) == .removed } }) else {
+            return
+        }
+        let rest = ids.count > 1 ? " Whatever is still there was changed." : ""
+        throw PairSafeError(.failed, "removed", "\(partner) has just removed \(readable(items[lost].name)).\(rest)")
     }
 
     private func among(_ ids: [ItemID], inTrash: Bool) -> [ItemID] {

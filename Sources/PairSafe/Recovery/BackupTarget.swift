@@ -105,7 +105,12 @@ public final class BackupTarget: @unchecked Sendable {
                 if let aside { try folder.rename(name, over: aside) }
                 // A file that has appeared meanwhile has not been checked, so it is spared too.
                 let final = earlier == .spare || !isReplacing ? free(name) : name
-                try folder.rename(stagedName, over: final)
+                do {
+                    try folder.rename(stagedName, over: final)
+                } catch {
+                    if let aside { try? folder.rename(aside, over: name) }
+                    throw error
+                }
                 try folder.flush()
                 return (final == name ? nil : place + final, aside.map { place + $0 })
             })

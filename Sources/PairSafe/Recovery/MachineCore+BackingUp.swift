@@ -6,7 +6,6 @@ extension MachineCore {
 
     package func setBackupSecret(_ secret: BackupSecret) throws {
         try occupied {
-
             switch secret {
             case .code(let code):
                 try store.setRecoveryKey(RecoveryKey(code: code.secret))
@@ -30,9 +29,12 @@ extension MachineCore {
     /// True from the first backup after a rekey until the person has decided. A stolen machine knows the secret.
     package func isBackupSecretOld() throws -> Bool {
         let (state, reminder) = (store.state, Reminder.oldBackupSecret(in: store))
+        let finished = state.recovery.backups.filter(\.isFinished)
         let isRekeyed = state.safes.contains { safe in
-            let newest = state.recovery.backups.last { $0.isFinished && $0.holding(of: safe.id) != nil }
-            return newest?.holding(of: safe.id)?.hasHalf(of: safe) == false
+            guard let newest = finished.compactMap({ $0.holding(of: safe.id) }).last else {
+                return !finished.isEmpty && safe.epochs.contains { $0.number > 0 }
+            }
+            return !newest.hasHalf(of: safe)
         }
         if isRekeyed { try occupied { try reminder.set() } }
         return reminder.isSet

@@ -10,7 +10,12 @@ final class PartnerRemovals {
     /// Such removals, which wait until their new version is here.
     private var postponed: [(old: ItemID, new: ItemID)] = []
 
-    init(_ visit: Visit) { self.visit = visit }
+    let doubtedRecords: DoubtedRecords
+
+    init(_ visit: Visit) {
+        self.visit = visit
+        doubtedRecords = DoubtedRecords(of: visit.contents)
+    }
 
     func noteAnnouncement(_ entries: [Entry]) {
         guard entries.contains(where: { !$0.isRemoval && !$0.id.isRecord }) else { return }
@@ -25,7 +30,7 @@ final class PartnerRemovals {
             postponed.append((ids[0], new))
             return try finishPostponed()
         }
-        try carryOut(ids, isWitnessed: isWitnessed)
+        try carryOut(isWitnessed ? ids : doubtedRecords.holdBack(among: ids), isWitnessed: isWitnessed)
         // Listing a removal twice says that the partner has seen the name, and wants the item gone.
         var seen: Set<ItemID> = []
         if isLive { try UnseenRemovals(visit).notePartnersConfirmation(of: ids.filter { !seen.insert($0).inserted }) }
@@ -64,6 +69,8 @@ final class PartnerRemovals {
                     .joined())
             names = contents.catalog.names(of: shown)
             withheld = shown.filter { !isWitnessed || twins.contains($0) || hasUnsharedChange($0) }
+            // Messages are still read after the lock, but nobody is told of them.
+            if visit.lockReason != nil { withheld = held }
             try WithheldItems(of: contents.items).keep(withheld)
             return ids
         }

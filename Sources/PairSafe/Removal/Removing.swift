@@ -24,7 +24,10 @@ struct Removing {
                     "\(visit.partner) has just moved or changed \(readable(changed.item.name)). Nothing was removed. Look again."
                 )
             }
-            return contents.catalog.look { Editions.withPredecessors(real.map(\.id), in: $0) }
+            let ids = contents.catalog.look { Editions.withPredecessors(real.map(\.id), in: $0) }
+            // A lock empties the catalog, and the checks above would then have passed for want of knowledge.
+            try visit.keys.checkOpen()
+            return ids
         }
         try contents.giveUp(foreign.sorted())
     }
@@ -60,7 +63,14 @@ struct Removing {
     /// Nobody has seen what a damaged file stands for, and its removal would take the partner's good copy.
     private func refuseMendable(_ damaged: [ItemID]) throws {
         guard !damaged.isEmpty else { return }
-        let mended = try visit.mend(damaged, call: call).sorted()
+        let mending = try visit.mend(damaged, call: call)
+        if let obstacle = mending.obstacles.min(by: { $0.key < $1.key })?.value {
+            throw PairSafeError(
+                obstacle.kind, obstacle.code,
+                "Nothing was removed: \(visit.partner)'s machine may have a good copy, which could not be fetched. \(obstacle.message)"
+            )
+        }
+        let mended = mending.mended.sorted()
         guard !mended.isEmpty else { return }
         let names = listed(contents.catalog.names(of: Array(mended.prefix(5))).map(readable), of: mended.count)
         throw PairSafeError(

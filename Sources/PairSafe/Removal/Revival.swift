@@ -58,7 +58,6 @@ struct Revival {
 
     /// Returns false if the copy is damaged.
     private func addAgain(_ candidate: Candidate, report: inout AddReport) throws -> Bool {
-
         do {
             let reader = try ItemReader(candidate.read.id, file: open(candidate.read.id), keys: visit.keys)
             let added = try visit.add(copyOf: reader, named: candidate.name, during: call) { new in

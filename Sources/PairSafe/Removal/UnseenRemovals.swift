@@ -33,7 +33,10 @@ struct UnseenRemovals {
         try tell(of: ids.filter { !notes.contains($0) })
     }
 
-    func tell(of ids: [ItemID]) throws {
+    func tell(of kept: [ItemID]) throws {
+        let junk = try junkTwins(among: kept)
+        if !junk.isEmpty { try withheld.discard(Array(junk)) }
+        let ids = kept.filter { !junk.contains($0) }
         guard !ids.isEmpty else { return }
         let them = ids.count == 1 ? "it" : "them"
         visit.attendant.notice(
@@ -78,6 +81,12 @@ struct UnseenRemovals {
             visit.attendant.notice("removed", "\(visit.partner) confirmed the removal of \(try names(of: lost)).")
         }
         try withheld.discard(kept)
+    }
+
+    /// Files that do not authenticate, and whose IDs begin like that of one that does. Nobody can want them back.
+    private func junkTwins(among ids: [ItemID]) throws -> Set<ItemID> {
+        let families = try Dictionary(grouping: ids, by: \.high).values.filter { $0.count > 1 }.map(candidates)
+        return Set(families.filter { $0.contains { $1 != nil } }.joined().filter { $1 == nil }.map(\.id))
     }
 
     private func chosen(_ items: [Item]) throws -> [ItemID] {

@@ -127,6 +127,7 @@ final class Listener {
         let contents = visit.contents
         contents.sharing.withLock { $0.endComparison() }
         try removals.finishPostponed()
+        if replicator.fetcher.urgent.isEmpty, try removals.doubtedRecords.settle() { noteLateChange() }
         let due = catchingUp.takeDue(in: replicator)
         if !due.isEmpty || replicator.fetcher.urgent.isEmpty, contents.partnersDoings.withLock({ !$0.isEmpty }) {
             let notices = contents.catalog.look { shelves in
@@ -134,9 +135,11 @@ final class Listener {
             }
             for (code, message) in notices { visit.attendant.notice(code, message) }
         }
-        if try Editions(contents: contents).retire() { visit.state.withLock { $0.agreement.lateChanges += 1 } }
+        if try Editions(contents: contents).retire() { noteLateChange() }
         for action in due { action() }
     }
+
+    private func noteLateChange() { visit.state.withLock { $0.agreement.lateChanges += 1 } }
 
     private func reportArrivals() {
         let arrived = replicator.received - repairs.mendedItems - visit.contents.partnersDoings.withLock { $0.editions }
@@ -160,5 +163,4 @@ final class Listener {
         whenIdle = []
         for action in actions { action() }
     }
-
 }

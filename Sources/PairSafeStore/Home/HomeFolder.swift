@@ -96,11 +96,23 @@ package struct HomeFolder: Sendable {
             try disk.open(Self.erasedKey, .update).overwrite()
         }
         try disk.shred(Self.key + ".new", in: ".")
-        for folder in try rootFolders() { try disk.removeTree(folder) }
+        for folder in try rootFolders() {
+            shredHalves(in: "\(folder)/\(MachineStore.safesFolder)")
+            try disk.removeTree(folder)
+        }
         try disk.removeIfPresent(Door.fileName)
         try disk.flush(["."])
         try disk.removeIfPresent(Self.erasedKey)
         try disk.flush(["."])
+    }
+
+    /// One that cannot be overwritten must not keep the rest from being erased.
+    private func shredHalves(in safes: String) {
+        for folder in ((try? disk.names(in: safes)) ?? []).map({ "\(safes)/\($0)" }) {
+            for name in (try? disk.names(in: folder)) ?? [] where name.hasPrefix(MachineStore.halfPrefix) {
+                try? disk.shred(name, in: folder)
+            }
+        }
     }
 
     func readKeyFile() throws -> KeyFile {

@@ -31,7 +31,7 @@ package struct Ledger {
         self.key = key
         let blocks = BlockFile(file: file)
         let prefix = try blocks.read(StoredFile.prefixSize, at: 0)
-        let scan = try blocks.scan { sealed in
+        let scan = try blocks.scan { sealed, _ in
             let lines = Self.lines(in: sealed, key: key)
             lines?.forEach(take)
             return lines != nil

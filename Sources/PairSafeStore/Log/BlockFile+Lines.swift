@@ -1,11 +1,15 @@
 import PairSafeCrypto
 
-/// Blocks of lines that name items, and so are padded and sealed under a key of the open safe.
+/// Blocks of lines that name items, and so are padded and sealed under a key of the open safe. Each names the tag of
+/// the one before it, so that none can be cut out unnoticed.
 extension BlockFile {
     private static let fullBlock: Int = 32 << 10
     private static let paddingStep: Int = 128
 
-    static func blocks<Line>(of lines: [Line], key: LogKey, header: [UInt8], write: (inout ByteWriter, Line) -> Void)
+    static func blocks<Line>(
+        of lines: [Line], after lastTag: [UInt8]? = nil, key: LogKey, header: [UInt8],
+        write: (inout ByteWriter, Line) -> Void
+    )
         -> [UInt8]
     {
         var (blocks, rest) = ([UInt8](), lines[...])
@@ -16,6 +20,7 @@ extension BlockFile {
                     write(&writer, line)
                 }
                 writer.flag(false)
+                writer.optional(blocks.isEmpty ? lastTag : blocks.suffix(Cipher.tagSize)) { $0.bytes($1) }
                 writer.pad(toMultipleOf: paddingStep)
             }
             blocks += block(key.seal(plaintext, header: header))
@@ -24,12 +29,13 @@ extension BlockFile {
         return blocks
     }
 
-    /// Like `scan`. A block that is repeated counts once.
+    /// Like `scan`. A block that is repeated counts once, and one whose forerunner is gone ends a gap.
     func scanLines(keys: [LogKey], header: [UInt8], read: (inout ByteReader) throws -> Void) throws -> (
         end: Int, lastGapEnd: Int
     ) {
-        var tags: Set<[UInt8]> = []
-        return try scan { sealed in
+        var (tags, lastCut) = (Set<[UInt8]>(), 0)
+        let scan = try scan { sealed, start in
+
             guard var plaintext = keys.lazy.compactMap({ try? $0.open(sealed[...], header: header) }).first else {
                 return false
             }
@@ -37,9 +43,12 @@ extension BlockFile {
             guard tags.insert(sealed.suffix(Cipher.tagSize)).inserted else { return true }
             try? ByteReader.parse(plaintext[...]) { reader in
                 while try reader.flag() { try read(&reader) }
-                _ = reader.rest()
+                // Release 1 has only zeros here, or nothing.
+                let rest = reader.rest()
+                if rest.first == 1, !tags.contains(Array(rest.dropFirst().prefix(Cipher.tagSize))) { lastCut = start }
             }
             return true
         }
+        return (scan.end, max(scan.lastGapEnd, lastCut))
     }
 }

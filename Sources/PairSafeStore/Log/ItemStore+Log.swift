@@ -6,7 +6,9 @@ import PairSafeSystem
 extension ItemStore {
     package func appendToLog(_ lines: [LogLine], key: LogKey, durably: Bool) throws {
         try appendToLog(
-            sealed: BlockFile.blocks(of: lines, key: key, header: StoredFile.log.prefix) { $1.write(to: &$0) })
+            sealed: BlockFile.blocks(of: lines, after: lastLogTag(), key: key, header: StoredFile.log.prefix) {
+                $1.write(to: &$0)
+            })
         if durably { try flushLog() }
     }
 
@@ -26,7 +28,7 @@ extension ItemStore {
     /// Call before another machine's log is appended. An interrupted move or restore may have left half a block.
     package func cutUnfinishedLogBlock() throws {
         guard let file = try disk.openIfPresent(logPath) else { return }
-        let (size, end) = (try file.size(), try BlockFile(file: file).scan { _ in true }.end)
+        let (size, end) = (try file.size(), try BlockFile(file: file).scan { _, _ in true }.end)
         if size != end { try disk.open(logPath, .update).truncate(to: size < end ? 0 : end) }
     }
 
@@ -55,6 +57,13 @@ extension ItemStore {
 
         let size = try file.size()
         return size > scan.end ? size : scan.lastGapEnd
+    }
+
+    private func lastLogTag() throws -> [UInt8]? {
+        guard let file = try disk.openIfPresent(logPath), case let start = try file.size() - Cipher.tagSize,
+            start > StoredFile.prefixSize
+        else { return nil }
+        return try BlockFile(file: file).read(Cipher.tagSize, at: start)
     }
 
     var logPath: String { "\(folder)/log" }

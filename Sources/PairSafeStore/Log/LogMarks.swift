@@ -1,8 +1,8 @@
 import PairSafeCrypto
 import PairSafeSystem
 
-/// Checksums of the log's flushed stretches, in a file of their own. The log's blocks stand alone, so without these
-/// nothing would show that some are gone; and they need no key of the open safe, so a closed one can be checked.
+/// Checksums of the log's flushed stretches, in a file of their own. Without these nothing would show
+/// that its end is gone; and they need no key of the open safe, so a closed one can be checked.
 package struct LogMarks: Sendable {
     package struct Mark: Equatable, Sendable {
         let range: Range<Int>
@@ -48,7 +48,7 @@ package struct LogMarks: Sendable {
         if let file = try items.disk.openIfPresent(path) {
             let (blocks, key) = (BlockFile(file: file), items.key)
             var found: [Mark] = []
-            let scan = try blocks.scan { sealed in
+            let scan = try blocks.scan { sealed, _ in
                 let mark = try? ByteReader.parse(
                     key.open(sealed[...], header: StoredFile.logMarks.prefix)[...], Mark.init)
                 if let mark { found.append(mark) }

@@ -21,7 +21,7 @@ extension MachineState {
         let wanted = restorable(from: manifest).map(\.record)
         var ours: [PartnerID: PartnerID] = [:]
         var strangers: [PartnerRecord] = []
-        for partner in manifest.partners {
+        for var partner in manifest.partners {
             let shared = wanted.filter { $0.partner == partner.id }
             let hasEnded =
                 manifest.safes.contains { $0.record.partner == partner.id }
@@ -30,6 +30,8 @@ extension MachineState {
             if let known = shared.compactMap({ safe($0.id)?.partner }).first ?? counterpart(of: partner)?.id {
                 ours[partner.id] = known
             } else if !shared.isEmpty || !hasEnded {
+                // For the same reason words are needed, even if a lost state has left this machine its identity.
+                for index in partner.links.indices { partner.links[index].needsWords = true }
                 strangers.append(partner)
             }
         }

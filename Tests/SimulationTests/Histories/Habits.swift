@@ -1,5 +1,3 @@
-import PairSafeCrypto
-
 @testable import PairSafe
 
 /// What one person of a history does in an open safe, at any moment and whatever the other is doing.
@@ -120,7 +118,6 @@ struct Habits {
         } catch let error as PairSafeError where error.code == "removed" && deeds.choices[name] != nil {
             return
         }
-        let isThere = visit.contents.items.look { $0.standing(of: ItemID(hex: item.id)!) } == .held
-        if run.life.isAlive && isThere { change.done = world.now }
+        if run.life.isAlive { change.done = world.now }
     }
 }

@@ -32,9 +32,7 @@ final class History {
 
     func play() throws {
         for _ in 0..<world.roll(2...5) {
-            for (side, host) in hosts.enumerated() {
-                host.react = { [deeds, world] in deeds.hear($0, by: side, at: world.now) }
-            }
+            listenToNotices()
             switch world.roll(1...12) {
             case 1: try move(side: world.roll(0...1))
             case 2: removeAlone(side: world.roll(0...1))
@@ -46,7 +44,15 @@ final class History {
             }
             try checkEachMachineAlone()
         }
+        listenToNotices()
         try judge()
+    }
+
+    /// A move brings a new host, so this is needed again after each step.
+    private func listenToNotices() {
+        for (side, host) in hosts.enumerated() {
+            host.react = { [deeds, world] in deeds.hear($0, by: side, at: world.now) }
+        }
     }
 
     private func judge() throws {

@@ -49,6 +49,20 @@ import Testing
         }
     }
 
+    @Test func aGapShowsInTheOpenSafeWithoutTheMarks() throws {
+        try withCouple(options: SafeOptions(isStrict: true)) { couple throws in
+            try couple.visit { _ in }
+            try inflict(.gap, on: couple.ana)
+            let marks = try couple.ana.drive.place(couple.ana.files(in: "/log.marks")[0].path)
+            couple.ana.drive.change((marks.folder, marks.name, nil))
+            try couple.visit { visit throws in
+                #expect(
+                    try [false, true, false].map { try visit.verify(repair: $0, cancellation: Cancellation()).damaged }
+                        == [1, 1, 0])
+            }
+        }
+    }
+
     @Test(arguments: [Mishap.kill, .powerCut, .fullDisk]) func noStopMakesAClosedSafeReportItsLog(_ mishap: Mishap)
         throws
     {

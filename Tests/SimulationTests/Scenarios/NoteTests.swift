@@ -72,6 +72,38 @@ private func withNote(_ body: @escaping (Couple) throws -> Void) throws {
         }
     }
 
+    @Test func aDamagedNewVersionNeitherHidesTheOldNorTakesItAlong() throws {
+        try withNote { couple throws in
+            let old = couple.ana.files(in: "/items/")[0].path
+            couple.ben.drive.freeBytes = Limits.diskMargin
+            try couple.meet {
+                try $0.edit(to: "second-20")
+            } ben: { _ in
+            }
+            couple.ana.files(in: "/items/").first { $0.path != old }?.node.bytes[60] ^= 1
+            couple.ben.drive.freeBytes = 1 << 30
+            try couple.visit { visit throws in
+                try visit.remove(visit.items().filter(\.isDamaged), cancellation: Cancellation())
+                #expect(try visit.versions() == ["note: 10"])
+            }
+            #expect([couple.ana, couple.ben].map { $0.files(in: "/items/").count } == [1, 1])
+        }
+    }
+
+    @Test func thePartnerCannotMakeOurLogSayThatWeRemovedAnItem() throws {
+        try withNote { couple throws in
+            try couple.visit { try $0.add("mine-30") }
+            try couple.meet { visit throws in
+                couple.world.pass { couple.ana.files(in: "/items/").count == 1 }
+                let removals = try visit.contents.log.entries().filter { $0.action == .removed }
+                #expect(removals.count == 1 && removals[0].actor != .you)
+            } ben: { visit throws in
+                let ids = try ["mine-30", "note"].compactMap { ItemID(hex: try visit.item($0).id) }
+                try visit.contents.write([Draft(kind: .edition, item: ids[0], payload: ids[1].bytes)])
+            }
+        }
+    }
+
     @Test func removingANoteTakesItsEarlierVersionsAlong() throws {
         try withNote { couple throws in
             couple.ben.drive.freeBytes = Limits.diskMargin

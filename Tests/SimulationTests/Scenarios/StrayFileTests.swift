@@ -71,6 +71,15 @@ private func withArrangedItem(_ body: @escaping (Couple, ItemID) throws -> Void)
         }
     }
 
+    @Test func aDamagedItemStaysIfThereIsNoRoomForThePartnersCopy() throws {
+        try withArrangedItem { couple, item throws in
+            couple.ana.files(in: "/items/")[0].node.bytes[40] ^= 1
+            couple.ana.drive.freeBytes = Limits.diskMargin
+            try couple.visit { visit in #expect(code { try visit.remove("damaged/\(item.hex)") } == "disk-full") }
+            #expect(couple.ben.files(in: "/items/").count == 1)
+        }
+    }
+
     @Test func removingADamagedItemSparesThePartnersGoodCopy() throws {
         try withArrangedItem { couple, item throws in
             couple.ana.files(in: "/items/")[0].node.bytes[40] ^= 1

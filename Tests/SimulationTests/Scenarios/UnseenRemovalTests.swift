@@ -102,6 +102,52 @@ extension Couple {
         }
     }
 
+    /// A released program takes such removals in a closed sync.
+    @Test func namesAndAlbumsThatThePartnersMachineDroppedAreWrittenAgain() throws {
+        try withCouple { couple throws in
+            try couple.visit { visit throws in
+                try visit.rename("a-100", to: "c")
+                try visit.file("c", into: "Best")
+            }
+            try couple.ben.run { run in
+                let store = try run.machine().store
+                let items = try store.items(of: store.state.safes[0].id)
+                try items.remove(items.look { $0.recordIDs(.held) })
+            }
+            #expect(try couple.arrangement() == ["b-5000", "c Best"])
+            #expect(couple.ana.notices.contains("stray"))
+        }
+    }
+
+    @Test func aRemovalThatIsReadAfterTheLockIsKept() throws {
+        try withCouple { couple throws in
+            try couple.meet { visit throws in
+                try visit.catchUp()
+                let id = try #require(ItemID(hex: visit.item("a-100").id))
+                visit.lock(because: .you)
+                try PartnerRemovals(visit).remove([id], isLive: true)
+            } ben: { _ in
+            }
+            #expect(couple.keptCounts == [1, 0])
+        }
+    }
+
+    @Test func aStrayAmongThemGainsNoPowerFromAMove() throws {
+        try withCouple(items: ["a-100"]) { couple throws in
+            try couple.visit { try $0.rename("a-100", to: "c-100") }
+            let held = try couple.ben.run { try $0.heldItems() }
+            try couple.ben.removeWhileClosed(Array(held))
+            try couple.syncClosed()
+            let removed = try couple.ana.drive.place(couple.ana.files(in: "/removed/")[0].path).folder
+            let item = try #require(held.first.flatMap(ItemID.init(hex:)))
+            let twin = ItemID(high: item.high, low: ItemID.random().low)
+            couple.ana.drive.change((removed, twin.hex, Drive.Node(isFolder: false)))
+            couple.ana = try couple.move(couple.ana)
+            try couple.visit { try $0.bringBack() }
+            #expect(try couple.arrangement() == ["c-100"] && couple.keptCounts == [0, 0])
+        }
+    }
+
     @Test(arguments: [Mishap.kill, .powerCut, .fullDisk]) func noStopLosesWhatIsBeingSetAside(_ mishap: Mishap) throws {
         var (step, wasStruck) = (0, true)
         while wasStruck {

@@ -1,0 +1,48 @@
+import PairSafeCrypto
+import PairSafeStore
+
+/// Removals of names, albums and the like that nobody saw. No program removes such a record while its item lives, but
+/// a stolen copy can leave that removal with a released partner. So what the record says is written again.
+final class DoubtedRecords {
+    private let contents: Contents
+    private var waiting: Set<ItemID> = []
+
+    init(of contents: Contents) { self.contents = contents }
+
+    /// Returns the removals that can be carried out at once.
+    func holdBack(among ids: [ItemID]) -> [ItemID] {
+        let doubted = contents.items.look { index in
+            Set(
+                ids.filter {
+                    $0.isRecord && RecordKind.listed.contains($0.recordKind) && $0.recordCounter < .max
+                        && index.standing(of: $0) == .held
+                })
+        }
+        waiting.formUnion(doubted)
+        return ids.filter { !doubted.contains($0) }
+    }
+
+    /// Call once the partner's newer records are here, since those must win. Returns whether the set has changed.
+    func settle() throws -> Bool {
+        guard !waiting.isEmpty else { return false }
+        let ids = waiting.sorted()
+        waiting = []
+        let records = contents.catalog.records(
+            contents.items.look { index in ids.filter { index.standing(of: $0) == .held } })
+        do {
+            try contents.keys.checkOpen()
+            try contents.write(records.map { Draft(kind: $0.id.recordKind, item: $0.item, payload: $0.payload) })
+        } catch {
+            // The records stay, and the next opening hears of their removal again.
+            return false
+        }
+        try contents.remove(ids, announcing: false)
+        if !records.isEmpty {
+            contents.attendant.notice(
+                "stray",
+                "Your partner's machine had dropped \(counted(records.count, "record")) of names, albums or the trash, which nobody asked for. It gets them back."
+            )
+        }
+        return true
+    }
+}
