@@ -10,8 +10,8 @@ import tempfile
 import threading
 from pathlib import Path
 
-from harness.couple import pair, quoted, visit
-from harness.files import noise, write_tree
+from harness.couple import meet, opened, pair, quoted, succeed, visit
+from harness.files import MIB, noise, wait_until, write_tree
 from harness.machine import World
 from harness.run import PATIENCE, Status
 from harness.second import PROTOCOL
@@ -23,6 +23,7 @@ CONTENTS = {
     "Rome/two-chunks": noise(66_000),
     "blurry": noise(300, seed=1),
 }
+NOTE = "correct horse"
 SECRETS = {"pin": "480291", "duress-pin": "736104", "decoy": "nothing to see", "duress": "under the gun"}
 # The second implementation, with the one secret that a replay needs made known: its handshake key is all ones.
 KNOWN_KEY = """
@@ -50,9 +51,30 @@ def fill(world, ana, ben, name, *options):
         bens.do("sync")
         for command in "mv letter.txt Papers/", "album add Best sun.jpg", "trash blurry", "rm --yes gone":
             anas.do(command)
+        for run, text in (anas, "first draft"), (bens, NOTE):
+            run.do(f"note wifi '{text}'")
+            run.do("sync")
         for command in "search lighthouse", "similar --list", "ls --taken 2024":
             anas.do(command)
     return source
+
+
+def leave_loose_ends(world, ana, ben, safe):
+    """An add that was cut short, a removal that Ana did not witness, and a drop that she discarded after a sync."""
+    source = write_tree(world.folder / f"loose-{safe}", {"unseen": b"Bring me back\n", "regret": b"Oops", "film": b""})
+    os.truncate(source / "film", 4096 * MIB)
+    anas, bens = opened(ana, ben, f"open {safe}")
+    anas.do(f"add {quoted(source)}/unseen")
+    anas.do("sync")
+    unseen = anas.items()["unseen"]["id"]
+    anas.send(f"add {quoted(source)}/film {quoted(source)}/regret")
+    wait_until(lambda: any(event["done"] > MIB for event in anas.seen("progress", activity="adding")))
+    bens.kill()
+    anas.wait()
+    ben.run("remove", safe, unseen, "--yes")
+    ana.run("drop", safe, source / "regret")
+    succeed(meet(ana, "sync", ben))
+    ana.run("drop", safe, "--discard")
 
 
 def record_visit(world, ana, ben):
@@ -88,6 +110,7 @@ def freeze(world, samples):
     (samples / "visit.json").write_text(json.dumps(record_visit(world, ana, ben), indent=2) + "\n")
 
     for safe in "standard", "strict":
+        leave_loose_ends(world, ana, ben, safe)
         ana.run("drop", safe, write_tree(world.folder, {"ticket.txt": b"Platform 9\n"}) / "ticket.txt")
     with (samples / "ana.backup").open("wb") as backup:
         # Through a pipe, so that no path of the computer that made the samples is in them.
@@ -105,12 +128,13 @@ def freeze(world, samples):
     guard("duress", "set", "--pin", secret="duress-pin", more=["--pin-file", samples / "secrets/pin"])
 
     for machine in ana, ben:
-        shutil.copytree(machine.home, samples / machine.label, ignore=shutil.ignore_patterns("lock*"))
+        shutil.copytree(machine.home, samples / machine.label, ignore=shutil.ignore_patterns("lock*", "incoming"))
         shutil.copy(machine.passphrase_file, samples / "secrets" / machine.label)
     shutil.copy(world.folder / "ticket.txt", source)
     (source / "Papers").mkdir()
     os.rename(source / "letter.txt", source / "Papers/letter.txt")
     (source / "gone").unlink()
+    (source / "wifi").write_text(NOTE)
     shutil.copytree(source, samples / "contents")
 
 

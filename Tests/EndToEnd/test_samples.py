@@ -11,7 +11,7 @@ from harness.run import Status, select
 SAMPLES = Path(__file__).parents[1] / "Samples"
 
 
-@pytest.fixture(params=["1"])
+@pytest.fixture(params=["1", "2"])
 def samples(request):
     return SAMPLES / request.param
 
@@ -46,10 +46,22 @@ def test_the_homes_open(world, samples, safe):
     check_safe(world, samples, thaw(world, samples, "ana"), thaw(world, samples, "ben"), safe)
 
 
+@pytest.mark.parametrize("safe", ["standard", "strict"])
+def test_loose_ends_can_still_be_tied(world, safe):
+    samples = SAMPLES / "2"
+    command = f"open {safe} --allow restore --pin-file '{samples}/secrets/pin'"
+    with visit(thaw(world, samples, "ana"), thaw(world, samples, "ben"), command) as (anas, bens):
+        assert list(anas.items("--removed")) == ["unseen"]
+        assert "film" in anas.expect("notice", code="unfinished-add")["message"]
+        anas.do("restore --removed")
+        export(anas, bens, "unseen", world.folder / safe)
+    assert read_tree(world.folder / safe) == {"unseen": b"Bring me back\n"}
+
+
 def test_the_backup_restores_from_its_cards(world, samples):
     new, ben = world.machine("new"), thaw(world, samples, "ben")
     restored = new.run("restore", samples / "ana.backup", "--secret-file", samples / "secrets/cards")
-    assert restored.seen("restored", safes=2, items=10)
+    assert restored.seen("restored", safes=2, items={"1": 10, "2": 12}[samples.name])
     check_safe(world, samples, new, ben, "standard", words="new-machine")
 
 

@@ -5,7 +5,7 @@ import Testing
 
 /// A real visit between a released program and the second implementation, which dialled with a key of all ones.
 struct RecordedVisitTests {
-    @Test(arguments: ["1"]) func everyByteOfBothSidesIsStillUnderstood(version: String) throws {
+    @Test(arguments: ["1", "2"]) func everyByteOfBothSidesIsStillUnderstood(version: String) throws {
         let recording = try Vector.sample("\(version)/visit")
         let (program, peer) = (try recording["program"], try recording["peer"])
         let ones = [UInt8](repeating: 1, count: 32)
