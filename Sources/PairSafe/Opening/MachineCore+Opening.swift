@@ -14,9 +14,10 @@ extension MachineCore {
             else { return false }
             // Both come to the same choice. A released program makes none, and is followed when it comes again.
             let chosen = attempts == 0 ? min(name, theirs) : theirs
+            let advice = chosen == theirs ? "" : " If their pairsafe is older, they must start again and type that."
             call.attendant.notice(
                 "name-differs",
-                "You typed \(name), and \(meeting.partner.name) typed \(theirs). Going on with \(chosen); if their command has ended, they run it again."
+                "You typed \(name), and \(meeting.partner.name) typed \(theirs). Going on with \(chosen).\(advice)"
             )
             (name, attempts) = (chosen, attempts + 1)
             return true

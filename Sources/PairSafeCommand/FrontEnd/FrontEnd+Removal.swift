@@ -8,7 +8,7 @@ extension FrontEnd {
             guard await ask(Query(topic: topic, text: question)) == .yes else { throw PairSafeError.nothingRemoved }
             return
         }
-        let text = "\(question) That is \(count) items. To go on, type their number:"
+        let text = "\(question) To remove all \(count), type their number:"
         guard await ask(Query(topic: topic, text: text, form: .line)) == .text(String(count)) else {
             throw PairSafeError(.refused, "not-confirmed", "You did not type \(count). Nothing was removed.")
         }

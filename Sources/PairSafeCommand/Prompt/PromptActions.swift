@@ -133,7 +133,8 @@ struct PromptActions: Sendable {
             let what = Self.describe(items)
             if frontEnd.isInteractive, !items.contains(where: \.isDamaged) {
                 let offer = Query(
-                    topic: "trash", text: "Put \(what) in the trash, from where it can be restored?", usualAnswer: .yes)
+                    topic: "trash", text: "Put \(what) in the trash, so that you can change your mind?",
+                    usualAnswer: .yes)
                 switch await frontEnd.ask(offer) {
                 case .yes: return try await trash(items)
                 case .no: break

@@ -102,7 +102,6 @@ extension Couple {
                 let session = visit.connection.session
                 visit.connection.send(
                     .entries([Entry(id: session.newItemID(by: session.role.other, counter: 0), size: 500)]))
-
             }
         }
     }
