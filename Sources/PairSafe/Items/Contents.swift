@@ -97,7 +97,9 @@ final class Contents: Sendable {
             let fresh = items.look { index in staged.map(\.id).filter { index.standing(of: $0) == .noted } }
             let hidden = catalog.look(\.replaced)
             RecordGate(contents: self).tellOfOverruledChanges(by: staged)
-            let entries = try items.commitFlushed(staged)
+            // After a lock nobody is told what a record changes, so it stays staged for the next opening.
+            let isOpen = (try? keys.checkOpen()) != nil
+            let entries = try items.commitFlushed(staged.filter { isOpen || !$0.id.isRecord })
             let ids = entries.map(\.id)
             for id in ids where !id.isRecord && (try? list(id)) == nil { catalog.insert(id, nil) }
             log.note(.added, by: .partner, catalog.named(fresh))

@@ -93,9 +93,14 @@ final class Deeds {
     }
 
     private func isReplacedOrTold(_ change: Change, of name: String) -> Bool {
-        let isReplaced = (changes[name] ?? []).contains {
-            $0.aspect == change.aspect && $0.value != change.value && $0.start >= change.done ?? .zero
+        let told = news.filter { $0.at >= change.start && $0.text.contains(name) }
+        let isReplaced = (changes[name] ?? []).contains { other in
+            // A command that was under way counts as later if the first change reached it before it ended.
+            let isLater =
+                other.start >= change.done ?? .zero
+                || told.contains { $0.side == other.side && $0.at >= other.start && $0.at <= other.done ?? $0.at }
+            return other.aspect == change.aspect && other.value != change.value && isLater
         }
-        return isReplaced || news.contains { $0.side == change.side && $0.at >= change.start && $0.text.contains(name) }
+        return isReplaced || told.contains { $0.side == change.side }
     }
 }
