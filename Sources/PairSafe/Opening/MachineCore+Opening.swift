@@ -39,7 +39,7 @@ extension MachineCore {
             let alike = store.state.safes.map(\.name).filter { $0.isSpelledLike(name) }
             return try store.state.safe(named: Set(alike).count == 1 ? alike[0] : name, with: partner).id
         }
-        return try visit(idleLimit: idleLimit, call: call, retriesAfter: { _ in false }) {
+        return try visit(idleLimit: idleLimit, call: call) {
             let state = store.state
             guard let safe = id.flatMap(state.safe) else {
                 return try state.partnersToMeet(named: partner, includingLeaving: false)
@@ -54,7 +54,7 @@ extension MachineCore {
     }
 
     private func visit(
-        idleLimit: Duration?, call: Call, retriesAfter retries: (Meeting) -> Bool,
+        idleLimit: Duration?, call: Call, retriesAfter retries: ((Meeting) -> Bool)? = nil,
         among partners: () throws -> [PartnerRecord],
         purpose: (PartnerID) throws -> Agenda.Purpose
     ) throws -> Visit {
@@ -63,7 +63,7 @@ extension MachineCore {
             let search = PartnerSearch(machine: self, call: call)
             while true {
                 let meeting = try search.next(on: self, among: partners, purpose: purpose)
-                if meeting.plan == .disagreement, retries(meeting) {
+                if meeting.plan == .disagreement, retries?(meeting) == true {
                     meeting.conversation.connection.close()
                     continue
                 }
