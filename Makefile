@@ -5,7 +5,9 @@ PROGRAM := .build/bin/pairsafe
 TOOLS := .build/tools
 # Debian's own interpreter, which sees the python3-* packages; another on PATH would not.
 PYTHON := /usr/bin/python3
-RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath
+# The linker takes a library from the first folder that has it, and this one has only static archives.
+ARCHIVES := .build/archives
+RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath -Xlinker -L$(ARCHIVES)
 # One build serves the fuzzers, which need its coverage counters, and "make sanitize".
 SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-tables-only \
 	-Xswiftc -sanitize-coverage=edge,trace-cmp,inline-8bit-counters,pc-table
@@ -23,7 +25,7 @@ TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: build demo test lint unit-test end-to-end-test model example slow-test reach fuzz sanitize soak bench bench-scale
-.PHONY: compatibility released deb install uninstall clean
+.PHONY: compatibility released deb portable try-install test-debian13 install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
@@ -33,6 +35,7 @@ build: $(PROGRAM)
 # A file target, so that "sudo make install" after "make" needs no toolchain on root's PATH.
 $(PROGRAM): $(SOURCES)
 	@Scripts/install-packages.sh build
+	@mkdir -p $(ARCHIVES) && Scripts/linked-in.sh | xargs --no-run-if-empty ln --symbolic --force -t $(ARCHIVES)
 	swift build $(RELEASE) --product pairsafe
 	install -D --strip "$$(swift build $(RELEASE) --show-bin-path)/pairsafe" $@
 
@@ -135,6 +138,20 @@ $(TOOLS)/installed: Scripts/requirements.txt
 deb: $(PROGRAM)
 	@Scripts/install-packages.sh deb
 	Scripts/package.sh $(PROGRAM) .build
+
+portable: $(PROGRAM)
+	@Scripts/install-packages.sh portable
+	Scripts/portable.sh $(PROGRAM) .build
+
+# These two need root. SYSTEMS=dir keeps the minimal systems that they fetch, for the next run.
+try-install: $(PROGRAM)
+	@Scripts/install-packages.sh deb portable systems
+	Scripts/try-install.sh "$$(Scripts/package.sh $(PROGRAM) .build)" "$$(Scripts/portable.sh $(PROGRAM) .build)"
+
+# ONLY=word works here too.
+test-debian13: $(PROGRAM)
+	@Scripts/install-packages.sh deb systems
+	Scripts/test-on-debian13.sh "$$(Scripts/package.sh $(PROGRAM) .build)" -k "$${ONLY:-}"
 
 install: $(PROGRAM)
 	Scripts/install.sh add $(PROGRAM) "$(DESTDIR)$(PREFIX)"

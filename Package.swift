@@ -46,7 +46,7 @@ let package = Package(
         .executableTarget(
             name: "PairSafeCommand",
             dependencies: ["CEditLine", "CQREncode", "PairSafe", "PairSafeMedia", "PairSafeSystem"]),
-        .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand"]),
+        .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand", "TestSupport"]),
 
         .target(name: "CConfinement", linkerSettings: [.linkedLibrary("seccomp")]),
         .target(name: "CFuse"),

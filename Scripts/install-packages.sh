@@ -1,13 +1,16 @@
 #!/bin/bash
-# Installs the Debian packages that are missing for some purposes, and says so first.
+# On Debian or Ubuntu, installs the packages that are missing for some purposes, and says so first.
 # When none is missing it does nothing, and needs no root.
 #
-#   install-packages.sh bench|build|deb|demo|lint|reach|test...
+#   install-packages.sh bench|build|deb|demo|lint|portable|reach|systems|test...
 set -euo pipefail
 
 die() { echo "install-packages.sh: $*" >&2; exit 1; }
 
 installed() { [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]; }
+
+# shellcheck source=/dev/null
+release=$(. /etc/os-release && echo "$ID ${VERSION_ID:-}") || true
 
 wanted=()
 for purpose; do
@@ -18,31 +21,37 @@ for purpose; do
         ;;
     build)
         wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
-            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev libtss2-dev)
+            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev libtss2-dev pkgconf)
         wanted+=(libchafa-dev libglib2.0-dev libturbojpeg0-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
         ;;
     deb) wanted+=(dpkg-dev) ;;
     demo) wanted+=(mate-backgrounds) ;;
     lint) wanted+=(shellcheck python3-venv ca-certificates) ;;
+    portable) wanted+=(binutils patchelf) ;;
     reach) wanted+=(python3 iproute2 vde-switch vde-wirefilter) ;;
+    systems) wanted+=(debootstrap debian-archive-keyring) ;;
     test)
         wanted+=(python3-pytest python3-pytest-xdist python3-pyte mate-backgrounds zbar-tools)
         wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
-        wanted+=(tesseract-ocr fonts-dejavu-core)
+        wanted+=(tesseract-ocr fonts-dejavu-core tmux python3-seccomp)
+        wanted+=(exfat-fuse exfatprogs ntfs-3g fusefat dosfstools)
+        # Debian 13 and Ubuntu keep each codec of libheif in a package of its own.
+        [[ $release == "debian 12" ]] || wanted+=(libheif-plugin-{libde265,x265,dav1d,aomenc})
         wanted+=(python3-nacl python3-cryptography libfaketime swtpm)
-        wanted+=(dpkg-dev man-db zsh fish)
+        wanted+=(dpkg-dev patchelf man-db zsh fish)
         wanted+=(python3-xxhash libgfshare2 spin gcc)
         # Debian starts avahi-daemon as a service, so only those who can run test hosts get it.
         if "$(dirname "$0")/lan.sh" possible; then
             wanted+=(iproute2 dbus avahi-daemon avahi-utils python3-zeroconf tcpdump nftables)
         fi
         ;;
-    *) die "'$purpose' is not one of bench, build, deb, demo, lint, reach and test" ;;
+    *) die "'$purpose' is not one of bench, build, deb, demo, lint, portable, reach, systems and test" ;;
     esac
 done
 
 if ! command -v dpkg-query >/dev/null; then
-    echo "This is not Debian. Going on as if your system's equivalents of these were installed: ${wanted[*]}" >&2
+    echo "This is neither Debian nor Ubuntu; README.md has the packages for Fedora and Arch." \
+        "Going on as if your system's equivalents of these were installed: ${wanted[*]}" >&2
     exit 0
 fi
 
@@ -58,7 +67,7 @@ if ((EUID != 0)); then
     as_root=(sudo "${as_root[@]}")
 fi
 
-echo "Installing missing Debian packages: ${missing[*]}" >&2
+echo "Installing missing packages: ${missing[*]}" >&2
 # Debian starts sshd at once and at every boot, unless this file exists. The benchmark starts its own, in a test host.
 if [[ " ${missing[*]} " == *" openssh-server "* ]]; then
     echo "The SSH service stays off until you delete /etc/ssh/sshd_not_to_be_run." >&2

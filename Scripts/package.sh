@@ -10,9 +10,24 @@ die() { echo "package.sh: $*" >&2; exit 1; }
 
 # dpkg-shlibdeps cannot see what is loaded at run time or started. Machines need Avahi's libraries to find each
 # other; each of the rest serves a few commands.
-discovery="libavahi-client3, libavahi-core7"
+discovery=(libavahi-client3 libavahi-core7)
 optional=(ffmpeg fuse3 libheif1 libtss2-esys-3.0.2-0 libtss2-tcti-device0 libtss2-tctildr0 mpv
     poppler-utils tesseract-ocr tesseract-ocr-eng zbar-tools)
+# Later versions of libheif keep each decoder in a package of its own, and Ubuntu leaves out the one for HEIC.
+optional+=("libheif-plugin-libde265 | libheif1 (<< 1.16)" "libheif-plugin-dav1d | libheif-plugin-aomdec | libheif1 (<< 1.16)")
+
+# After Debian 12, these packages have "t64" after their names. On a 64-bit machine they are the same libraries.
+with_later_names() { # RELATION...
+    local relation name list=
+    for relation; do
+        name=${relation%% *}
+        if [[ $name =~ ^(libchafa0|libglib2\.0-0|libssl3|libtss2-.*)$ && $(getconf LONG_BIT) == 64 ]]; then
+            relation+=" | ${name}t64${relation#"$name"}"
+        fi
+        list+=", $relation"
+    done
+    echo "${list#, }"
+}
 
 (($# == 2)) || die "usage: package.sh PROGRAM FOLDER"
 scripts=$(dirname "$0")
@@ -22,8 +37,8 @@ root=$work/debian/pairsafe
 share=$root/usr/share
 
 "$scripts/install.sh" add "$1" "$root/usr"
-if [[ $(readelf --dynamic "$1") == *libswiftCore* ]]; then
-    die "$1 needs Swift's libraries, so it would not run elsewhere. Package the program that make builds."
+if [[ $(readelf --dynamic "$1") =~ lib(swiftCore|utf8proc|turbojpeg) ]]; then
+    die "$1 needs ${BASH_REMATCH[0]}, so it would not run elsewhere. Package the program that make builds."
 fi
 read -r _ version < <("$root/usr/bin/pairsafe" --version </dev/null)
 architecture=$(dpkg --print-architecture)
@@ -32,18 +47,7 @@ maintainer="${DEBFULLNAME:-The pairsafe authors}${DEBEMAIL:+ <$DEBEMAIL>}"
 # Where Debian's places and forms differ from those of a plain install.
 mv "$share/zsh/site-functions" "$share/zsh/vendor-completions"
 gzip -9 --no-name "$share/man/man1/pairsafe.1"
-cat "$share/doc/pairsafe/LICENSE" - >"$share/doc/pairsafe/copyright" <<'END'
-
-/usr/bin/pairsafe holds parts of the Swift runtime, its standard library and
-libdispatch: Copyright (c) Apple Inc. and the Swift project authors, under the
-Apache License, Version 2.0, with the Runtime Library Exception. That exception
-lets a compiled program embed them without attribution. The licence is in
-/usr/share/common-licenses/Apache-2.0.
-
-docs/two-terminals.png shows photographs from mate-backgrounds, whose authors
-docs/viewing.md names. It is under the GNU General Public License, version 2 or
-later, which is in /usr/share/common-licenses/GPL-2.
-END
+"$scripts/copyright.sh" >"$share/doc/pairsafe/copyright"
 ln --symbolic --force copyright "$share/doc/pairsafe/LICENSE"
 install -D --mode 644 /dev/stdin "$share/lintian/overrides/pairsafe" <<'END'
 # The history is in the git repository.
@@ -52,16 +56,17 @@ END
 
 mkdir "$root/DEBIAN"
 echo "Source: pairsafe" >"$work/debian/control"
-linked=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$root/usr/bin/pairsafe")
-recommends=$(printf '%s, ' "${optional[@]}")
+found=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$root/usr/bin/pairsafe")
+found=${found#shlibs:Depends=}
+mapfile -t linked <<<"${found//, /$'\n'}"
 cat >"$root/DEBIAN/control" <<END
 Package: pairsafe
 Version: $version
 Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du --summarize --apparent-size --block-size 1K "$root/usr" | cut --fields 1)
-Depends: ${linked#shlibs:Depends=}, $discovery
-Recommends: ${recommends%, }
+Depends: $(with_later_names "${linked[@]}" "${discovery[@]}")
+Recommends: $(with_later_names "${optional[@]}")
 Section: utils
 Priority: optional
 Description: safe that opens only while two people's machines are together

@@ -23,7 +23,7 @@ enum {
 enum { SCOPE_ABSTRACT_SOCKETS = 1 << 0, SCOPE_SIGNALS = 1 << 1 };
 enum { ASK_VERSION = 1, RULE_FOR_PATH = 1 };
 
-static long version(void) { return syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION); }
+long confinement_landlock_version(void) { return syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION); }
 
 static uint64_t known_rights(long version) {
     return RIGHTS_OF_VERSION_1 | (version >= 2 ? REPARENT : 0) | (version >= 3 ? TRUNCATE : 0) |
@@ -31,7 +31,7 @@ static uint64_t known_rights(long version) {
 }
 
 int confinement_make_ruleset(bool allows_abstract_sockets) {
-    const long known = version();
+    const long known = confinement_landlock_version();
     if (known < 0) return -1;
     struct {
         uint64_t files, network, scopes;
@@ -44,7 +44,7 @@ int confinement_allow_path(int ruleset, const char *path, int grant) {
     uint64_t rights = (grant & CONFINEMENT_READ ? EXECUTE | READ_FILE | READ_FOLDER : 0) |
                       (grant & CONFINEMENT_DEVICE ? READ_FILE | WRITE_FILE | READ_FOLDER | CONTROL_DEVICE : 0) |
                       (grant & CONFINEMENT_CONNECT ? CONNECT_TO_SOCKET : 0);
-    rights &= known_rights(version());
+    rights &= known_rights(confinement_landlock_version());
     if (rights == 0) return 0;
 
     const int place = open(path, O_PATH | O_CLOEXEC);

@@ -48,6 +48,8 @@ static bool drop_privileges(void) {
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(SYS_capset, &header, none) == 0;
 }
 
+static bool restrict_files(int ruleset) { return ruleset < 0 || syscall(SYS_landlock_restrict_self, ruleset, 0) == 0; }
+
 static bool arrange_descriptors(const Start *start) {
     const int count = start->descriptor_count;
     // Copies come first, since one descriptor may stand where another must go.
@@ -72,7 +74,7 @@ static bool restore_signals(void) {
 static int become_program(void *argument) {
     Start *start = argument;
     if (setsid() >= 0 && chdir("/") == 0 && drop_privileges() && prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) == 0 &&
-        getppid() == start->parent && syscall(SYS_landlock_restrict_self, start->bounds.ruleset, 0) == 0 &&
+        getppid() == start->parent && restrict_files(start->bounds.ruleset) &&
         arrange_descriptors(start) && set_limits(start->bounds) && restore_signals() &&
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &start->filter, 0, 0) == 0) {
         execve(start->path, start->arguments, start->environment);

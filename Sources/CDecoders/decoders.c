@@ -1,10 +1,22 @@
 #include "decoders.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
-#define LOAD_CALL(name) && (calls->name = dlsym(library, "heif_" #name))
+#define LOAD_CALL(name) && (calls.name = dlsym(library, "heif_" #name))
 
-int load_heif_calls(HeifCalls *calls) {
+static HeifCalls calls;
+static int is_loaded;
+
+static void load(void) {
     void *library = dlopen("libheif.so.1", RTLD_NOW | RTLD_LOCAL);
-    return library HEIF_CALLS(LOAD_CALL);
+    is_loaded = library HEIF_CALLS(LOAD_CALL);
+    // This loads the plugins. If one of them fails, the others may still serve.
+    if (is_loaded) calls.init(NULL);
+}
+
+const HeifCalls *heif_calls(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return is_loaded ? &calls : NULL;
 }

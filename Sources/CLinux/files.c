@@ -3,7 +3,10 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <mntent.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -34,4 +37,19 @@ int linux_syncfs_is_reliable(int descriptor) {
     default:
         return 0;
     }
+}
+
+int linux_is_on_file_system(int descriptor, const char *type) {
+    struct stat file, root;
+    FILE *table = fstat(descriptor, &file) == 0 ? setmntent("/proc/self/mounts", "re") : NULL;
+    if (!table) return 0;
+    struct mntent mount;
+    char text[8192];
+    int is_found = 0;
+    // Only mounts of that type are looked at, since one whose server is gone never answers.
+    while (!is_found && getmntent_r(table, &mount, text, sizeof text)) {
+        is_found = strcmp(mount.mnt_type, type) == 0 && stat(mount.mnt_dir, &root) == 0 && root.st_dev == file.st_dev;
+    }
+    endmntent(table);
+    return is_found;
 }

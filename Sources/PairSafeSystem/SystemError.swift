@@ -7,6 +7,8 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
     /// The file in the home that the call was about, if any.
     package var path: [UInt8]?
 
+    package static let existing: SystemError = SystemError("open", code: EEXIST)
+
     package init(_ call: String, code: Int32) {
         self.call = call
         self.code = code
@@ -19,6 +21,11 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
     package var isNotFolder: Bool { code == ENOTDIR }
     package var isBadSector: Bool { code == EIO }
     package var isForbidden: Bool { code == EACCES || code == EPERM }
+    package var isTooLarge: Bool { code == EFBIG }
+    /// Each driver has its own way to say that it will not make a file of some name.
+    package var mayRefuseName: Bool {
+        ["open", "link", "mkdir"].contains(call) && [EINVAL, EILSEQ, ENAMETOOLONG, ENOENT, EPERM].contains(code)
+    }
     package var isUnreadable: Bool { isForbidden || [EIO, EISDIR, ELOOP, ESPIPE].contains(code) }
 
     package var description: String { String(cString: strerror(code)) }

@@ -1,29 +1,20 @@
 """What doctor finds on healthy and on spoilt machines."""
 
+import os
+import re
 import socket
 import subprocess
 
 import pytest
 from harness.couple import agree_on_words, succeed
+from harness.doctor import BRIEFLY, ON_LOOPBACK, doctor, said
 from harness.faults import INBOUND_TCP, MDNS, SmallDisk, firewall, needs_root, shell, signal_daemon
+from harness.files import files_below
 from harness.hosts import Lan
 from harness.run import Status
 
 SUBJECTS = {"interfaces", "multicast", "daemon", "port", "neighbours", "permissions", "disk", "swap", "programs"}
-BRIEFLY = ("--timeout", 0.1)
-ON_LOOPBACK = ("--interface", "lo", *BRIEFLY)
-
-
-def said(run, subject, verdict):
-    """The text of the findings that match, once the exit status has proved to agree with them all."""
-    status = run.finish()
-    assert status == (Status.FAILED if run.seen("check", verdict="problem") else Status.DONE)
-    assert all(check["advice"] for check in run.seen("check") if check["verdict"] != "ok")
-    return " ".join(f"{c['message']} {c['advice']}" for c in run.seen("check", subject=subject, verdict=verdict))
-
-
-def doctor(machine, *options):
-    return machine.start("doctor", *options)
+PARTS = {"confinement", "heic", "fuse"}
 
 
 def test_it_checks_everything_without_a_passphrase_and_changes_nothing(couple):
@@ -33,8 +24,10 @@ def test_it_checks_everything_without_a_passphrase_and_changes_nothing(couple):
     run = doctor(ana, *ON_LOOPBACK)
     assert "private" in said(run, "permissions", "ok")
     assert {check["subject"] for check in run.seen("check")} == SUBJECTS
+    assert {check["part"] for check in run.seen("check", subject="programs") if "part" in check} == PARTS
     assert not run.seen("check", verdict="problem")
-    assert all(subject in ana.text("doctor", *ON_LOOPBACK).stdout for subject in SUBJECTS)
+    text = ana.text("doctor", *ON_LOOPBACK).stdout
+    assert all(subject in text for subject in SUBJECTS | PARTS)
     assert ana.stored() == before
 
 
@@ -67,6 +60,18 @@ def test_permissions_and_a_lost_key(couple):
     ana.home.chmod(0o700)
     (ana.home / "key").unlink()
     assert "key" in said(doctor(ana, *ON_LOOPBACK), "permissions", "problem")
+
+
+def test_each_file_in_the_home_is_read(couple):
+    ana, _ = couple
+    ana.obey_permissions()
+    assert f"its {len(files_below(ana.home))} files can be read" in said(doctor(ana, *ON_LOOPBACK), "permissions", "ok")
+    first, second, *_ = ana.item_files().values()
+    first.chmod(0o200)
+    assert re.search(f"{first}.*chmod", said(doctor(ana, *ON_LOOPBACK), "permissions", "problem"))
+    second.unlink()
+    os.mkfifo(second)
+    assert "Nor can 1 other file" in said(doctor(ana, *ON_LOOPBACK), "permissions", "problem")
 
 
 def test_missing_programs_are_named_with_their_packages(world):

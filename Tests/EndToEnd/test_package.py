@@ -33,7 +33,7 @@ def field(package, name):
 
 
 def related(package, *fields):
-    return {entry.split()[0] for name in fields for entry in field(package, name).split(",")}
+    return {entry.split()[0] for name in fields for entry in re.split("[,|]", field(package, name))}
 
 
 def test_the_package_holds_the_program_its_manual_and_completions(program, package, tmp_path):
@@ -61,10 +61,20 @@ def test_the_package_is_named_after_the_program_and_depends_on_what_it_links(pro
     assert not related(package, "Depends") & related(package, "Recommends")
 
 
+def test_the_package_depends_on_no_name_that_a_later_release_lacks(package, tmp_path):
+    depends = related(package, "Depends")
+    assert "libssl3t64" in depends
+    assert all(f"{name}t64" in depends for name in depends & {"libchafa0", "libglib2.0-0", "libssl3"})
+    assert not [name for name in depends if "utf8proc" in name or "turbojpeg" in name]
+    output("dpkg-deb", "--extract", package, tmp_path)
+    notices = (tmp_path / "usr/share/doc/pairsafe/copyright").read_text()
+    assert re.search(r"(?s)libutf8proc.a, linked in.*Unicode.*libturbojpeg.a, linked in.*Independent JPEG", notices)
+
+
 def test_the_package_names_everything_that_the_sources_load_or_start(package):
     sources = "".join(path.read_text() for path in CHECKOUT.glob("Sources/**/*") if path.suffix in (".c", ".swift"))
     named = related(package, "Depends", "Recommends")
-    started = set(re.findall(r'package: "([a-z0-9.+-]+)"', sources))
+    started = set(re.findall(r'debian: "([a-z0-9.+-]+)"', sources))
     assert "mpv" in started
     assert started <= named
     loaded = set(re.findall(r'"(lib[\w-]+\.so\.\d+)"', sources))

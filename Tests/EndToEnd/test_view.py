@@ -29,7 +29,21 @@ from harness.pictures import (
 )
 from harness.run import SILENCE_LIMIT, Status
 from harness.terminal import CONTROL_C, CONTROL_D
-from harness.viewing import DOWN, END, FOCUS_IN, FOCUS_OUT, KITTY, LEFT, PROMPT, RIGHT, SIXEL, UP, nearest, viewing
+from harness.viewing import (
+    DOWN,
+    END,
+    FOCUS_IN,
+    FOCUS_OUT,
+    KITTY,
+    LEFT,
+    PROMPT,
+    RIGHT,
+    SIXEL,
+    UP,
+    nearest,
+    refusal,
+    viewing,
+)
 from PIL import Image
 
 pytestmark = pytest.mark.unsanitized("a confined decoder")
@@ -40,11 +54,6 @@ KITTY_DELETE = b"\x1b_Ga=d,d=A\x1b\\"
 def corners(picture):
     width, height = picture.size
     return [nearest(picture.getpixel((width * x // 4, height * y // 4))) for y in (1, 3) for x in (1, 3)]
-
-
-def refusal(terminal, name):
-    terminal.enter(f"view {name}")
-    return " ".join(terminal.expect(rf"(?s){name} cannot be shown\.(.*){PROMPT}$").group(1).split())
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WebP", "HEIC"])

@@ -20,14 +20,19 @@ import Testing
         }
     }
 
-    @Test func aMultiplexerIsNotTakenForTheTerminalAroundIt() {
-        let graphics = Graphics { ["TERM": "tmux-256color", "LC_TERMINAL": "iTerm2"][$0] }
+    @Test func aMultiplexerIsNotTakenForTheTerminalAroundIt() throws {
+        let graphics = try Graphics(.auto) { ["TERM": "tmux-256color", "LC_TERMINAL": "iTerm2"][$0] }
         #expect(graphics.painter(measuredCell: nil).method == .blocks(.indexed))
         #expect(!graphics.questions.contains("_G"))
     }
 
-    @Test func anAbsurdCellSizeIsIgnored() {
-        var graphics = Graphics { _ in nil }
+    @Test func aMultiplexerGetsNoPictureThatItWouldTakeForATitle() {
+        #expect(throws: (any Error).self) { try Graphics(.kitty) { ["TERM": "screen"][$0] } }
+        #expect(throws: Never.self) { try Graphics(.kitty) { ["TERM": "xterm-kitty", "TMUX": "inherited"][$0] } }
+    }
+
+    @Test func anAbsurdCellSizeIsIgnored() throws {
+        var graphics = try Graphics(.auto) { _ in nil }
         for report in ["[6;0;0t", "[6;65535;65535t", "[6;99999999999999999999;1t"] {
             graphics.note(report)
             #expect(graphics.painter(measuredCell: Extent(0, 0)).cell == Extent(10, 20))

@@ -8,7 +8,7 @@ private func run(_ script: String, as profile: Confinement.Profile, time: Durati
     -> ConfinedProcess.Ending
 {
     let confinement = Confinement(profile, time: time, memory: 64 << 20)
-    let shell = try Program("bash", package: "bash")
+    let shell = Program(name: "bash", path: "/bin/bash")
     return try ConfinedProcess(shell, arguments: ["-c", script], confinement: confinement, descriptors: []).wait()
 }
 

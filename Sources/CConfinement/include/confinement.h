@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+long confinement_landlock_version(void);
+
 /// A Landlock ruleset that forbids all that this kernel can forbid, but for what is then allowed.
 int confinement_make_ruleset(bool allows_abstract_sockets);
 
@@ -29,10 +31,15 @@ typedef struct {
 /// A memory file holding a seccomp program under which every other call fails with ENOSYS.
 int confinement_compile_filter(const AllowedCall *calls, size_t count);
 
+/// Puts a confined process, with all its threads, under such a program too.
+int confinement_apply_filter(const AllowedCall *calls, size_t count);
+
 enum { CONFINEMENT_MOST_DESCRIPTORS = 8 };
 
 typedef struct {
-    int ruleset, filter;
+    /// -1 for a child that shuts itself off from all files.
+    int ruleset;
+    int filter;
     /// In bytes. An address space of 0 is not limited.
     uint64_t memory, address_space;
 } ConfinedBounds;

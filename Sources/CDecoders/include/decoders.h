@@ -8,6 +8,7 @@
 #include <webp/demux.h>
 
 #define HEIF_CALLS(CALL) \
+    CALL(init) CALL(get_version_number) CALL(have_decoder_for_format) \
     CALL(context_alloc) CALL(context_free) CALL(context_read_from_memory_without_copy) \
     CALL(context_get_primary_image_handle) CALL(image_handle_release) \
     CALL(image_handle_get_width) CALL(image_handle_get_height) CALL(decode_image) \
@@ -18,5 +19,5 @@
 #define HEIF_FIELD(name) __typeof__(heif_##name) *name;
 typedef struct { HEIF_CALLS(HEIF_FIELD) } HeifCalls;
 
-/// Returns 1 and fills in every call, or 0 if the library is not installed.
-int load_heif_calls(HeifCalls *calls);
+/// NULL if the library is not installed.
+const HeifCalls *heif_calls(void);

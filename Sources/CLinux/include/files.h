@@ -9,3 +9,7 @@ int linux_start_writeback(int descriptor, off_t offset, off_t count);
 
 /// 1 where syncfs is known to make every file durable; network and FUSE file systems may ignore it.
 int linux_syncfs_is_reliable(int descriptor);
+
+/// 1 if the mount table gives this type, such as "vfat", for the descriptor's file system. statfs cannot tell one
+/// FUSE file system from another.
+int linux_is_on_file_system(int descriptor, const char *type);

@@ -1,7 +1,7 @@
 /// The outcome of one check of this machine.
 package struct Finding: Sendable {
     package enum Subject: String, Sendable {
-        case interfaces, multicast, daemon, port, neighbours, permissions, disk, swap, programs
+        case interfaces, multicast, daemon, port, neighbours, permissions, disk, swap, programs, confinement, heic, fuse
     }
 
     package enum Verdict: String, Sendable {

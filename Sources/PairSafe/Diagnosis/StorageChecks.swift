@@ -4,8 +4,6 @@ import PairSafeSystem
 /// Checks the places where this machine's secrets lie or may come to lie. Needs no passphrase.
 package struct StorageChecks: Sendable {
     private static let comfortableRoom: Int = 1 << 30
-    /// That of a safe's drops, counted from the home.
-    private static let deepestFolder: Int = 5
 
     private let home: [UInt8]
 
@@ -43,11 +41,8 @@ package struct StorageChecks: Sendable {
             guard folder == home else {
                 return Finding(.permissions, .ok, "This machine is not set up yet; \(readable(home)) can be made.")
             }
-            if let (path, refusal) = Self.firstUnusable(in: home, depth: 0) {
-                return Finding(
-                    .permissions, .problem, "\(readable(path)) cannot be used: \(refusal).",
-                    advice: "Running pairsafe with sudo does that. Take the folder back with \"sudo chown -R\".")
-            }
+            let files = HomeFiles(in: home)
+            if let problem = files.problem { return problem }
 
             let isSetUp = try Home(path: home).isSetUp()
             guard rights.isOwn, !rights.isOpenToOthers else {
@@ -55,7 +50,10 @@ package struct StorageChecks: Sendable {
                     .permissions, .warning, "Other users have access to \(name).",
                     advice: "Make it yours alone, with chown and \"chmod 700\".")
             }
-            return Finding(.permissions, .ok, "\(name) is private\(isSetUp ? "" : ", and not set up yet").")
+            return Finding(
+                .permissions, .ok,
+                "\(name) is private, and \(isSetUp ? "its \(counted(files.usable, "file")) can be read" : "not set up yet")."
+            )
         } catch let error as SystemError {
             return Finding(.permissions, .problem, "\(name) cannot be used: \(error).", advice: mend)
         } catch {
@@ -63,19 +61,6 @@ package struct StorageChecks: Sendable {
                 .permissions, .problem, PairSafeError(explaining: error).message,
                 advice: "Check that \(name) is the folder you mean, and that its files are yours to read.")
         }
-    }
-
-    /// The first file or folder at any depth of the home that belongs to another user, or cannot be read.
-    private static func firstUnusable(in folder: [UInt8], depth: Int) -> (path: [UInt8], refusal: SystemError)? {
-        for name in (try? Folder.current.folder(folder, followingLink: depth == 0).names()) ?? [] {
-            let path = folder + [ItemName.separator] + name
-            guard let rights = try? Rights(of: path) else { continue }
-            if let refusal = rights.refusal, !rights.isOwn || refusal.isForbidden { return (path, refusal) }
-            if rights.isFolder, depth < deepestFolder, let found = firstUnusable(in: path, depth: depth + 1) {
-                return found
-            }
-        }
-        return nil
     }
 
     /// Nil if the folder cannot be opened, which the check of permissions has said.

@@ -55,7 +55,7 @@ extension PairSafeError {
     private static func explanation(of fault: TPM.Fault) -> String {
         switch fault {
         case .noLibrary:
-            "A TPM is needed, and libtss2 is missing. Nothing was changed. On Debian, run: sudo apt install tpm2-tools"
+            "A TPM is needed, and libtss2 is missing. Nothing was changed. Install the package tpm2-tools, which brings it."
         case .unreachable(let tcti):
             "A TPM is needed, and none answers at \(tcti). Nothing was changed. If this computer has one, turn it on "
                 + "in the firmware and join the group \"tss\"."

@@ -22,7 +22,8 @@ extension Visit {
             }
             do {
                 var exporting = try Exporting(
-                    visit: self, call: call, bans: bans, destination: destination, count: items.count, bytes: bytes)
+                    visit: self, call: call, bans: bans, folder: ExportFolder(destination, for: items),
+                    count: items.count, bytes: bytes)
                 return try exporting.run(items, exported: &exported)
             } catch let error as SystemError {
                 throw PairSafeError(
@@ -78,34 +79,32 @@ extension Visit {
 }
 
 private struct Exporting {
-    private static let mostSeparateFlushes: Int = 8
-
     private let visit: Visit
     private let call: Call
     private let bans: Int
-    private let root: Folder
-    private let flushesEach: Bool
-    private var paths: ExportPaths = ExportPaths([])
+    private let folder: ExportFolder
     private var trail: CacheTrail = CacheTrail()
     private var tally: Tally
     private var report: ExportReport = ExportReport()
 
-    init(visit: Visit, call: Call, bans: Int, destination: [UInt8], count: Int, bytes: Int) throws {
+    init(visit: Visit, call: Call, bans: Int, folder: ExportFolder, count: Int, bytes: Int) {
         self.visit = visit
         self.call = call
         self.bans = bans
-        root = try Folder.current.makeFolders(destination)
-        flushesEach = count <= Self.mostSeparateFlushes || !root.canFlushFileSystem
+        self.folder = folder
         tally = Tally(.exporting, on: visit.meter, items: count, total: bytes)
     }
 
     /// The files are durable on return, since people remove an item once they have exported it.
     mutating func run(_ items: [Item], exported: inout [Logbook.Named]) throws -> ExportReport {
         defer { tally.finish() }
-        paths = ExportPaths(items)
-
         let ids = items.map { ItemID(hex: $0.id) ?? .none }
         for (index, item) in items.enumerated() {
+            guard !folder.limits.isTooLarge(item.size) else {
+                report.skipped += 1
+                call.attendant.noticeSkipped(item.name, "FAT32 holds no file of 4 GiB or more; use a disk with exFAT")
+                continue
+            }
             try visit.prepareReading(ids, at: index, during: call)
             do {
                 if try survivesReading({ try write(item) }) {
@@ -128,48 +127,31 @@ private struct Exporting {
                 call.attendant.noticeSkipped(item.name, reason)
             }
         }
-        if !flushesEach { try root.flushFileSystem() }
+        try folder.finish()
         return report
-    }
-
-    private struct DestinationFault: Error {
-        let cause: SystemError
     }
 
     private mutating func write(_ item: Item) throws {
         try checkAllowed()
         let reader = try visit.contents.reader(of: item)
-        let parts = paths.parts(of: item)
-        let folder = try writing { try self.folder(at: parts.dropLast()) }
-        let output = try writing { try NewFile(parts.last ?? [], in: folder) }
-        try reader.stream { part, offset in
+        let path = try folder.write(item) { file in
+            try reader.stream { part, offset in
+                try checkAllowed()
+                try DestinationFault.from { try file.write(part, at: offset) }
+                trail.follow(file, written: offset..<(offset + part.count), of: reader.listing.size)
+                tally.advance(by: part.count)
+            }
+            // Not every file system keeps times.
+            try? file.setModified(
+                seconds: reader.listing.modifiedSeconds, nanoseconds: reader.listing.modifiedNanoseconds)
+        } willKeep: {
             try checkAllowed()
-            try writing { try output.file.write(part, at: offset) }
-            trail.follow(output.file, written: offset..<(offset + part.count), of: reader.listing.size)
-            tally.advance(by: part.count)
         }
-        // Not every file system keeps times.
-        try? output.file.setModified(
-            seconds: reader.listing.modifiedSeconds, nanoseconds: reader.listing.modifiedNanoseconds)
-        try writing {
-            if flushesEach { try output.file.flush() }
-            try checkAllowed()
-            try output.keep()
-            if flushesEach { try folder.flush() }
-        }
-        if case let path = Array(parts.joined(separator: [ItemName.separator])), path != item.name {
+        if path != item.name {
             call.attendant.notice("renamed", "\(readable(item.name)) was written as \(readable(path)).")
         }
         report.exported += 1
         report.bytes += item.size
-    }
-
-    /// No link below the destination is followed, so nothing lands outside it.
-    private func folder(at parts: ArraySlice<[UInt8]>) throws -> Folder {
-        try parts.reduce(root) { parent, name in
-            if try parent.makeFolder(name), flushesEach { try parent.flush() }
-            return try parent.folder(name, followingLink: false)
-        }
     }
 
     private func checkAllowed() throws {
@@ -177,7 +159,4 @@ private struct Exporting {
         try visit.checkExportAllowed(since: bans)
     }
 
-    private func writing<Value>(_ step: () throws -> Value) throws -> Value {
-        do { return try step() } catch let error as SystemError { throw DestinationFault(cause: error) }
-    }
 }

@@ -38,7 +38,8 @@ public final class BackupTarget: @unchecked Sendable {
     }
 
     /// `checkReplaceable` returns how many of the items in that file have been removed since.
-    static func open(_ path: [UInt8]?, isKeysOnly: Bool, checkReplaceable: ([UInt8]) throws -> Int) throws
+    static func open(_ path: [UInt8]?, isKeysOnly: Bool, room: BackupRoom, checkReplaceable: ([UInt8]) throws -> Int)
+        throws
         -> BackupTarget
     {
         let name = path.map(readable) ?? "standard output"
@@ -47,16 +48,19 @@ public final class BackupTarget: @unchecked Sendable {
             guard let path else {
                 let output = try File(duplicating: BorrowedStream.output.descriptor)
                 try refuseBlockDevice(output.status(), named: name)
+                if try output.status().kind == .regular {
+                    try room.check(FileSystemLimits(under: output), for: name, isReplacing: false)
+                }
                 return stream(output, isKeysOnly: isKeysOnly)
             }
             let status = try? Folder.current.status(of: path, followingLink: true)
             try refuseBlockDevice(status, named: name)
             switch status?.kind {
             case nil:
-                return try file(path, isKeysOnly: isKeysOnly, isReplacing: false)
+                return try file(path, isKeysOnly: isKeysOnly, room: room, isReplacing: false)
             case .regular:
                 removed = try checkReplaceable(path)
-                return try file(Folder.resolve(path), isKeysOnly: isKeysOnly, isReplacing: true)
+                return try file(Folder.resolve(path), isKeysOnly: isKeysOnly, room: room, isReplacing: true)
             case .folder, .link, .pipe, .other:
                 return stream(try Folder.current.openSink(path), isKeysOnly: isKeysOnly)
             }
@@ -78,13 +82,17 @@ public final class BackupTarget: @unchecked Sendable {
             })
     }
 
-    private static func file(_ path: [UInt8], isKeysOnly: Bool, isReplacing: Bool) throws -> BackupTarget {
+    private static func file(_ path: [UInt8], isKeysOnly: Bool, room: BackupRoom, isReplacing: Bool) throws
+        -> BackupTarget
+    {
         let slash = UInt8(ascii: "/")
         let start = path.lastIndex(of: slash).map { $0 + 1 } ?? 0
         let (parent, name) = (try Folder.resolve(Array(path[..<start] + ".".utf8)), Array(path[start...]))
         let folder = try Folder.current.folder(parent, followingLink: true)
+        try room.check(FileSystemLimits(under: folder), for: readable(path), isReplacing: isReplacing)
         let stagedName = Array("pairsafe-\(randomBytes(4).hex).partial".utf8)
         let staged = try NewFile(stagedName, in: folder)
+        if !isReplacing { try checkName(name, in: folder) }
         let place = (parent == [slash] ? [] : parent) + [slash]
         func isTaken(_ name: [UInt8]) -> Bool { (try? folder.status(of: name, followingLink: false)) != nil }
         return BackupTarget(
@@ -116,6 +124,23 @@ public final class BackupTarget: @unchecked Sendable {
             })
     }
 
+    /// The backup gets its name only at the end, which is too late to learn that a stick refuses it.
+    private static func checkName(_ name: [UInt8], in folder: Folder) throws {
+        guard !NameForms.isPlain(name) else { return }
+        do {
+            try NewFile(name, in: folder).keep()
+            try folder.remove(name)
+        } catch {
+            // What exists here is a link that leads nowhere, which `finish` spares.
+            if error.isExisting { return }
+            guard error.mayRefuseName else { throw error }
+            throw PairSafeError(
+                .failed, "unwritable-backup",
+                "That disk takes no file named \(readable(name)). Use only letters, digits, dots and dashes. "
+                    + "No backup was made.")
+        }
+    }
+
     /// A backup ends where its file does, so one on a whole disk could never be read back.
     private static func refuseBlockDevice(_ status: FileStatus?, named name: String) throws {
         guard status?.isBlockDevice == true else { return }
@@ -125,9 +150,10 @@ public final class BackupTarget: @unchecked Sendable {
 
     private static func writing<Value>(to name: String, _ step: () throws -> Value) throws -> Value {
         do { return try step() } catch let error as SystemError {
+            let cause = error.isTooLarge ? "that disk holds no file so large; on FAT32 the limit is 4 GiB" : "\(error)"
             throw PairSafeError(
                 .failed, error.isDiskFull ? "disk-full" : "unwritable-backup",
-                "Cannot write to \(name): \(error). No backup was made, and any earlier one is as it was.")
+                "Cannot write to \(name): \(cause). No backup was made, and any earlier one is as it was.")
         }
     }
 }

@@ -29,10 +29,12 @@ extension Machine {
 
     /// Opens a file or a pipe for one backup; nil is standard output. An existing file is taken only if it is a
     /// backup under the present secret and holds nothing that this machine lacks, so call this before changing
-    /// the secret.
+    /// the secret. Throws if the backup cannot fit there.
     public func backupTarget(path: [UInt8]?, keysOnly: Bool = false) async throws -> BackupTarget {
         try await blocking(on: core.scheduler) { [core] cancellation in
-            try BackupTarget.open(path, isKeysOnly: keysOnly) {
+            let room =
+                keysOnly ? BackupRoom(leastSize: 0) : try BackupRoom(forItemsIn: core.store.reopened(holding: nil))
+            return try BackupTarget.open(path, isKeysOnly: keysOnly, room: room) {
                 try core.checkReplaceable($0, byKeysOnly: keysOnly, unless: cancellation)
             }
         }

@@ -28,11 +28,11 @@ enum Command: String, CommandTable {
         case .create:
             Usage(
                 "Together: make a safe and open it", operands: "SAFE", count: 1...1,
-                options: [.with, .strict, .noExport, .alwaysWords, .idle, .allow], example: "create holiday")
+                options: [.with, .strict, .noExport, .alwaysWords, .idle, .allow, .graphics], example: "create holiday")
         case .open:
             Usage(
                 "Together: open a safe and give its prompt", operands: "[SAFE]", count: 0...1,
-                options: [.with, .idle, .allow], example: "open holiday")
+                options: [.with, .idle, .allow, .graphics], example: "open holiday")
         case .list:
             Usage(
                 "Show partners and safes, or the IDs of one safe's items", operands: "[SAFE]", count: 0...1,

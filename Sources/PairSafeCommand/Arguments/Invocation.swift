@@ -11,6 +11,7 @@ struct Invocation: Sendable {
     let rendezvous: Rendezvous
     let idleLimit: Duration?
     let allowed: Set<String>
+    let graphics: GraphicsChoice?
     let partner: String?
     let ownName: String?
     /// The operands, but for the paths of `drop`, which need not be text.
@@ -31,6 +32,7 @@ struct Invocation: Sendable {
         partner = try arguments.value(of: .with).map(Self.text)
         ownName = try arguments.value(of: .name).map(Self.text)
         allowed = try Self.allowed(by: arguments)
+        graphics = try GraphicsChoice(in: arguments)
 
         let timeout = try Self.number(.timeout, in: arguments) ?? 120
         guard timeout > 0 else { throw PairSafeError.usage("--timeout must be more than 0 seconds.") }

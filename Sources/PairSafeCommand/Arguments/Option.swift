@@ -5,7 +5,7 @@ enum Option: String, CaseIterable, Sendable {
     case pinFile = "pin-file"
     case secretFile = "secret-file"
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
-    case input, strict, discard, move, tpm, pin, check, removed
+    case input, strict, discard, move, tpm, pin, check, removed, graphics
     case wait, now, names, list
     case album, type, size, by, taken, sort, empty
     case keysOnly = "keys-only"
@@ -73,6 +73,7 @@ enum Option: String, CaseIterable, Sendable {
         case .alwaysWords: (.none, "Compare three words at every opening")
         case .idle: (.required("MINUTES"), "Lock when you are idle this long (10; 0 is never)")
         case .allow: (.required("REQUESTS"), "Say yes in advance, as in --allow export,create")
+        case .graphics: (.required("KIND"), "Pictures as kitty, iterm2, sixel or blocks (auto)")
         case .watch: (.none, "Keep syncing whenever the partner is near")
         case .yes: (.none, "Skip the confirmation")
         case .all: (.none, "Destroy your half of every safe")

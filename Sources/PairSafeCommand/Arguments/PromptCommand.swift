@@ -34,10 +34,10 @@ enum PromptCommand: String, CommandTable {
         case .view:
             Usage(
                 "Show a picture, PDF or text, or play a video", operands: "NAME...", count: 1...Int.max,
-                example: "view IMG_0412.jpg")
+                options: [.graphics], example: "view IMG_0412.jpg")
         case .browse:
             Usage(
-                "Look through a gallery", operands: "[NAME...]", count: 0...Int.max, options: [.album],
+                "Look through a gallery", operands: "[NAME...]", count: 0...Int.max, options: [.album, .graphics],
                 example: "browse Rome")
         case .search:
             Usage(

@@ -85,6 +85,7 @@ extension Context {
             defer { machine.close() }
             safe = try await opening(machine)
         }
-        return await Visit(safe: safe, frontEnd: frontEnd, attendant: attendant).run(takingOver: interruptions)
+        return await Visit(safe: safe, frontEnd: frontEnd, attendant: attendant, graphics: invocation.graphics).run(
+            takingOver: interruptions)
     }
 }

@@ -1,5 +1,6 @@
 import CQREncode
 import PairSafe
+import PairSafeMedia
 import PairSafeSystem
 
 /// The code of a move, or a recovery card, as a picture: drawn by libqrencode, read by zbar.
@@ -38,7 +39,9 @@ enum QRCode {
         let source = picture.map(readable) ?? "the camera"
         let problem =
             succeeded ? "The QR code from \(source) is not a move's." : "No QR code could be read from \(source)."
-        throw PairSafeError(.failed, "scan-failed", problem + " Nothing was moved. Leave out --scan to type the code.")
+        let fault = picture == nil && !succeeded ? Camera.usual.fault : nil
+        throw PairSafeError(
+            .failed, "scan-failed", (fault ?? problem) + " Nothing was moved. Leave out --scan to type the code.")
     }
 
     private static func startScanner(picture: [UInt8]?) throws -> ChildProcess {
@@ -60,8 +63,10 @@ enum QRCode {
         do {
             return try ChildProcess(program, arguments: arguments, input: input)
         } catch {
-            let problem = error.isMissing ? "is missing: install the package zbar-tools" : "does not start (\(error))"
-            throw PairSafeError(.failed, "missing-program", "\(program) \(problem). Leave out --scan to type the code.")
+            let problem = error.isMissing ? "is missing" : "does not start (\(error))"
+            throw PairSafeError(
+                .failed, "missing-program",
+                "\(program) \(problem). Leave out --scan to type the code, or install it. \(OptionalPart.zbar.remedy)")
         }
     }
 }

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeMedia
 import PairSafeSystem
 
 extension Context {
@@ -17,7 +18,8 @@ extension Context {
             report: report)
         try await onOwnThread {
             try network.run()
-            for finding in storage.run() + OptionalParts.check() { report(finding) }
+            storage.run().forEach(report)
+            PartChecks.run(reporting: report)
         }
         let count = problems.withLock { $0 }
         frontEnd.show(.hint(count == 0 ? "No problem was found." : "Found \(counted(count, "problem"))."))
@@ -33,9 +35,17 @@ extension Message {
         let (subject, verdict) = (finding.subject.rawValue, finding.verdict.rawValue)
         let heading = column(verdict, width: 9) + column(subject, width: 13)
         let advice = finding.advice.isEmpty ? [] : [column("", width: heading.count) + finding.advice]
+        // Scripts know the optional parts under one subject.
+        let isPart = [.confinement, .heic, .fuse].contains(finding.subject)
+        var event = JSONEvent(
+            "check",
+            [
+                "subject": isPart ? Finding.Subject.programs.rawValue : subject, "verdict": verdict,
+                "message": finding.message, "advice": finding.advice,
+            ])
+        if isPart { event.add("part", subject) }
         self.init(
-            JSONEvent(
-                "check", ["subject": subject, "verdict": verdict, "message": finding.message, "advice": finding.advice]),
-            [heading + finding.message] + advice, tone: finding.verdict == .problem ? .highlightedResult : .result)
+            event, [heading + finding.message] + advice,
+            tone: finding.verdict == .problem ? .highlightedResult : .result)
     }
 }

@@ -83,6 +83,7 @@ enum ManualPage {
         ("PAIRSAFE_HOME", "This machine's files, unless --home is given."),
         ("XDG_DATA_HOME", "Without either, they are in its subfolder pairsafe."),
         ("NO_COLOR", "Turns colour off."),
+        (GraphicsChoice.variable, "How pictures are drawn, unless --graphics is given."),
         ("TERM, TERM_PROGRAM, COLORTERM", "Help to choose how pictures are drawn."),
         ("DISPLAY, WAYLAND_DISPLAY", "The desktop on which video plays."),
         ("TPM2TOOLS_TCTI, TSS2_TCTI", "How to reach the TPM, if it is not this machine's usual device."),

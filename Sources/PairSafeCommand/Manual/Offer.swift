@@ -33,6 +33,7 @@ enum Offer {
         switch (option, option.value) {
         case (_, .none): return nil
         case (.allow, _): self = .list(of: Invocation.allowable)
+        case (.graphics, _): self = .one(of: GraphicsChoice.allCases.map { ($0.rawValue, "") })
         case (.interface, _): self = .interfaces
         case (_, .required(let name)), (_, .optional(let name)): self.init(placeholder: name)
         }

@@ -47,6 +47,7 @@ struct Completion: Equatable, Sendable {
         case .album: return albums()
         case .type: return among(ItemType.allCases.map(\.rawValue))
         case .sort: return among(ItemFilter.Order.allCases.map(\.rawValue))
+        case .graphics: return among(GraphicsChoice.allCases.map(\.rawValue))
         case .by: return among(["partner", "you"])
         case .size, .taken: return []
         default: break

@@ -7,6 +7,7 @@ struct PromptActions: Sendable {
     let frontEnd: any FrontEnd
     let outlets: Outlets
     let finder: Finder
+    let graphics: GraphicsChoice?
     let locked: Reply<LockReason>
     let lock: @Sendable () -> Void
 
@@ -57,8 +58,8 @@ struct PromptActions: Sendable {
         case .verify: return try await verify(repair: arguments.has(.repair))
         case .wait: return try await wait()
         case .ls: try await list(arguments)
-        case .view: try await view(arguments.operands)
-        case .browse: try await browse(arguments.operands, album: arguments.value(of: .album))
+        case .view: try await view(arguments)
+        case .browse: try await browse(arguments)
         case .rm: try await remove(arguments.operands, isConfirmed: arguments.has(.yes))
         case .search: try await search(arguments)
         case .similar: try await similar(arguments)

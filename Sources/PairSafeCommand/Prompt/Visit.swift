@@ -11,11 +11,13 @@ final class Visit: Sendable {
     private let frontEnd: any FrontEnd
     private let attendant: Attendant
     private let outlets: Outlets
+    private let graphics: GraphicsChoice?
     private let locked: Reply<LockReason> = Reply()
     private let hasSaidFarewell: Monitor<Bool> = Monitor(false, on: SystemScheduler())
     private let running: Monitor<Task<Bool, Never>?> = Monitor(nil, on: SystemScheduler())
 
-    init(safe: OpenSafe, frontEnd: any FrontEnd, attendant: Attendant) {
+    init(safe: OpenSafe, frontEnd: any FrontEnd, attendant: Attendant, graphics: GraphicsChoice?) {
+        self.graphics = graphics
         self.attendant = attendant
         self.safe = safe
         self.frontEnd = frontEnd
@@ -127,7 +129,9 @@ final class Visit: Sendable {
     }
 
     private func actions(finder: Finder) -> PromptActions {
-        PromptActions(safe: safe, frontEnd: frontEnd, outlets: outlets, finder: finder, locked: locked, lock: lock)
+        PromptActions(
+            safe: safe, frontEnd: frontEnd, outlets: outlets, finder: finder, graphics: graphics, locked: locked,
+            lock: lock)
     }
 
     /// A lock that cuts this short is no failure: the partner is free to leave.

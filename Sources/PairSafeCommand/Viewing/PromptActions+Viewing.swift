@@ -3,19 +3,20 @@ import PairSafeMedia
 import PairSafeSystem
 
 extension PromptActions {
-    func view(_ words: [Word]) async throws {
-        try await present(words, command: .view) { selection, bell in
+    func view(_ arguments: Arguments) async throws {
+        try await present(arguments, command: .view) { selection, bell in
             Viewer(selection, loader: ExhibitLoader(safe: safe, bell: bell))
         }
     }
 
-    func browse(_ words: [Word], album: [UInt8]?) async throws {
+    func browse(_ arguments: Arguments) async throws {
+        let album = arguments.value(of: .album)
         if album != nil { _ = try items(in: album) }
-        try await present(words, command: .browse) { Gallery($0.items, album: album, safe: safe, bell: $1) }
+        try await present(arguments, command: .browse) { Gallery($0.items, album: album, safe: safe, bell: $1) }
     }
 
     private func present(
-        _ words: [Word], command: PromptCommand, scene: (Selection, WakeUpPipe) -> any Scene
+        _ arguments: Arguments, command: PromptCommand, scene: (Selection, WakeUpPipe) -> any Scene
     ) async throws {
         guard let terminal = frontEnd as? TerminalFrontEnd else {
             throw PairSafeError(
@@ -23,7 +24,9 @@ extension PromptActions {
                 "\"\(command.rawValue)\" draws on a terminal, so it cannot run in a script or with --json. "
                     + "\"export\" hands out items, if your partner agrees.")
         }
-        let revision = safe.revision
+        let choice = try GraphicsChoice(in: arguments) ?? self.graphics ?? .fromEnvironment()
+        let graphics = try Graphics(choice) { ThisProcess.environment($0).map { String(decoding: $0, as: UTF8.self) } }
+        let (words, revision) = (arguments.operands, safe.revision)
         var tree = ItemTree(try safe.items())
         let items = words.isEmpty ? tree.items : try tree.select(words)
         let watcher = SafeWatcher(safe: safe, revision: revision, bell: terminal.bell) { items in
@@ -33,7 +36,8 @@ extension PromptActions {
             return tree.items(in: nodes)
         }
         let show = Show(
-            safe: safe, scene: scene(Selection(items), terminal.bell), watcher: watcher, bell: terminal.bell)
+            safe: safe, scene: scene(Selection(items), terminal.bell), graphics: graphics, watcher: watcher,
+            bell: terminal.bell)
         while true {
             let ending = Reply<Show.Ending>()
             await withTaskCancellationHandler {

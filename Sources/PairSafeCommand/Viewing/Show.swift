@@ -17,13 +17,15 @@ final class Show: @unchecked Sendable {
     private let watcher: SafeWatcher
     private let bell: WakeUpPipe
     private let isCancelled: Monitor<Bool> = Monitor(false, on: SystemScheduler())
-    private var graphics: Graphics?
+    private var graphics: Graphics
+    private var hasRun: Bool = false
     private var hasFocus: Bool = true
     /// The message that the person has seen and pressed a key over.
     private var oldNews: String?
     private var failure: String?
 
-    init(safe: OpenSafe, scene: any Scene, watcher: SafeWatcher, bell: WakeUpPipe) {
+    init(safe: OpenSafe, scene: any Scene, graphics: Graphics, watcher: SafeWatcher, bell: WakeUpPipe) {
+        self.graphics = graphics
         self.safe = safe
         self.scene = scene
         self.watcher = watcher
@@ -39,29 +41,29 @@ final class Show: @unchecked Sendable {
     func report(_ error: PairSafeError) { failure = error.message }
 
     func run(on lent: RawScreen) -> Ending {
-        let isFirstRun = graphics == nil
+        let isFirstRun = !hasRun
+        hasRun = true
         // Focus is not reported while the screen is given back. Someone who has just pressed a key is there.
         if !isFirstRun { hasFocus = !lent.screen.keyboard.isResting }
-        let graphics = graphics ?? askAboutGraphics(on: lent.screen)
-        self.graphics = graphics
+        if isFirstRun { askAboutGraphics(on: lent.screen) }
         let method = graphics.painter(measuredCell: nil).method
         let stage = Stage(terminal: lent.screen.terminal, method: method) { [safe] in safe.lockReason != nil }
         return lent.watchingFocus {
             defer { stage.clear() }
             // What a key does depends on the layout, so one that was typed ahead waits for the first frame.
-            if isFirstRun, let ending = draw(on: stage, lent, with: graphics) { return ending }
+            if isFirstRun, let ending = draw(on: stage, lent) { return ending }
             while !lent.isLocking, !isCancelled.withLock({ $0 }) {
                 if lent.isQuestionWaiting { return .questioned }
                 if let ending = takeInput(on: lent) { return ending }
                 if let items = watcher.takeChangedItems() { scene.follow(items) }
-                if let ending = draw(on: stage, lent, with: graphics) { return ending }
+                if let ending = draw(on: stage, lent) { return ending }
                 if !lent.isLocking { lent.wait() }
             }
             return .requested(.leave)
         }
     }
 
-    private func draw(on stage: Stage, _ lent: RawScreen, with graphics: Graphics) -> Ending? {
+    private func draw(on stage: Stage, _ lent: RawScreen) -> Ending? {
         let (size, painter) = (lent.size, graphics.painter(measuredCell: lent.screen.terminal.cell))
         let area = Box(left: 0, top: 0, width: size.columns, height: size.rows - 1)
         let frame = hasFocus ? scene.frame(in: area, painter: painter) : cover(area)
@@ -75,8 +77,7 @@ final class Show: @unchecked Sendable {
     }
 
     /// Keys that are typed meanwhile keep their turn.
-    private func askAboutGraphics(on screen: Screen) -> Graphics {
-        var graphics = Graphics { ThisProcess.environment($0).map { String(decoding: $0, as: UTF8.self) } }
+    private func askAboutGraphics(on screen: Screen) {
         screen.terminal.write(graphics.questions)
         let (keyboard, deadline) = (screen.keyboard, SystemScheduler().now + Self.answerPatience)
         var keys: [Unicode.Scalar] = []
@@ -89,7 +90,6 @@ final class Show: @unchecked Sendable {
             }
         }
         keyboard.typed = keys + keyboard.typed
-        return graphics
     }
 
     private func takeInput(on lent: RawScreen) -> Ending? {

@@ -12,7 +12,7 @@ package struct Capture: Sendable {
     package static let shortestVideo: Double = 0.1
     package static let usualVideo: Double = 10
     package static let longestVideo: Double = 60
-    package static let usualInput: String = "/dev/video0"
+    package static let usualInput: String = Camera.usual.path
 
     private static let syntheticPrefix: String = "lavfi:"
     /// A camera's first frames are dark, until it has found its exposure.
@@ -27,7 +27,7 @@ package struct Capture: Sendable {
 
     /// `input` is a Video4Linux device, or `lavfi:` and one of ffmpeg's generated sources.
     package init(_ kind: Kind, from input: String) throws(PairSafeError) {
-        program = try Program("ffmpeg", package: "ffmpeg")
+        program = try Program("ffmpeg", from: .ffmpeg)
         self.kind = kind
         if input.hasPrefix(Self.syntheticPrefix) {
             (inputOptions, devices) = (["-f", "lavfi", "-i", String(input.dropFirst(Self.syntheticPrefix.count))], [])
@@ -62,13 +62,38 @@ package struct Capture: Sendable {
             if count > 0 {
                 hasContent.withLock { $0 = true }
             } else if process.wait() != .exited(0) || !hasContent.withLock({ $0 }), !isCancelled() {
-                let reason =
-                    complaints.lastLine ?? (process.wait() == .outOfTime ? "it took too long" : "no picture came")
-                throw PairSafeError(
-                    .failed, "capture-failed", "ffmpeg could not capture (\(reason)). Nothing was added.")
+                let cause = cause(of: process.wait(), saying: complaints, afterContent: hasContent.withLock { $0 })
+                throw PairSafeError(.failed, "capture-failed", "Nothing was added. " + cause)
             }
             return count
         }
+    }
+
+    static var lackOfEncoder: PairSafeError {
+        PairSafeError(
+            .failed, "capture-failed",
+            "This ffmpeg has no libx264, which videos need. \(OptionalPart.videoCodecs.remedy)")
+    }
+
+    /// Whether ffmpeg lists the encoder that videos need. Blocks.
+    static func canEncodeVideo(with ffmpeg: Program) throws -> Bool {
+        try ConfinedDecoder().run(ffmpeg, ["-hide_banner", "-encoders"], on: [], limit: 1 << 20).withBytes { list in
+            list.split(separator: UInt8(ascii: " ")).contains { $0.elementsEqual("libx264".utf8) }
+        }
+    }
+
+    private func cause(of ending: ConfinedProcess.Ending, saying complaints: ChildOutput, afterContent: Bool) -> String
+    {
+        if let failure = program.failureToStart(judgingBy: ending) { return failure.message }
+        if kind != .photo, (try? Self.canEncodeVideo(with: program)) == false {
+            return Self.lackOfEncoder.message
+        }
+        let reason = complaints.lastLine ?? (ending == .outOfTime ? "it took too long" : "no picture came")
+        guard let device = devices.first, !afterContent else { return "ffmpeg could not capture (\(reason))." }
+        let fault =
+            Camera(path: device).fault
+            ?? "The camera \(device) does not stream (\(reason)). Close other programs that use it, and check its switch."
+        return fault + " --input chooses another."
     }
 
     private func start() throws(PairSafeError) -> (ConfinedProcess, content: File, complaints: ChildOutput) {

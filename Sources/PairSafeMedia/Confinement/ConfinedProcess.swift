@@ -4,7 +4,7 @@ import PairSafe
 import PairSafeSystem
 
 /// A running child that holds no key and is shut in before its first instruction. It dies with this object, and with
-/// this process. Where the kernel cannot confine it, it is not started.
+/// this process. Without Landlock, our own decoder seals itself before it reads any input, and no other is started.
 package final class ConfinedProcess: Sendable {
     package enum Ending: Equatable, Sendable {
         case exited(Int32)
@@ -87,28 +87,31 @@ package final class ConfinedProcess: Sendable {
     private static func launch(
         _ program: Program, _ arguments: [String], _ confinement: Confinement, _ descriptors: [Int32?]
     ) throws(PairSafeError) -> pid_t {
+        try Landlock.state.checkMayStart(program)
+        let mustSeal = Landlock.state != .present
         do throws(SystemError) {
-            let ruleset = try confinement.makeRuleset(for: program)
-            let filter = try SystemCallFilter(for: confinement.profile).compile()
+            let ruleset = mustSeal ? nil : try confinement.makeRuleset(for: program)
+            let filter = try SystemCallFilter(for: confinement.profile, allowsSealing: mustSeal).compile()
             let null = try File.null()
             let numbers = (descriptors + repeatElement(nil, count: max(0, 3 - descriptors.count))).map {
                 $0 ?? null.descriptor
             }
-            let words = CStrings([program.name] + program.leadingArguments + arguments)
+            let words = CStrings(program.leadingWords(mustSeal: mustSeal) + arguments)
             let (path, environment) = (CStrings([program.path]), CStrings(confinement.environment))
             defer { withExtendedLifetime((ruleset, filter, null, words, path, environment)) {} }
             return try uninterrupted("exec") {
                 confinement_launch(
                     path.pointers[0], words.pointers, environment.pointers, numbers, Int32(numbers.count),
                     ConfinedBounds(
-                        ruleset: ruleset.descriptor, filter: filter.descriptor, memory: UInt64(confinement.memory),
+                        ruleset: ruleset?.descriptor ?? -1, filter: filter.descriptor,
+                        memory: UInt64(confinement.memory),
                         address_space: UInt64(confinement.addressSpace)))
             }
-        } catch  where error.call == "landlock" && [ENOSYS, EOPNOTSUPP, EPERM].contains(error.code) {
+        } catch  where error.call == "exec" && [ENOSYS, EINVAL].contains(error.code) {
             throw PairSafeError(
                 .failed, "no-confinement",
-                "This kernel offers no Landlock, so \(program.name) cannot be kept from your files and was not "
-                    + "started. Use Linux 5.13 or later, with \"landlock\" in its lsm= list.")
+                "This kernel cannot confine \(program.name), so it was not started. "
+                    + "Use Linux 5.13 or later, built with seccomp and Landlock.")
         } catch {
             throw .system(error, while: "start \(program.name) in confinement")
         }

@@ -6,7 +6,7 @@ import PairSafeSystem
 struct SystemCallFilter {
     private static let computing: String = """
         brk mmap mmap2 munmap mremap mprotect madvise mincore membarrier get_mempolicy futex futex_time64 \
-        set_robust_list set_tid_address rseq arch_prctl execve exit exit_group restart_syscall rt_sigaction \
+        set_robust_list set_tid_address rseq arch_prctl exit exit_group restart_syscall rt_sigaction \
         rt_sigprocmask rt_sigreturn sigaltstack sched_yield sched_getaffinity sched_getparam sched_getscheduler \
         sched_get_priority_min sched_get_priority_max getcpu getpid getppid gettid getuid geteuid getgid getegid \
         getresuid getresgid getrlimit getrusage getrandom times uname sysinfo time gettimeofday clock_gettime \
@@ -26,8 +26,11 @@ struct SystemCallFilter {
 
     private var rules: [(name: Substring, argument: UInt32, mask: UInt64, value: UInt64)] = []
 
-    init(for profile: Confinement.Profile) {
-        for names in [Self.computing, Self.usingDescriptors, Self.lookingAtPaths] { allow(names) }
+    /// Enough for a decoder that has loaded its libraries. No call in it takes a path, so it needs no Landlock.
+    static var sealed: SystemCallFilter { SystemCallFilter() }
+
+    private init() {
+        for names in [Self.computing, Self.usingDescriptors] { allow(names) }
         allow("clone", argument: 0, mask: CLONE_THREAD, values: [CLONE_THREAD])
         allow("prctl", argument: 0, values: [PR_SET_NAME, PR_GET_NAME, PR_CAPBSET_READ, PR_SET_DUMPABLE])
         // Limits may be read and not set: lowering the core limit to 0 would let a crash be piped to a collector.
@@ -37,13 +40,18 @@ struct SystemCallFilter {
         allow(
             "fcntl", argument: 1,
             values: [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, addSeals, getSeals])
+        allow("ioctl", argument: 1, values: [FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map { Int32($0) })
+    }
+
+    /// A second filter can only take rights away, so `allowsSealing` gives none.
+    init(for profile: Confinement.Profile, allowsSealing: Bool) {
+        self.init()
+        allow("execve " + Self.lookingAtPaths + (allowsSealing ? " seccomp" : ""))
         // Before Linux 6.2, Landlock lets O_TRUNC empty a file that is opened only for reading.
         for (call, flags) in [("open", UInt32(1)), ("openat", 2)] {
             allow(call, argument: flags, mask: O_TRUNC, values: [0])
             allow(call, argument: flags, mask: O_ACCMODE, values: [O_WRONLY, O_RDWR])
         }
-        allow("ioctl", argument: 1, values: [FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map { Int32($0) })
-
         switch profile {
         case .decoder: break
         case .camera: allowDeviceControls(of: "V")
@@ -55,13 +63,18 @@ struct SystemCallFilter {
         }
     }
 
-    func compile() throws(SystemError) -> File {
+    func compile() throws(SystemError) -> File { File(owning: try pass(to: confinement_compile_filter)) }
+
+    /// Binds every thread of this process, for good.
+    func apply() throws(SystemError) { _ = try pass(to: confinement_apply_filter) }
+
+    private func pass(to call: (UnsafePointer<AllowedCall>?, Int) -> Int32) throws(SystemError) -> Int32 {
         let names = CStrings(rules.map { String($0.name) })
         defer { withExtendedLifetime(names) {} }
         let calls = zip(names.pointers, rules).map {
             AllowedCall(name: $0, argument: $1.argument, mask: $1.mask, value: $1.value)
         }
-        return File(owning: try uninterrupted("seccomp") { confinement_compile_filter(calls, calls.count) })
+        return try uninterrupted("seccomp") { calls.withUnsafeBufferPointer { call($0.baseAddress, $0.count) } }
     }
 
     private mutating func allow(_ names: String, argument: UInt32 = 0, mask: Int32 = -1, values: [Int32]) {

@@ -70,8 +70,9 @@ package struct DateReader {
         var records: [(kind: DerivedKind, payload: [UInt8], item: Item)] = []
         for (file, answer) in zip(files, try answers(for: files.map(\.content))) {
             guard let answer else { continue }
-            guard answer.first != UInt8(DecodingFailure.needsLibheif.rawValue) else {
-                failure = .missing("libheif", package: "libheif1")
+            // A failure may lie with this machine, so it is never stored as "no date".
+            if let code = answer.first, code != 0 {
+                failure = (DecodingFailure(rawValue: UInt32(code)) ?? .malformed).explained
                 continue
             }
             let date = DateTaken(digits: answer.dropFirst())

@@ -35,15 +35,7 @@ package final class ConfinedDecoder: Sendable {
     }
 
     package func picture(in content: any Content, within box: Extent) throws -> Picture {
-        switch try pictures(in: [content], within: box)[0] {
-        case .success(let picture): return picture
-        case .failure(.malformed): throw PairSafeError.undecodable
-        case .failure(.needsLibheif): throw PairSafeError.missing("libheif with its codecs", package: "libheif1")
-        case .failure(.tooManyPixels):
-            let (jpeg, other) = (Decoders.mostJPEGPixels / 1_000_000, Decoders.mostPixels / 1_000_000)
-            throw PairSafeError(
-                .failed, "too-large", "It has too many pixels: the limit is \(other) million, or \(jpeg) for a JPEG.")
-        }
+        try pictures(in: [content], within: box)[0].mapError(\.explained).get()
     }
 
     /// One result for each file, all from one child.
@@ -84,6 +76,7 @@ package final class ConfinedDecoder: Sendable {
         if ending == .outOfTime {
             throw PairSafeError(.failed, "too-slow", "Decoding was stopped at the limit of \(seconds) seconds.")
         }
+        if let failure = program.failureToStart(judgingBy: ending) { throw failure }
         guard ending == .exited(0), answer.size <= limit else { throw PairSafeError.undecodable }
         return answer
     }
@@ -127,9 +120,4 @@ package final class ConfinedDecoder: Sendable {
             try file.withBytes(at: offset, count: min(partSize, file.size - offset)) { try child.write($0) }
         }
     }
-}
-
-extension PairSafeError {
-    static let undecodable: PairSafeError = PairSafeError(
-        .failed, "undecodable", "It is cut short, malformed or protected, or needs over 1 GiB of memory to decode.")
 }

@@ -1,12 +1,21 @@
+import CDecoders
 import Glibc
 import PairSafeSystem
 
 /// The confined side of decoding. Its arguments are a width and a height. It reads files, each after its length, and
 /// answers each with pixels that fit. With the one argument of `DateReader`, it answers each with its date.
 package enum DecoderProcess {
+    /// The exit status of a decoder that could not seal itself, and has read nothing.
+    static let unsealedStatus: Int32 = 125
+
     /// Returns only if this process was not started as a decoder.
     package static func runIfAsked() {
-        guard let arguments = Program.decoderArguments else { return }
+        guard let (mustSeal, arguments) = Program.decoderRun else { return }
+        if mustSeal { seal() }
+        if arguments == [ConfinementTrial.argument] {
+            try? ConfinementTrial.answer().withUnsafeBytes { try BorrowedStream.output.write($0) }
+            exit(EXIT_SUCCESS)
+        }
         if arguments == [DateReader.argument] {
             serve { file in
                 try file.withBytes(DateReader.answer).withUnsafeBytes { try BorrowedStream.output.write($0) }
@@ -17,6 +26,12 @@ package enum DecoderProcess {
         let box = Extent(sides[0], sides[1])
         guard box.fits(in: Painter.largestPicture) else { exit(EXIT_FAILURE) }
         serve { try answer($0, within: box) }
+    }
+
+    /// Nothing can be loaded afterwards, so libheif is loaded now, whether or not a file will need it.
+    private static func seal() {
+        _ = heif_calls()
+        do { try SystemCallFilter.sealed.apply() } catch { exit(unsealedStatus) }
     }
 
     private static func serve(_ answer: (ContentInMemory) throws -> Void) -> Never {

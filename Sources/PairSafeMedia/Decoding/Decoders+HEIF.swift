@@ -1,9 +1,16 @@
 import CDecoders
 
 extension Decoders {
+    /// 1.18.0. Earlier versions refuse a file in which anything refers to an item of a kind that they do not know.
+    private static let firstVersionForIOS18: UInt32 = 0x0112_0000
+
     static func heif(_ file: UnsafeBufferPointer<UInt8>, within box: Extent) throws(DecodingFailure) -> Picture {
         try withPrimaryImage(of: file) { heif, handle throws(DecodingFailure) in
-            try picture(of: handle, with: heif, isTurned: containerTurns(file), within: box)
+            let isAVIF = isAVIF(file)
+            guard heif.have_decoder_for_format(isAVIF ? heif_compression_AV1 : heif_compression_HEVC) != 0 else {
+                throw isAVIF ? .needsAVIFDecoder : .needsHEICDecoder
+            }
+            return try picture(of: handle, with: heif, isTurned: containerTurns(file), within: box)
         }
     }
 
@@ -14,12 +21,13 @@ extension Decoders {
     private static func withPrimaryImage<Value>(
         of file: UnsafeBufferPointer<UInt8>, _ body: (HeifCalls, OpaquePointer?) throws(DecodingFailure) -> Value
     ) throws(DecodingFailure) -> Value {
-        var heif = HeifCalls()
-        guard load_heif_calls(&heif) != 0 else { throw .needsLibheif }
+        guard let heif = heif_calls()?.pointee else { throw .needsLibheif }
         guard let context = heif.context_alloc() else { throw .malformed }
         defer { heif.context_free(context) }
         var handle: OpaquePointer?
-        try check(heif.context_read_from_memory_without_copy(context, file.baseAddress, file.count, nil))
+        let reading = heif.context_read_from_memory_without_copy(context, file.baseAddress, file.count, nil)
+        if heif.get_version_number() < firstVersionForIOS18, isAboutReferences(reading) { throw .needsRecentLibheif }
+        try check(reading)
         try check(heif.context_get_primary_image_handle(context, &handle))
         defer { heif.image_handle_release(handle) }
         return try body(heif, handle)
@@ -67,9 +75,24 @@ extension Decoders {
         return Array(exif.dropFirst(offset))
     }
 
+    /// By the brands in its first box.
+    private static func isAVIF(_ file: UnsafeBufferPointer<UInt8>) -> Bool {
+        let brands = file.prefix(min(256, file.prefix(4).reduce(0) { $0 << 8 | Int($1) }))
+        return stride(from: 8, to: brands.count, by: 4).contains { brands[$0...].starts(with: "avi".utf8) }
+    }
+
+    private static func isAboutReferences(_ result: heif_error) -> Bool {
+        result.code == heif_error_Invalid_input
+            && [heif_suberror_Unspecified, heif_suberror_Nonexisting_item_referenced].contains(result.subcode)
+    }
+
     private static func check(_ result: heif_error) throws(DecodingFailure) {
-        // Newer versions keep each codec in a package of its own.
-        if result.subcode == heif_suberror_Unsupported_codec { throw .needsLibheif }
+        // Debian 12's header has no name for it: heif_suberror_No_matching_decoder_installed.
+        let noMatchingDecoder: UInt32 = 6003
+        if result.code == heif_error_Unsupported_feature || result.subcode.rawValue == noMatchingDecoder {
+            throw .unsupportedByLibheif
+        }
+        if result.subcode == heif_suberror_Security_limit_exceeded { throw .overLibheifLimit }
         if result.code != heif_error_Ok { throw .malformed }
     }
 }

@@ -1,11 +1,5 @@
 import CDecoders
 
-/// Why a picture could not be decoded.
-package enum DecodingFailure: UInt32, Error {
-    case malformed = 1
-    case tooManyPixels, needsLibheif
-}
-
 /// Calls the picture libraries on bytes that may be hostile. Only the confined process does this.
 package enum Decoders {
     /// A JPEG is shrunk while it is decoded, so it may be larger than the rest.

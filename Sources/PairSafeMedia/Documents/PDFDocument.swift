@@ -53,6 +53,6 @@ package struct PDFDocument {
     private static func selecting(_ page: Int) -> [String] { ["-f", "\(page)", "-l", "\(page)"] }
 
     private func run(_ name: String, _ arguments: [String], limit: Int) throws -> ContentInMemory {
-        try decoder.run(Program(name, package: "poppler-utils"), arguments, on: [content], limit: limit)
+        try decoder.run(Program(name, from: .poppler), arguments, on: [content], limit: limit)
     }
 }

@@ -13,14 +13,14 @@ package struct TextRecogniser {
     private let arguments: [String]
 
     init(decoder: ConfinedDecoder) throws {
-        program = try Program("tesseract", package: "tesseract-ocr")
+        program = try Program("tesseract", from: .tesseract)
         let installed = try decoder.run(program, ["--list-langs"], on: [], limit: Self.longestAnswer).withBytes {
             $0.split(separator: 0x0a).dropFirst().map { String(decoding: $0, as: UTF8.self) }
         }
         var languages = installed.filter { $0 != "osd" }
         if languages.count > Self.mostLanguages, languages.contains("eng") { languages = ["eng"] }
         guard !languages.isEmpty else {
-            throw PairSafeError.missing("a language for tesseract", package: "tesseract-ocr-eng")
+            throw PairSafeError.missing("a language for tesseract", from: .tesseractLanguage)
         }
         // With "osd" it also reads a page that lies on its side or its head.
         arguments = [

@@ -1,4 +1,3 @@
-import CFuse
 import Glibc
 import PairSafe
 import PairSafeSystem
@@ -9,45 +8,35 @@ import PairSafeSystem
 package enum PrivateFile {
     /// Reads fail from the lock on. The mount ends when the last copy of the descriptor is closed. Blocks.
     package static func open(_ item: Item, of safe: OpenSafe) throws -> File {
-        let (mounter, reader) = (try Mounter(), try safe.reader(of: item))
-        let parent = ThisProcess.environment("XDG_RUNTIME_DIR").flatMap { access($0.terminated, W_OK) == 0 ? $0 : nil }
-        var path = ((parent ?? Array("/tmp".utf8)) + "/pairsafe-XXXXXX".utf8).terminated
-        guard mkdtemp(&path) != nil else { throw failure(errno) }
-        defer { rmdir(path) }
-        let folder = path.dropLast().map { UInt8(bitPattern: $0) }
-
-        let device = try mounter.mount(on: folder)
-        let (root, code) = (fuse_hold_root(path), errno)
-        defer { if root >= 0 { close(root) } }
-        guard mounter.detach(folder), root >= 0 else { throw failure(root < 0 ? code : EBUSY) }
-
-        guard let never = try? Doorbell() else { throw failure(EMFILE) }
-        SystemScheduler().spawn("private mount") {
-            FuseServer(device: device, tree: OneFileTree(safe: safe, reader: reader)).serve(until: never)
-        }
-        let descriptor = openat(root, "item", O_RDONLY | O_CLOEXEC)
-        guard descriptor >= 0 else { throw failure(errno) }
-        return File(owning: descriptor)
+        try open(try safe.reader(of: item)) { safe.lockReason != nil }
     }
 
-    private static func failure(_ code: Int32) -> PairSafeError {
-        .system(SystemError("mount", code: code), while: "make a private mount for the item")
+    static func open(_ content: any Content, isRevoked: @escaping @Sendable () -> Bool) throws(PairSafeError) -> File {
+        let (device, root) = try Mounter().mountOutOfSight()
+        defer { withExtendedLifetime(root) {} }
+        guard let never = try? Doorbell() else { throw .privateMountFailed(EMFILE) }
+        SystemScheduler().spawn("private mount") {
+            FuseServer(device: device, tree: OneFileTree(content, isRevoked: isRevoked)).serve(until: never)
+        }
+        let descriptor = openat(root.descriptor, "item", O_RDONLY | O_CLOEXEC)
+        guard descriptor >= 0 else { throw .privateMountFailed(errno) }
+        return File(owning: descriptor)
     }
 }
 
 private final class OneFileTree: FileTree {
-    private let safe: OpenSafe
-    private let reader: ContentReader
+    private let reader: any Content
+    private let checkRevoked: () -> Bool
     private let file: Node
     private var isOpened: Bool = false
 
-    init(safe: OpenSafe, reader: ContentReader) {
-        self.safe = safe
-        self.reader = reader
-        file = Node(number: Node.rootNumber + 1, size: reader.size, modified: 0)
+    init(_ content: any Content, isRevoked: @escaping () -> Bool) {
+        reader = content
+        checkRevoked = isRevoked
+        file = Node(number: Node.rootNumber + 1, size: content.size, modified: 0)
     }
 
-    var isRevoked: Bool { safe.lockReason != nil }
+    var isRevoked: Bool { checkRevoked() }
 
     func node(_ number: UInt64) -> Node { number == file.number ? file : Node(number: number, size: nil, modified: 0) }
     func node(named name: [UInt8], in folder: UInt64) -> Node { file }

@@ -18,6 +18,8 @@ package struct Painter: Hashable, Sendable {
     package var cell: Extent
     /// The largest sixel picture that the terminal takes.
     package var sixelLimit: Extent = largestPicture
+    /// The longest sequence that the terminal takes. A picture is drawn smaller until it fits.
+    package var mostBytes: Int = .max
 
     package init(method: Method, cell: Extent) {
         self.method = method
@@ -34,6 +36,17 @@ package struct Painter: Hashable, Sendable {
 
     /// Draws the bitmap as large as the box of cells allows.
     package func paint(_ bitmap: Bitmap, in box: Extent) -> Painting {
+        var painting = paint(bitmap, filling: box)
+        while painting.byteCount > mostBytes, painting.cells.area > 1 {
+            // The length goes by the area.
+            let scale = 0.95 * (Double(mostBytes) / Double(painting.byteCount)).squareRoot()
+            let (width, height) = (Double(painting.cells.width) * scale, Double(painting.cells.height) * scale)
+            painting = paint(bitmap, filling: Extent(max(1, Int(width)), max(1, Int(height))))
+        }
+        return painting
+    }
+
+    private func paint(_ bitmap: Bitmap, filling box: Extent) -> Painting {
         let shown = bitmap.size.scaled(to: pixels(in: box))
         let cells = Extent(
             min(box.width, max(1, (shown.width + cell.width / 2) / cell.width)),
@@ -132,6 +145,8 @@ package final class Painting: Equatable, @unchecked Sendable {
         explicit_bzero(text.pointee.str, Int(text.pointee.len))
         g_string_free(text, 1)
     }
+
+    package var byteCount: Int { Int(text?.pointee.len ?? 0) }
 
     package static func == (one: Painting, other: Painting) -> Bool { one === other }
 

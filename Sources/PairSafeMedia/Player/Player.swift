@@ -57,13 +57,14 @@ package final class Player: Sendable {
     private static let memory: Int = 4 << 30
     private static let longestReport: Int = 4096
 
+    private let program: Program
     private let process: ConfinedProcess
     private let control: File
     private let state: Monitor<State>
 
     /// `terminal` is the room for blocks. Waits until mpv has started.
     package init(_ item: Item, of safe: OpenSafe, terminal: (columns: Int, rows: Int)) throws {
-        let program = try Program("mpv", package: "mpv")
+        program = try Program("mpv", from: .mpv)
         let (blocks, sockets) = (try makePipe(), try makeSocketPair())
         control = sockets.ours
         state = Monitor(State(picture: BlockPicture(size: terminal)), on: SystemScheduler())
@@ -113,11 +114,23 @@ package final class Player: Sendable {
     /// Ends the player and waits for that. Throws if it had given up by itself.
     package func close() throws(PairSafeError) {
         process.stop()
-        switch process.wait() {
-        case .stopped, .exited(0): break
-        case .exited, .crashed, .outOfTime:
-            throw PairSafeError(
-                .failed, "cannot-play", "mpv could not play this item: it is damaged, or not video or sound.")
+        let ending = process.wait()
+        if ending == .stopped || ending == .exited(0) { return }
+        throw program.failureToStart(judgingBy: ending) ?? PairSafeError(.failed, "cannot-play", Self.cause(of: ending))
+    }
+
+    private static func cause(of ending: ConfinedProcess.Ending) -> String {
+        let (failedToSetUp, refusedTheFile): (Int32, Int32) = (1, 2)
+        switch ending {
+        case .exited(failedToSetUp):
+            return "mpv could not play, because it gave up before it read the item. It may be older than version 0.35."
+        case .exited(refusedTheFile):
+            let remedy = Distribution.current == .fedora ? " " + OptionalPart.videoCodecs.remedy : ""
+            return
+                "mpv could not play this item: it is cut short, is not video or sound, or needs a codec that this mpv lacks."
+                + remedy
+        case .exited, .crashed, .outOfTime, .stopped:
+            return "mpv could not play this item, and crashed."
         }
     }
 

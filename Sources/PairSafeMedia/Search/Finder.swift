@@ -75,7 +75,7 @@ package final class Finder: Sendable {
     private func readTheRest(of items: [Item], during errand: Errand) throws {
         func needsReading(_ item: Item, usingRecord: Bool) -> Bool {
             guard let entry = index.entry(for: item, usingRecord: usingRecord) else { return !item.isDamaged }
-            return entry.failure?.isMissingProgram == true
+            return entry.failure?.isLackOfThisMachine == true
         }
         let rest = try items.filter { item in
             try errand.check()
@@ -100,10 +100,10 @@ package final class Finder: Sendable {
 
 extension SearchResults {
     fileprivate mutating func count(_ entry: TextExtractor.Outcome?, of item: Item) {
-        if entry == nil || entry?.failure?.isMissingProgram == true { unread += 1 }
+        if entry == nil || entry?.failure?.isLackOfThisMachine == true { unread += 1 }
         if entry?.text?.isCutShort == true { cutShort += 1 }
         guard let failure = entry?.failure else { return }
-        if failure.isMissingProgram {
+        if failure.isLackOfThisMachine {
             missingPrograms.insert(failure.message)
         } else {
             failures.append((item, failure))

@@ -41,7 +41,7 @@ struct Grouping {
                 looks[item.id] = try pictures.looks(of: item)
             } catch let error as PairSafeError {
                 results.undecoded += 1
-                if error.isMissingProgram { results.missingPrograms.insert(error.message) }
+                if error.isLackOfThisMachine { results.missingPrograms.insert(error.message) }
             }
         }
 

@@ -15,6 +15,13 @@ package final class BackupWriter {
         for (type, body) in manifest.parts(key: keys.carry) { try write(type, body) }
     }
 
+    /// What so many items, of so many stored bytes in all, add to a backup.
+    package static func size(ofItems count: Int, bytes: Int) -> Int {
+        // A type, a length, and the IDs of the safe and the item.
+        let plain = bytes + count * (1 + 8 + 16 + 16)
+        return plain + plain / ItemFormat.chunkSize * Cipher.tagSize
+    }
+
     package func writeRemovalsAndLog(of safe: SafeID, from items: ItemStore) throws {
         for ids in items.look({ $0.ids(.removed) }).pieces(of: Entry.mostPerMessage) {
             try write(.removals, safe.bytes + ids.flatMap(\.bytes))

@@ -105,8 +105,7 @@ package final class Folder: Sendable {
     package func freeBytes() throws(SystemError) -> Int {
         var system = statvfs()
         try uninterrupted("statvfs") { fstatvfs(descriptor, &system) }
-        let (bytes, overflow) = Int(clamping: system.f_bavail).multipliedReportingOverflow(by: Int(system.f_frsize))
-        return overflow ? .max : bytes
+        return system.availableBytes
     }
 
     @discardableResult

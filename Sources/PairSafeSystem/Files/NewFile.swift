@@ -10,7 +10,7 @@ package final class NewFile {
     private var isKept: Bool = false
 
     package init(_ name: [UInt8], in folder: Folder) throws(SystemError) {
-        if (try? folder.status(of: name, followingLink: false)) != nil { throw SystemError("open", code: EEXIST) }
+        if (try? folder.status(of: name, followingLink: false)) != nil { throw .existing }
         // An unnamed file leaves nothing behind even if we are killed. Not every file system has them.
         let unnamed = access("/proc/self/fd", F_OK) == 0 ? linux_open_unnamed(folder.descriptor, 0o600) : -1
         isUnnamed = unnamed >= 0

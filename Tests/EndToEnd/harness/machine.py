@@ -37,6 +37,10 @@ class Machine:
     def passphrase(self):
         return self.passphrase_file.read_text().strip()
 
+    def start_under(self, launcher):
+        """Puts these words before each later command."""
+        self._launcher = [*self._launcher, *launcher]
+
     def obey_permissions(self):
         """Takes away root's right to read and write any file."""
         if os.geteuid() == 0:

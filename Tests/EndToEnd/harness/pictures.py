@@ -61,6 +61,44 @@ def heic_from_a_phone(orientation, folder):
     return file.replace(b"pixi\0", b"irot" + bytes([{8: 1, 3: 2, 6: 3}[orientation]]), 1)
 
 
+def heic_from_ios_18(jpeg, folder):
+    """Its EXIF data describes a tone map too, which is a kind of item that libheif knows only from 1.18."""
+
+    def box(name, *parts):
+        return struct.pack(">I", 8 + sum(map(len, parts))) + name + b"".join(parts)
+
+    made = heic(jpeg, folder)
+
+    def taken(name):
+        start = made.index(name) - 4
+        return made[start : start + int.from_bytes(made[start : start + 4], "big")]
+
+    items = [(b"hvc1", taken(b"mdat")[8:]), (b"Exif", b"\0\0\0\0MM\0*\0\0\0\x08" + bytes(6)), (b"tmap", bytes(8))]
+
+    def head(place):
+        places, kinds = [], []
+        for number, (kind, content) in enumerate(items, 1):
+            places.append(struct.pack(">HHHII", number, 0, 1, place, len(content)))
+            kinds.append(box(b"infe", struct.pack(">BxxBHxx4sx", 2, kind == b"Exif", number, kind)))
+            place += len(content)
+        properties = (
+            box(b"ipco", taken(b"hvcC"), taken(b"ispe")),
+            box(b"ipma", struct.pack(">4xIH3B", 1, 1, 2, 0x81, 2)),
+        )
+        return box(b"ftyp", b"heic\0\0\0\0mif1heic") + box(
+            b"meta",
+            bytes(4),
+            taken(b"hdlr"),
+            box(b"pitm", struct.pack(">4xH", 1)),
+            box(b"iloc", struct.pack(">4xBxH", 0x44, 3), *places),
+            box(b"iinf", struct.pack(">4xH", 3), *kinds),
+            box(b"iprp", *properties),
+            box(b"iref", bytes(4), box(b"cdsc", struct.pack(">4H", 2, 2, 1, 3))),
+        )
+
+    return head(len(head(0)) + 8) + box(b"mdat", *(content for _, content in items))
+
+
 def png_bomb(side):
     """A valid black picture of one bit a pixel, a thousand times smaller than its rows."""
 

@@ -126,6 +126,12 @@ def viewing(couple, files, answers=PLAIN, options=(), launcher=(), **variables):
     return anas, bens
 
 
+def refusal(terminal, name):
+    """Why the item is not shown."""
+    terminal.enter(f"view {name}")
+    return " ".join(terminal.expect(rf"(?s){name} cannot be shown\.(.*){PROMPT}$").group(1).split())
+
+
 def give(run, folder, files):
     write_tree(folder, files)
     run.do("add " + " ".join(sorted({quoted(folder / name.split("/")[0]) for name in files})))

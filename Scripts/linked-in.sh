@@ -1,0 +1,9 @@
+#!/bin/bash
+# Prints the static archives that a release build links in, of those that this system has. The shared forms of these
+# libraries have other names from one release of Debian or Ubuntu to the next, so no one package could depend on them.
+set -euo pipefail
+
+for library in libutf8proc libturbojpeg; do
+    archive=$(pkg-config --variable libdir "$library")/$library.a
+    if [[ -f $archive ]]; then echo "$archive"; fi
+done

@@ -1,0 +1,104 @@
+import PairSafeSystem
+
+/// Where an export's items go. A safe can hold names that a file system cannot, and each must still have a way out.
+/// File systems do not say beforehand what they take, so the forms of a name are tried in turn.
+final class ExportFolder {
+    private static let mostSeparateFlushes: Int = 8
+
+    let limits: FileSystemLimits
+    private let root: Folder
+    private let flushesEach: Bool
+    private var folderNames: Set<ArraySlice<UInt8>> = []
+    /// The form that each folder's last part has taken, by the folder's name in the safe.
+    private var folderForms: [ArraySlice<UInt8>: [UInt8]] = [:]
+    /// The names in folders where one was found taken, by the folder's name in the safe.
+    private var listings: [ArraySlice<UInt8>: Set<[UInt8]>] = [:]
+
+    init(_ destination: [UInt8], for items: [Item]) throws {
+        root = try Folder.current.makeFolders(destination)
+        limits = try FileSystemLimits(under: root)
+        flushesEach = items.count <= Self.mostSeparateFlushes || !root.canFlushFileSystem
+        for name in items.map(\.name) {
+            var rest = name[...]
+            while let slash = rest.lastIndex(of: ItemName.separator), folderNames.insert(name[..<slash]).inserted {
+                rest = name[..<slash]
+            }
+        }
+    }
+
+    /// Has `fill` write the item's file, and returns the path that it got. `willKeep` may still stop it.
+    func write(_ item: Item, fill: (File) throws -> Void, willKeep: () throws -> Void) throws -> [UInt8] {
+        // A file whose name is also a folder's gets the start of its ID added.
+        let name = folderNames.contains(item.name[...]) ? item.name + "~\(item.id.prefix(8))".utf8 : item.name
+        let parts = name.split(separator: ItemName.separator)
+        var (folder, folderName, path) = (root, name[..<0], [UInt8]())
+        for part in parts.dropLast() {
+            let form = try folderForms[name[..<part.endIndex]] ?? makeFolder(part, in: folder, named: folderName)
+            folderName = name[..<part.endIndex]
+            folderForms[folderName] = form
+            // No link below the destination is followed, so nothing lands outside it.
+            folder = try DestinationFault.from { try folder.folder(form, followingLink: false) }
+            path += form + [ItemName.separator]
+        }
+        let form = try fit(parts.last ?? [], in: folder, named: folderName) { form in
+            let output = try DestinationFault.from { try NewFile(form, in: folder) }
+            try fill(output.file)
+            if flushesEach { try DestinationFault.from { try output.file.flush() } }
+            try willKeep()
+            try DestinationFault.from { try output.keep() }
+        }
+        if flushesEach { try DestinationFault.from { try folder.flush() } }
+        return path + form
+    }
+
+    /// Makes all that was written durable.
+    func finish() throws { if !flushesEach { try root.flushFileSystem() } }
+
+    private func makeFolder(_ part: ArraySlice<UInt8>, in parent: Folder, named parentName: ArraySlice<UInt8>) throws
+        -> [UInt8]
+    {
+        try fit(part, in: parent, named: parentName) { form in
+            if try DestinationFault.from({ try parent.makeFolder(form) }) {
+                if flushesEach { try DestinationFault.from { try parent.flush() } }
+            } else if !isListed(form, in: parent, named: parentName) {
+                throw DestinationFault(cause: .existing)
+            }
+        }
+    }
+
+    /// Returns the first form of which `make` could make something.
+    private func fit(
+        _ part: ArraySlice<UInt8>, in folder: Folder, named folderName: ArraySlice<UInt8>,
+        make: ([UInt8]) throws -> Void
+    ) throws -> [UInt8] {
+        var firstFault: DestinationFault?
+        for form in NameForms.of(Array(part), longest: limits.longestName) {
+            if limits.dropsFinalDots, form.last == UInt8(ascii: ".") { continue }
+            do {
+                try make(form)
+                return form
+            } catch let fault as DestinationFault {
+                // A name that is taken but not listed differs from another only in case, or the like.
+                let isClash = fault.cause.isExisting && !isListed(form, in: folder, named: folderName)
+                guard isClash || fault.cause.mayRefuseName else { throw fault }
+                firstFault = firstFault ?? fault
+            }
+        }
+        throw firstFault ?? DestinationFault(cause: .existing)
+    }
+
+    private func isListed(_ name: [UInt8], in folder: Folder, named folderName: ArraySlice<UInt8>) -> Bool {
+        guard let names = listings[folderName] ?? (try? Set(folder.names())) else { return true }
+        listings[folderName] = names
+        return names.contains(name)
+    }
+}
+
+/// The destination failed, not the safe.
+struct DestinationFault: Error {
+    let cause: SystemError
+
+    static func from<Value>(_ step: () throws -> Value) throws -> Value {
+        do { return try step() } catch let error as SystemError { throw DestinationFault(cause: error) }
+    }
+}

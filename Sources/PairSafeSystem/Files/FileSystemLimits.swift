@@ -1,0 +1,37 @@
+import CLinux
+import Glibc
+
+/// What a file system cannot hold, as far as it says so beforehand.
+package struct FileSystemLimits: Sendable {
+    package static let largestFATFile: Int = (4 << 30) - 1
+
+    /// In bytes, for one part of a path.
+    package let longestName: Int
+    /// Nil if it does not say, as some on a network or in FUSE do not.
+    package let freeBytes: Int?
+    package let isFAT: Bool
+    /// It takes such a name without a word, and then has another.
+    package let dropsFinalDots: Bool
+
+    package init(under file: File) throws(SystemError) { try self.init(descriptor: file.descriptor) }
+    package init(under folder: Folder) throws(SystemError) { try self.init(descriptor: folder.descriptor) }
+
+    private init(descriptor: Int32) throws(SystemError) {
+        var system = statvfs()
+        try uninterrupted("statvfs") { fstatvfs(descriptor, &system) }
+        func isOn(_ types: String...) -> Bool { types.contains { linux_is_on_file_system(descriptor, $0) == 1 } }
+        longestName = (1...255).contains(system.f_namemax) ? Int(system.f_namemax) : 255
+        freeBytes = system.f_blocks == 0 ? nil : system.availableBytes
+        isFAT = isOn("vfat", "msdos", "fuse.fusefat")
+        dropsFinalDots = isOn("vfat", "msdos", "exfat")
+    }
+
+    package func isTooLarge(_ size: Int) -> Bool { isFAT && size > Self.largestFATFile }
+}
+
+extension statvfs {
+    var availableBytes: Int {
+        let (bytes, overflow) = Int(clamping: f_bavail).multipliedReportingOverflow(by: Int(clamping: f_frsize))
+        return overflow ? .max : bytes
+    }
+}
