@@ -5,9 +5,7 @@ PROGRAM := .build/bin/pairsafe
 TOOLS := .build/tools
 # Debian's own interpreter, which sees the python3-* packages; another on PATH would not.
 PYTHON := /usr/bin/python3
-# The linker takes a library from the first folder that has it, and this one has only static archives.
-ARCHIVES := .build/archives
-RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath -Xlinker -L$(ARCHIVES)
+RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath
 # One build serves the fuzzers, which need its coverage counters, and "make sanitize".
 SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-tables-only \
 	-Xswiftc -sanitize-coverage=edge,trace-cmp,inline-8bit-counters,pc-table
@@ -35,8 +33,7 @@ build: $(PROGRAM)
 # A file target, so that "sudo make install" after "make" needs no toolchain on root's PATH.
 $(PROGRAM): $(SOURCES)
 	@Scripts/install-packages.sh build
-	@mkdir -p $(ARCHIVES) && Scripts/linked-in.sh | xargs --no-run-if-empty ln --symbolic --force -t $(ARCHIVES)
-	swift build $(RELEASE) --product pairsafe
+	PAIRSAFE_LINKED_IN="$$(Scripts/linked-in.sh)" swift build $(RELEASE) --product pairsafe
 	install -D --strip "$$(swift build $(RELEASE) --show-bin-path)/pairsafe" $@
 
 # FILES=dir uses your own files. It reaches the shell as a variable, so any name is safe.
@@ -146,12 +143,13 @@ portable: $(PROGRAM)
 # These two need root. SYSTEMS=dir keeps the minimal systems that they fetch, for the next run.
 try-install: $(PROGRAM)
 	@Scripts/install-packages.sh deb portable systems
-	Scripts/try-install.sh "$$(Scripts/package.sh $(PROGRAM) .build)" "$$(Scripts/portable.sh $(PROGRAM) .build)"
+	package=$$(Scripts/package.sh $(PROGRAM) .build) && archive=$$(Scripts/portable.sh $(PROGRAM) .build) && \
+		Scripts/try-install.sh "$$package" "$$archive"
 
 # ONLY=word works here too.
 test-debian13: $(PROGRAM)
 	@Scripts/install-packages.sh deb systems
-	Scripts/test-on-debian13.sh "$$(Scripts/package.sh $(PROGRAM) .build)" -k "$${ONLY:-}"
+	package=$$(Scripts/package.sh $(PROGRAM) .build) && Scripts/test-on-debian13.sh "$$package" -k "$${ONLY:-}"
 
 install: $(PROGRAM)
 	Scripts/install.sh add $(PROGRAM) "$(DESTDIR)$(PREFIX)"

@@ -1,6 +1,15 @@
 // swift-tools-version: 6.2
 import PackageDescription
 
+/// Takes the library's static archive if the Makefile has named that, for a program that runs on other systems.
+func library(_ name: String) -> LinkerSetting {
+    let archive = "lib\(name).a"
+    let isLinkedIn = (Context.environment["PAIRSAFE_LINKED_IN"] ?? "").split(separator: "\n").contains {
+        $0.hasSuffix(archive)
+    }
+    return .linkedLibrary(isLinkedIn ? ":" + archive : name)
+}
+
 let package = Package(
     name: "pairsafe",
     products: [
@@ -24,7 +33,9 @@ let package = Package(
         .systemLibrary(name: "CXXHash"),
         .systemLibrary(name: "CUTF8Proc"),
         .systemLibrary(name: "CGFShare"),
-        .target(name: "PairSafeCrypto", dependencies: ["CGFShare", "CSodium", "CLibcrypto", "CXXHash", "CUTF8Proc"]),
+        .target(
+            name: "PairSafeCrypto", dependencies: ["CGFShare", "CSodium", "CLibcrypto", "CXXHash", "CUTF8Proc"],
+            linkerSettings: [library("utf8proc")]),
         .target(name: "PairSafeProtocol", dependencies: ["PairSafeCrypto", "PairSafeWordlist"]),
         .target(name: "PairSafeStore", dependencies: ["PairSafeCrypto", "PairSafeSystem"]),
         .target(name: "TestSupport", dependencies: ["PairSafeCrypto"], path: "Tests/TestSupport"),
@@ -54,7 +65,7 @@ let package = Package(
         .systemLibrary(name: "CChafa", pkgConfig: "chafa"),
         .target(
             name: "CDecoders",
-            linkerSettings: ["exif", "gif", "spng", "turbojpeg", "webp", "webpdemux"].map { .linkedLibrary($0) }),
+            linkerSettings: ["exif", "gif", "spng", "turbojpeg", "webp", "webpdemux"].map(library)),
         .target(
             name: "PairSafeMedia",
             dependencies: [

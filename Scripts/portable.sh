@@ -47,8 +47,9 @@ printf '%s\n' "$newest" "GLIBC_$oldest_glibc" | sort --version-sort --check=quie
 
 {
     echo "Where a notice below names /usr/share/common-licenses, read the folder common-licenses beside this file."
-    echo "On Debian, \"apt-get source PACKAGE=VERSION\" fetches a library's source. The copies in lib/pairsafe differ"
-    echo "from Debian's only in their search path, and you may replace them."
+    echo "On Debian, \"apt-get source PACKAGE=VERSION\" fetches a library's source, and Debian's snapshot archive keeps"
+    echo "every version. The copies in lib/pairsafe differ from Debian's only in their search path, and you may replace"
+    echo "them. Some are under the LGPL: whoever publishes this archive must offer their sources beside it."
     echo
     "$scripts/copyright.sh" "${copied[@]}"
 } >"$documents/copyright"

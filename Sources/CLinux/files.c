@@ -3,10 +3,11 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <mntent.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -40,16 +41,20 @@ int linux_syncfs_is_reliable(int descriptor) {
 }
 
 int linux_is_on_file_system(int descriptor, const char *type) {
-    struct stat file, root;
-    FILE *table = fstat(descriptor, &file) == 0 ? setmntent("/proc/self/mounts", "re") : NULL;
+    struct stat file;
+    FILE *table = fstat(descriptor, &file) == 0 ? fopen("/proc/self/mountinfo", "re") : NULL;
     if (!table) return 0;
-    struct mntent mount;
-    char text[8192];
+    char *line = NULL, listed[32];
+    size_t room = 0;
     int is_found = 0;
-    // Only mounts of that type are looked at, since one whose server is gone never answers.
-    while (!is_found && getmntent_r(table, &mount, text, sizeof text)) {
-        is_found = strcmp(mount.mnt_type, type) == 0 && stat(mount.mnt_dir, &root) == 0 && root.st_dev == file.st_dev;
+    while (!is_found && getline(&line, &room, table) > 0) {
+        // Spaces in paths are escaped, so this is the mark before the type.
+        const char *mark = strstr(line, " - ");
+        unsigned major, minor;
+        is_found = mark && sscanf(line, "%*u %*u %u:%u", &major, &minor) == 2 && makedev(major, minor) == file.st_dev &&
+                   sscanf(mark, " - %31s", listed) == 1 && strcmp(listed, type) == 0;
     }
-    endmntent(table);
+    free(line);
+    fclose(table);
     return is_found;
 }

@@ -10,7 +10,6 @@ from harness import lacks
 from harness.couple import SAFE, quoted, visit
 from harness.doctor import ON_LOOPBACK, doctor, said
 from harness.faults import needs_root
-from harness.files import write_tree
 from harness.pictures import RED, UPRIGHT, encoded, heic, heic_from_ios_18, pdf, quarters
 from harness.run import select
 from harness.viewing import refusal, viewing
@@ -19,10 +18,18 @@ pytestmark = pytest.mark.unsanitized("a confined decoder")
 JPEG = encoded(quarters(), "JPEG")
 BLAME = "damaged|malformed|cut short"
 NO_DECODER = "int heif_have_decoder_for_format(int format) { return 0; }"
+# Like a real one, it stumbles over a tone map or over junk.
 OLD_LIBHEIF = """
-    struct error { int code, subcode; const char *message; };
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <string.h>
+    typedef struct { int code, subcode; const char *message; } Error;
     unsigned heif_get_version_number(void) { return 0x01110600; }
-    struct error heif_context_read_from_memory_without_copy(void) { return (struct error){2, 0, "references"}; }
+    Error heif_context_read_from_memory_without_copy(void *context, void *file, size_t size, void *options) {
+        if (memmem(file, size, "tmap", 4) || memmem(file, size, "junk", 4)) return (Error){2, 0, "references"};
+        __typeof__(heif_context_read_from_memory_without_copy) *real = dlsym(RTLD_NEXT, __func__);
+        return real(context, file, size, options);
+    }
 """
 NO_LIBX264 = """
     case "$*" in
@@ -68,7 +75,8 @@ def test_a_photo_from_ios_18_is_shown_or_libheif_is_called_too_old(couple, tmp_p
 )
 def test_what_libheif_lacks_is_named(couple, tmp_path, change, cause):
     launcher = lacks.with_changed_libheif(tmp_path, change) if change else lacks.without_libheif()
-    anas, _ = viewing(couple, {"photo": heic(JPEG, tmp_path)}, launcher=launcher)
+    photo = heic_from_ios_18(JPEG, tmp_path) if change == OLD_LIBHEIF else heic(JPEG, tmp_path)
+    anas, _ = viewing(couple, {"photo": photo}, launcher=launcher)
     message = refusal(anas, "photo")
     assert re.search(cause, message)
     assert not re.search(BLAME, message)
@@ -77,11 +85,22 @@ def test_what_libheif_lacks_is_named(couple, tmp_path, change, cause):
 
 
 @needs_root
+def test_an_old_libheif_is_not_blamed_for_a_file_without_a_tone_map(couple, tmp_path):
+    launcher = lacks.with_changed_libheif(tmp_path, OLD_LIBHEIF)
+    anas, _ = viewing(couple, {"photo": heic(JPEG, tmp_path) + b"junk"}, launcher=launcher)
+    assert "malformed" in refusal(anas, "photo")
+
+
+@needs_root
 def test_a_date_that_an_old_libheif_cannot_read_is_found_after_an_upgrade(couple, tmp_path):
     ana, ben = couple
     exif = quarters().getexif()
     exif[0x8769] = {0x9003: "2024:06:01 14:05:59"}
-    photo = write_tree(tmp_path, {"photo.heic": heic(encoded(quarters(), "JPEG", exif=exif), tmp_path)}) / "photo.heic"
+    photo = tmp_path / "photo.heic"
+    # Only the stand-in takes this for a tone map, so that the upgrade can be to any real libheif.
+    photo.write_bytes(
+        heic(encoded(quarters(), "JPEG", exif=exif), tmp_path).replace(b"pict" + bytes(4), b"picttmap", 1)
+    )
     before = copy.copy(ana)
     before.start_under(lacks.with_changed_libheif(tmp_path, OLD_LIBHEIF))
     with visit(before, ben) as (anas, _):

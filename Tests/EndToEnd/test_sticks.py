@@ -1,11 +1,12 @@
 """Exports and backups on file systems that hold less than a safe can."""
 
+import hashlib
 import os
 import re
 
 import pytest
 from harness.contents import EXPORTING
-from harness.couple import quoted, visit
+from harness.couple import SAFE, quoted, visit
 from harness.faults import needs_root
 from harness.files import MIB, STOCK, noise, read_tree, write_large, write_tree
 from harness.run import Status, select
@@ -16,6 +17,8 @@ AWKWARD = [
     "Screenshot 14:05:59.png",
     "Screenshot 14?05?59.png",
     "Screenshot 14_05_59.png",
+    "a:b.txt",
+    f"a_b~{hashlib.sha256(b'a:b.txt').hexdigest()[:8]}.txt",
     'a "quote" <and> |more|*\\.txt',
     "line\nbreak.txt",
     "ends in a dot.",
@@ -79,6 +82,13 @@ def test_a_backup_that_cannot_fit_is_refused_before_anything_happens(world, coup
     assert ana.stored() == before
     assert not any(folder.iterdir())
     ana.run("backup", "--keys-only", folder / "ana.backup")
+
+
+def test_drops_count_towards_the_room_that_a_backup_needs(world, couple):
+    ana, _ = couple
+    ana.run("drop", SAFE, write_tree(world.folder, {"film": noise(20 * MIB)}) / "film")
+    assert "takes 21 MB" in ana.start("backup", stick(world, "exfat", mebibytes=16) / "b").failure(Status.FAILED)
+    assert ana.run("backup", world.folder / "b").expect("backed-up")["bytes"] > 20 * MIB
 
 
 def test_a_backup_needs_room_beside_the_one_that_it_replaces(world, couple):

@@ -8,6 +8,7 @@ final class ExportFolder {
     let limits: FileSystemLimits
     private let root: Folder
     private let flushesEach: Bool
+    private let itemNames: Set<ArraySlice<UInt8>>
     private var folderNames: Set<ArraySlice<UInt8>> = []
     /// The form that each folder's last part has taken, by the folder's name in the safe.
     private var folderForms: [ArraySlice<UInt8>: [UInt8]] = [:]
@@ -18,6 +19,7 @@ final class ExportFolder {
         root = try Folder.current.makeFolders(destination)
         limits = try FileSystemLimits(under: root)
         flushesEach = items.count <= Self.mostSeparateFlushes || !root.canFlushFileSystem
+        itemNames = Set(items.map { $0.name[...] })
         for name in items.map(\.name) {
             var rest = name[...]
             while let slash = rest.lastIndex(of: ItemName.separator), folderNames.insert(name[..<slash]).inserted {
@@ -72,7 +74,7 @@ final class ExportFolder {
         make: ([UInt8]) throws -> Void
     ) throws -> [UInt8] {
         var firstFault: DestinationFault?
-        for form in NameForms.of(Array(part), longest: limits.longestName) {
+        for form in forms(of: Array(part), in: folderName) {
             if limits.dropsFinalDots, form.last == UInt8(ascii: ".") { continue }
             do {
                 try make(form)
@@ -85,6 +87,20 @@ final class ExportFolder {
             }
         }
         throw firstFault ?? DestinationFault(cause: .existing)
+    }
+
+    /// A changed form must not be the own name of something else in the export.
+    private func forms(of part: [UInt8], in folderName: ArraySlice<UInt8>) -> [[UInt8]] {
+        let start: ArraySlice<UInt8> = folderName.isEmpty ? [] : folderName + [ItemName.separator]
+        return NameForms.of(part, longest: limits.longestName).map { form in
+            var form = form
+            while form != part, case let name = start + form[...],
+                itemNames.contains(name) || folderNames.contains(name)
+            {
+                form = NameForms.of(form, longest: limits.longestName)[1]
+            }
+            return form
+        }
     }
 
     private func isListed(_ name: [UInt8], in folder: Folder, named folderName: ArraySlice<UInt8>) -> Bool {

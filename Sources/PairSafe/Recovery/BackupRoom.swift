@@ -9,18 +9,18 @@ struct BackupRoom {
 
     init(leastSize: Int) { self.leastSize = leastSize }
 
-    init(forItemsIn store: MachineStore) throws {
-        var size = 0
-        for safe in store.state.safes.map(\.id) {
-            let drops = store.hasDrops(in: safe) ? [try store.inbox(of: safe).drops] : []
-            for items in drops + [try store.items(of: safe)] {
-                size += items.look { index in
+    /// What cannot be read counts as nothing, and is for the backup itself to report.
+    init(forItemsIn store: MachineStore) {
+        let sets = store.state.safes.map(\.id).flatMap { safe in
+            [try? store.items(of: safe), store.hasDrops(in: safe) ? try? store.drops(in: safe) : nil]
+        }
+        leastSize = sets.compactMap { $0 }.reduce(0) { size, items in
+            size
+                + items.look { index in
                     let ids = index.ids(.held) + index.recordIDs(.held)
                     return BackupWriter.size(ofItems: ids.count, bytes: index.storedBytes(of: ids))
                 }
-            }
         }
-        self.init(leastSize: size)
     }
 
     func check(_ limits: FileSystemLimits, for name: String, isReplacing: Bool) throws {

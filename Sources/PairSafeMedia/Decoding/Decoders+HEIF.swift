@@ -1,7 +1,7 @@
 import CDecoders
 
 extension Decoders {
-    /// 1.18.0. Earlier versions refuse a file in which anything refers to an item of a kind that they do not know.
+    /// 1.18.0. Earlier versions refuse a file in which anything refers to a tone map (`tmap`).
     private static let firstVersionForIOS18: UInt32 = 0x0112_0000
 
     static func heif(_ file: UnsafeBufferPointer<UInt8>, within box: Extent) throws(DecodingFailure) -> Picture {
@@ -26,7 +26,11 @@ extension Decoders {
         defer { heif.context_free(context) }
         var handle: OpaquePointer?
         let reading = heif.context_read_from_memory_without_copy(context, file.baseAddress, file.count, nil)
-        if heif.get_version_number() < firstVersionForIOS18, isAboutReferences(reading) { throw .needsRecentLibheif }
+        if heif.get_version_number() < firstVersionForIOS18, isAboutReferences(reading),
+            describes(file, with: "tmap") == true
+        {
+            throw .needsRecentLibheif
+        }
         try check(reading)
         try check(heif.context_get_primary_image_handle(context, &handle))
         defer { heif.image_handle_release(handle) }
@@ -50,19 +54,22 @@ extension Decoders {
         return finished(.flattening(rgba, size: size, stride: Int(stride)), orientation, within: box)
     }
 
-    /// libheif before 1.16 does not say, so the two properties' names are looked for in the box that would hold them.
+    /// libheif before 1.16 does not say.
     private static func containerTurns(_ file: UnsafeBufferPointer<UInt8>) -> Bool {
+        describes(file, with: "irot") != false || describes(file, with: "imir") != false
+    }
+
+    /// Looks for the name of a property, or of a kind of item, in the box that would hold it. Nil without that box.
+    private static func describes(_ file: UnsafeBufferPointer<UInt8>, with name: String) -> Bool? {
         var rest = file[...]
         while rest.count >= 8 {
             let box = rest.prefix(max(8, rest.prefix(4).reduce(0) { $0 << 8 | Int($1) }))
             if box.dropFirst(4).starts(with: "meta".utf8) {
-                return box.indices.contains {
-                    box[$0...].starts(with: "irot".utf8) || box[$0...].starts(with: "imir".utf8)
-                }
+                return box.indices.contains { box[$0...].starts(with: name.utf8) }
             }
             rest = rest.dropFirst(box.count)
         }
-        return true
+        return nil
     }
 
     private static func exif(of handle: OpaquePointer?, with heif: HeifCalls) -> [UInt8] {

@@ -15,14 +15,19 @@ package enum MountTable {
     /// The server of a mount that lives may be stopped, and then never answers.
     private static let patience: Duration = .seconds(1)
 
-    static var entries: [Entry] {
+    static var entries: [Entry] { text.map { entries(in: $0, of: getuid()) } ?? [] }
+
+    /// False if the table cannot be read.
+    static func lacks(_ entry: Entry) -> Bool { text.map { !entries(in: $0, of: getuid()).contains(entry) } ?? false }
+
+    private static var text: [UInt8]? {
         guard let file = try? Folder.current.open(Array("/proc/self/mountinfo".utf8), flags: O_RDONLY) else {
-            return []
+            return nil
         }
         defer { withExtendedLifetime(file) {} }
         var table: [UInt8] = []
         while let more = BorrowedStream(file.descriptor).read() { table += more }
-        return entries(in: table, of: getuid())
+        return table.isEmpty ? nil : table
     }
 
     /// Removes the mounts that a killed pairsafe left behind. Blocks, for a second at most.

@@ -38,7 +38,7 @@ struct Mounter: Sendable {
         let mount = MountTable.entries.last { $0.folder == folder }
         if (try? start(["-u", "-z"], on: folder, socket: nil))?.wait() == 0 { return true }
         // From libfuse 3.17 on, it can report a failure although the mount is gone.
-        return mount.map { !MountTable.entries.contains($0) } ?? false
+        return mount.map(MountTable.lacks) ?? false
     }
 
     private func mount(on folder: [UInt8], explaining explain: (String) -> String) throws(PairSafeError) -> File {

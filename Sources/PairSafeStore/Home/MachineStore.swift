@@ -93,12 +93,17 @@ package final class MachineStore: Sendable {
 
     /// Call before `items(of:)`, never while its result is in use.
     package func inbox(of safe: SafeID) throws -> Inbox {
-        let (path, key) = ("\(folder(of: safe))/\(Inbox.folderName)", metadataKey.inboxKey(of: safe))
-        let lock = try requireLock()
-        try disk.makeFolder(path)
+        _ = try requireLock()
+        try disk.makeFolder("\(folder(of: safe))/\(Inbox.folderName)")
         try disk.flush([folder(of: safe)])
-        let drops = try ItemStore(disk: disk, folder: path, key: key, hasTwins: false, lock: lock, on: home.scheduler)
-        return try Inbox(drops: drops, key: key) { try items(of: safe) }
+        return try Inbox(drops: drops(in: safe), key: metadataKey.inboxKey(of: safe)) { try items(of: safe) }
+    }
+
+    /// Only for a store without the lock to look at: whoever changes drops goes through `inbox(of:)`.
+    package func drops(in safe: SafeID) throws -> ItemStore {
+        try ItemStore(
+            disk: disk, folder: "\(folder(of: safe))/\(Inbox.folderName)", key: metadataKey.inboxKey(of: safe),
+            hasTwins: false, lock: lock, on: home.scheduler)
     }
 
     /// Call before removing items without the inbox at hand: an acceptance that was cut short can be finished only

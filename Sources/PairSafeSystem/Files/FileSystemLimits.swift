@@ -21,7 +21,8 @@ package struct FileSystemLimits: Sendable {
         try uninterrupted("statvfs") { fstatvfs(descriptor, &system) }
         func isOn(_ types: String...) -> Bool { types.contains { linux_is_on_file_system(descriptor, $0) == 1 } }
         longestName = (1...255).contains(system.f_namemax) ? Int(system.f_namemax) : 255
-        freeBytes = system.f_blocks == 0 ? nil : system.availableBytes
+        // Root may use the blocks that are kept from everyone else.
+        freeBytes = system.f_blocks == 0 ? nil : system.bytes(in: geteuid() == 0 ? system.f_bfree : system.f_bavail)
         isFAT = isOn("vfat", "msdos", "fuse.fusefat")
         dropsFinalDots = isOn("vfat", "msdos", "exfat")
     }
@@ -30,8 +31,8 @@ package struct FileSystemLimits: Sendable {
 }
 
 extension statvfs {
-    var availableBytes: Int {
-        let (bytes, overflow) = Int(clamping: f_bavail).multipliedReportingOverflow(by: Int(clamping: f_frsize))
+    func bytes(in blocks: UInt) -> Int {
+        let (bytes, overflow) = Int(clamping: blocks).multipliedReportingOverflow(by: Int(clamping: f_frsize))
         return overflow ? .max : bytes
     }
 }

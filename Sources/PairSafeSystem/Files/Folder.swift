@@ -105,7 +105,7 @@ package final class Folder: Sendable {
     package func freeBytes() throws(SystemError) -> Int {
         var system = statvfs()
         try uninterrupted("statvfs") { fstatvfs(descriptor, &system) }
-        return system.availableBytes
+        return system.bytes(in: system.f_bavail)
     }
 
     @discardableResult
