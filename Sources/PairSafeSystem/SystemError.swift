@@ -24,7 +24,7 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
     package var isTooLarge: Bool { code == EFBIG }
     /// Each driver has its own way to say that it will not make a file of some name.
     package var mayRefuseName: Bool {
-        ["open", "link", "mkdir"].contains(call) && [EINVAL, EILSEQ, ENAMETOOLONG, ENOENT, EPERM].contains(code)
+        ["open", "link", "mkdir"].contains(call) && [EINVAL, EILSEQ, ENAMETOOLONG, ENOENT, EPERM, EIO].contains(code)
     }
     package var isUnreadable: Bool { isForbidden || [EIO, EISDIR, ELOOP, ESPIPE].contains(code) }
 

@@ -14,7 +14,12 @@ from harness.terminal import Terminal
 SHELLS = {
     "bash": (["bash", "--norc", "--noprofile"], "pairsafe", "source ../bash/pairsafe"),
     "zsh": (["zsh", "--no-rcs"], "_pairsafe", "fpath+=$PWD/../zsh; autoload compinit; compinit -uD"),
-    "fish": (["fish", "--no-config"], "pairsafe.fish", "set fish_complete_path $PWD/../fish"),
+    # pyte would print the sequence with which fish 4 asks for kitty's keyboard protocol.
+    "fish": (
+        ["fish", "--no-config", "--features=no-keyboard-protocols"],
+        "pairsafe.fish",
+        "set fish_complete_path $PWD/../fish",
+    ),
 }
 # What is typed before Tab, and the line after it.
 COMPLETIONS = {

@@ -32,7 +32,9 @@ def unpacked(program, tmp_path_factory):
 
 
 def libcrypto(unpacked, launcher=()):
-    libraries = subprocess.check_output([*launcher, "ldd", unpacked / "bin/pairsafe"], text=True)
+    libraries = subprocess.check_output(
+        [*launcher, "/lib64/ld-linux-x86-64.so.2", "--list", unpacked / "bin/pairsafe"], text=True
+    )
     assert "not found" not in libraries
     return Path(re.search(r"libcrypto\.so\.3 => (.*) \(", libraries)[1]).resolve()
 

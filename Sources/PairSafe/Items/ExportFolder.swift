@@ -75,7 +75,7 @@ final class ExportFolder {
     ) throws -> [UInt8] {
         var firstFault: DestinationFault?
         for form in forms(of: Array(part), in: folderName) {
-            if limits.dropsFinalDots, form.last == UInt8(ascii: ".") { continue }
+            if limits.altersNames, !NameForms.suitsWindows(form) { continue }
             do {
                 try make(form)
                 return form

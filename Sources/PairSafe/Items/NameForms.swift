@@ -19,6 +19,8 @@ package enum NameForms {
     /// True if every file system takes it, as far as its characters go.
     package static func isPlain(_ part: [UInt8]) -> Bool { forWindows(part, isASCII: true) == part }
 
+    static func suitsWindows(_ part: [UInt8]) -> Bool { forWindows(part, isASCII: false) == part }
+
     /// FAT, exFAT and NTFS follow Windows's rules.
     private static func forWindows(_ part: [UInt8], isASCII: Bool) -> [UInt8] {
         var scalars = String(decoding: part, as: UTF8.self).unicodeScalars.map { scalar in

@@ -10,8 +10,8 @@ package struct FileSystemLimits: Sendable {
     /// Nil if it does not say, as some on a network or in FUSE do not.
     package let freeBytes: Int?
     package let isFAT: Bool
-    /// It takes such a name without a word, and then has another.
-    package let dropsFinalDots: Bool
+    /// It may take a name that Windows forbids, such as one that ends in a dot, and store another without a word.
+    package let altersNames: Bool
 
     package init(under file: File) throws(SystemError) { try self.init(descriptor: file.descriptor) }
     package init(under folder: Folder) throws(SystemError) { try self.init(descriptor: folder.descriptor) }
@@ -24,7 +24,7 @@ package struct FileSystemLimits: Sendable {
         // Root may use the blocks that are kept from everyone else.
         freeBytes = system.f_blocks == 0 ? nil : system.bytes(in: geteuid() == 0 ? system.f_bfree : system.f_bavail)
         isFAT = isOn("vfat", "msdos", "fuse.fusefat")
-        dropsFinalDots = isOn("vfat", "msdos", "exfat")
+        altersNames = isFAT || isOn("exfat")
     }
 
     package func isTooLarge(_ size: Int) -> Bool { isFAT && size > Self.largestFATFile }
