@@ -28,13 +28,15 @@ let package = Package(
         .target(name: "PairSafeNetwork", dependencies: ["CAvahi", "PairSafeSystem"]),
         .testTarget(name: "NetworkTests", dependencies: ["PairSafeNetwork", "PairSafeSystem"]),
 
+        .target(name: "PairSafeBase"),
         .systemLibrary(name: "CSodium"),
         .systemLibrary(name: "CLibcrypto"),
         .systemLibrary(name: "CXXHash"),
         .systemLibrary(name: "CUTF8Proc"),
         .systemLibrary(name: "CGFShare"),
         .target(
-            name: "PairSafeCrypto", dependencies: ["CGFShare", "CSodium", "CLibcrypto", "CXXHash", "CUTF8Proc"],
+            name: "PairSafeCrypto",
+            dependencies: ["CGFShare", "CSodium", "CLibcrypto", "CXXHash", "CUTF8Proc", "PairSafeBase"],
             linkerSettings: [library("utf8proc")]),
         .target(name: "PairSafeProtocol", dependencies: ["PairSafeCrypto", "PairSafeWordlist"]),
         .target(name: "PairSafeStore", dependencies: ["PairSafeCrypto", "PairSafeSystem"]),

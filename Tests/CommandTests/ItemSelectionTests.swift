@@ -46,7 +46,7 @@ private func select(_ line: String, from items: [Item] = sample) throws -> [Stri
     }
 
     @Test func oneLevelSumsUpFolders() throws {
-        var listing = Listing(tree: ItemTree(sample), partner: "ben", isLong: false)
+        var listing = ItemRows(tree: ItemTree(sample), partner: "ben", isLong: false)
         #expect(
             try listing.oneLevel(of: words("Rome")).flatMap(\.lines)
                 == [" 1.0 kB  Rome/a.jpg", " 2.0 kB  Rome/day 1/  (2 items)"])

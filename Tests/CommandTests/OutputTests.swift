@@ -19,7 +19,7 @@ private func json(_ event: JSONEvent?) -> String {
     ])
     func controlsNeverReachTheTerminal(text: String, shown: String) {
         var output: [UInt8] = []
-        Message(nil, [text]).appendText(to: &output, inColour: false)
+        Output(nil, [text]).appendText(to: &output, inColour: false)
         #expect(output == bytes(shown + "\n"))
     }
 
@@ -35,7 +35,8 @@ private func json(_ event: JSONEvent?) -> String {
     }
 
     @Test func onlyANameThatIsNotUTF8ComesWithItsBytes() throws {
-        var listing = Listing(tree: ItemTree([item(bytes("a")), item([0x61, 0xff])]), partner: "ben", isLong: false)
+        var listing = ItemRows(
+            tree: ItemTree([item(bytes("a")), item([0x61, 0xff])]), partner: "ben", isLong: false)
         let lines = try listing.everyDepth(of: []).map { json(listing.row(for: $0).event) }
         #expect(!lines[0].contains("name_hex"))
         #expect(lines[1].contains(#""name_hex":"61ff""#))
@@ -57,7 +58,7 @@ private func json(_ event: JSONEvent?) -> String {
         func progress(_ done: Int) -> TransferProgress {
             TransferProgress(activity: .partnerAdding, items: 214, done: done, total: 400_000_000)
         }
-        var meter = ProgressMeter(progress(0), at: .seconds(7))
+        var meter = ProgressBar(progress(0), at: .seconds(7))
         meter.record(progress(100_000_000), at: .seconds(8))
         #expect(
             meter.line(partner: "ana", width: 79)

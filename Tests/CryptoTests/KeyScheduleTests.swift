@@ -69,10 +69,10 @@ struct KeyScheduleTests {
 
     @Test func fingerprintsMatchTheVectorsInAnyOrder() throws {
         for set in try Vector.own("sync").list("sets") {
-            let entries = try set.list("entries").map { try Entry(id: $0.id("id"), size: $0.number("size")) }
+            let entries = try set.list("entries").map { try SetEntry(id: $0.id("id"), size: $0.number("size")) }
             #expect(try ByteWriter.build(Fingerprint(of: entries).write) == set["fingerprint"])
-            var other = Fingerprint(of: entries.reversed() + [Entry(removing: ItemID(high: 1, low: 2))])
-            other.remove(Entry(removing: ItemID(high: 1, low: 2)))
+            var other = Fingerprint(of: entries.reversed() + [SetEntry(removing: ItemID(high: 1, low: 2))])
+            other.remove(SetEntry(removing: ItemID(high: 1, low: 2)))
             #expect(other == Fingerprint(of: entries))
         }
     }

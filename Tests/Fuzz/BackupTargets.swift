@@ -14,7 +14,7 @@ extension Target {
         let epoch = Epoch(
             own: half.publicKeys(of: id), partner: other.publicKeys(of: id), key: half.joined(with: other), earlier: [])
         let rules = SafeRules(allowsExport: true, alwaysComparesWords: false)
-        let safe = SafeRecord(id: id, name: "trip", partner: partner, rules: rules, side: .initiator, epoch: epoch)
+        let safe = KnownSafe(id: id, name: "trip", partner: partner, rules: rules, side: .initiator, epoch: epoch)
         known.insert(safe)
         let manifest = BackupManifest(
             of: known, safes: [BackupManifest.Safe(safe, halves: [(epoch, half)], settledDrops: [fixedID(2)])], date: 0,

@@ -34,12 +34,12 @@ extension Target {
             key: half.joined(with: other), earlier: [fixedKey(6)])
         let rules = SafeRules(allowsExport: true, alwaysComparesWords: false)
         known.insert(
-            SafeRecord(id: fixedID(1), name: "trip", partner: partner, rules: rules, side: .initiator, epoch: epoch))
+            KnownSafe(id: fixedID(1), name: "trip", partner: partner, rules: rules, side: .initiator, epoch: epoch))
         known.tombstones = [Tombstone(safe: fixedID(2), partner: partner, date: 1_800_000_000)]
         known.movingTo = link.identity
         let safes = known.safes.map { BackupManifest.Safe($0, halves: [(epoch, half)]) }
         let backup = BackupManifest(of: known, safes: safes, date: 1, isKeysOnly: false)
-        known.recovery.note(BackupRecord(of: backup, at: bytes("/stick")))
+        known.recovery.note(KnownBackup(of: backup, at: bytes("/stick")))
         known.recovery.sealedKey = (.code, filler(80))
         known.recovery.backedUpByPartner = [fixedID(1)]
 
@@ -101,11 +101,11 @@ extension Target {
             }
             return file + file.withUnsafeBytes { Checksum.of($0).bytes }
         }
-        let listing = Listing.sample
+        let listing = ItemMetadata.sample
         let body = packed([listing.plaintext, filler(ItemFormat.paddedSize(of: listing.size))])
         return Target(name: "item", seeds: [Sealing.sealed + body, Sealing.raw + seal(body)]) { input in
             let file = Recording(Sealing.apply(to: input, seal: seal))
-            var checksum = ChecksumCheck(Entry(id: id, size: file.size()))
+            var checksum = ChecksumCheck(SetEntry(id: id, size: file.size()))
             try checksum.add(file, upTo: file.size()) { _ in }
             check(checksum.isWhole || input.starts(with: Sealing.raw), "a good checksum is accepted")
 
@@ -125,8 +125,8 @@ extension Target {
     }
 }
 
-extension Listing {
-    static let sample = Listing(
+extension ItemMetadata {
+    static let sample = ItemMetadata(
         name: bytes("Rome/../a.jpg (2)"), size: 300, modifiedSeconds: 1, modifiedNanoseconds: 2, added: 3,
         adder: .responder)
 }

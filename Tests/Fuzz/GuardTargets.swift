@@ -13,12 +13,12 @@ extension Target {
 
     static func attempts() -> Target {
         let now = Boot(id: "", milliseconds: 5000)
-        let file = (0..<6).reduce(AttemptRecord()) { $0.addingStrike(at: now, on: Int64($1)) }.bytes
+        let file = (0..<6).reduce(AttemptHistory()) { $0.addingStrike(at: now, on: Int64($1)) }.bytes
         return Target(name: "attempts", seeds: [Sealing.raw + file, Sealing.sealed + file.dropLast(16)]) { input in
-            let record = try AttemptRecord(parsing: Sealing.apply(to: input) { $0 + sha256($0).prefix(16) })
+            let record = try AttemptHistory(parsing: Sealing.apply(to: input) { $0 + sha256($0).prefix(16) })
             check((0...3600).contains(record.secondsToWait(at: now)), "no record keeps the owner out for good")
             let next = record.addingStrike(at: now, on: 0)
-            check(try AttemptRecord(parsing: next.bytes) == next, "a strike can be added")
+            check(try AttemptHistory(parsing: next.bytes) == next, "a strike can be added")
         }
     }
 }

@@ -17,7 +17,7 @@ extension Target {
             own: half.publicKeys(of: fixedID(1)), partner: other.publicKeys(of: fixedID(1)),
             key: half.joined(with: other), earlier: [])
         let rules = SafeRules(allowsExport: true, alwaysComparesWords: false)
-        let safe = SafeRecord(
+        let safe = KnownSafe(
             id: fixedID(1), name: "trip", partner: fixedID(2), rules: rules, side: .initiator, epoch: epoch)
         try store.store(half, of: safe, epoch: epoch)
 
@@ -53,7 +53,7 @@ extension Target {
     static func thumbnail() throws -> Target {
         let (disk, keys) = (OneFileDisk(), FixedItemKeys())
         let store = try ItemStore(disk: disk, folder: "safe", key: fixedKey(2), lock: nil, on: SystemScheduler())
-        var listing = Listing.sample
+        var listing = ItemMetadata.sample
         let entry = try ItemWriter(store: store, keys: keys).stage(stream: &listing) { _ in 0 }
         let item = try ItemReader(entry.id, file: disk.file, keys: keys)
         try store.storeThumbnail(filler(100), of: item)

@@ -5,7 +5,7 @@ import PairSafeCrypto
 extension Target {
     /// Every message, and the code that computes with the numbers in one.
     static func messages() throws -> Target {
-        let entries = (1...100).map { Entry(id: fixedID($0), size: Int($0 % 5) * 1000) }
+        let entries = (1...100).map { SetEntry(id: fixedID($0), size: Int($0 % 5) * 1000) }
         let inventory = Inventory(entries)
         let safe = Agenda.Safe(
             id: fixedID(1), epochs: [fixedID(2)], openings: 2, confirmedOpenings: 1, allowsExport: true)
@@ -39,7 +39,7 @@ extension Target {
         }
     }
 
-    private static func sampleMessages(_ entries: [Entry]) throws -> [Message] {
+    private static func sampleMessages(_ entries: [SetEntry]) throws -> [Message] {
         let (half, key): (Half, PublicKey) = (fixedKey(1), AgreementKey(fixedKey(2)).publicKey)
         let (item, fingerprint, wrapped) = (entries[0].id, Fingerprint(of: entries), filler(Half.wrappedSize))
         let seal = try ByteReader.parse(filler(320)[...]) { try DropSeal(id: item, from: &$0) }

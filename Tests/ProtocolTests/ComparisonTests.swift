@@ -4,16 +4,16 @@ import TestSupport
 import Testing
 
 struct ComparisonTests {
-    private func entries(_ count: Int, seed: Int) -> [Entry] {
+    private func entries(_ count: Int, seed: Int) -> [SetEntry] {
         var random = SeededRandom(seed: seed)
-        return (0..<count).map { _ in Entry(id: random.id(), size: random.number(1...1 << 30)) }
+        return (0..<count).map { _ in SetEntry(id: random.id(), size: random.number(1...1 << 30)) }
     }
 
     /// What the asker learns that it did not have, and the bytes that crossed in both directions.
-    private func compare(own: [Entry], theirs: [Entry]) throws -> (news: [Entry], bytes: Int) {
+    private func compare(own: [SetEntry], theirs: [SetEntry]) throws -> (news: [SetEntry], bytes: Int) {
         let (ours, answerer) = (Inventory(own), Inventory(theirs))
         var comparison = Comparison()
-        var (questions, learned, bytes) = ([comparison.start(own: Fingerprint(of: own))], [Entry](), 0)
+        var (questions, learned, bytes) = ([comparison.start(own: Fingerprint(of: own))], [SetEntry](), 0)
         while let question = questions.first, case .compare(let prefix, let fingerprint) = questions.removeFirst() {
             let answer = Message.difference(answerer.answer(prefix, theirs: fingerprint))
             guard case .difference(let difference) = try Message(parsing: answer.bytes[...]) else { break }
@@ -51,12 +51,12 @@ struct ComparisonTests {
 
     @Test func aRemovalDiffersFromTheItemThatItRemoves() throws {
         let set = entries(1000, seed: 5)
-        let removal = Entry(removing: set[0].id)
+        let removal = SetEntry(removing: set[0].id)
         #expect(try compare(own: set, theirs: [removal] + set.dropFirst()).news == [removal])
     }
 
     @Test(arguments: [0, UInt64.max]) func idsThatShareEveryDigitAreStillFound(high: UInt64) throws {
-        let set = (0..<100).map { Entry(id: ItemID(high: high, low: $0), size: 1) }
+        let set = (0..<100).map { SetEntry(id: ItemID(high: high, low: $0), size: 1) }
         #expect(try compare(own: Array(set.dropFirst()), theirs: set).news == [set[0]])
     }
 

@@ -9,7 +9,7 @@ struct MessageTests {
         let (opening, move) = try (Vector.own("opening"), Vector.own("move"))
         let (halves, session) = try (Halves.fromVectors(), Sessions.fromVectors().ana)
         let (safe, item) = (halves.safe, try keys.id("item_id") as ItemID)
-        let (entry, identity) = (Entry(id: item, size: 448), (try keys.key("ana_root") as RootSecret).identityKey)
+        let (entry, identity) = (SetEntry(id: item, size: 448), (try keys.key("ana_root") as RootSecret).identityKey)
         let fingerprint = Fingerprint(of: [entry])
         func agenda(_ purpose: Agenda.Purpose) -> Message {
             let held = Agenda.Safe(
@@ -49,7 +49,7 @@ struct MessageTests {
             "compare": .compare(.everything, fingerprint),
             "difference, entries": .difference(.entries([entry])),
             "difference, branches": .difference(.branches([fingerprint] + repeatElement(Fingerprint(), count: 15))),
-            "entries": .entries([Entry(removing: item)]),
+            "entries": .entries([SetEntry(removing: item)]),
             "want": .want([Want(id: item, range: 100..<448)]),
             "piece": .piece(item, [1, 2, 3]),
             "lacking": .lacking(item), "settle": .settle(fingerprint), "settled": .settled(fingerprint),
@@ -136,8 +136,8 @@ struct MessageTests {
     @Test func valuesPastTheirLimitsAreRefused() throws {
         let (item, session) = (ItemID.random(), try Sessions().ana)
         let messages: [Message] = [
-            .entries(Array(repeating: Entry(removing: item), count: 2049)),
-            .entries([Entry(id: item, size: 1 << 41 + 1)]),
+            .entries(Array(repeating: SetEntry(removing: item), count: 2049)),
+            .entries([SetEntry(id: item, size: 1 << 41 + 1)]),
             .want([Want(id: item, range: 5..<5)]),
             .proofs(Array(repeating: randomBytes(64), count: 49)),
             .request(1, .export(count: 1, bytes: 1, first: [item, item])),

@@ -23,7 +23,7 @@ extension SeededRandom {
             .choice(id()), .newKeys(halves.anasEpoch.own), .holding(signature: bytes(64)), .half(wrapped: bytes(60)),
             .difference(.entries(entries())), .difference(.branches(branches)), .entries(entries()), .want(wants),
             .piece(id(), bytes(number(0...99))[...]), .lacking(id()),
-            .early(Entry(id: id(), size: size()), offset: size(), bytes(number(0...99))[...]),
+            .early(SetEntry(id: id(), size: size()), offset: size(), bytes(number(0...99))[...]),
             .settle(fingerprint()), .settled(fingerprint()), .finished,
             .request(counter(), export), .request(counter(), .allowExport), .request(counter(), .rekey),
             .request(counter(), .mount),
@@ -99,7 +99,7 @@ extension SeededRandom {
 
     private mutating func size() -> Int { number(0...1 << 41) >> number(0...41) }
     private mutating func counter() -> UInt32 { UInt32(truncatingIfNeeded: next()) }
-    private mutating func entries() -> [Entry] { few { Entry(id: $0.id(), size: $0.size()) } }
+    private mutating func entries() -> [SetEntry] { few { SetEntry(id: $0.id(), size: $0.size()) } }
     private mutating func fingerprint() -> Fingerprint { Fingerprint(of: entries()) }
 
     private mutating func name() -> String {

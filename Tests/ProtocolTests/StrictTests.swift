@@ -27,7 +27,7 @@ struct StrictTests {
         #expect(try later.exposed == vector["initiator_item_part_in_epoch_1"])
 
         let header = sessions.ana.partHeader(item: item, by: .responder)
-        let received: Part = try sessions.ana.carryKey.unwrap(vector["responder_sealed_item_part"], header: header)
+        let received: KeyPart = try sessions.ana.carryKey.unwrap(vector["responder_sealed_item_part"], header: header)
         let key: ContentKey = anas.key(joining: received, for: .item, item: item)
         #expect(try key.exposed == vector["content_key"])
     }

@@ -10,9 +10,9 @@ struct FormatVectorTests {
 
     init() throws { (storage, keys, halves) = try (Vector.own("storage"), Vector.own("keys"), Halves.fromVectors()) }
 
-    private func listing(size: Int) throws -> Listing {
+    private func listing(size: Int) throws -> ItemMetadata {
         let item = try storage.part("item")
-        return try Listing(
+        return try ItemMetadata(
             name: Array(item.text("name").utf8), size: size, modifiedSeconds: Int64(item.number("modified_seconds")),
             modifiedNanoseconds: UInt32(item.number("modified_nanoseconds")), added: Int64(item.number("added")),
             adder: .initiator)
@@ -49,7 +49,7 @@ struct FormatVectorTests {
         #expect(try partner.links.map(\.handover.exposed) == [keys["handover"]])
         #expect(try store.state.tombstones.map(\.safe) == [storage.id("destroyed_safe_id")])
 
-        var safe = SafeRecord(named: "holiday", with: partner.id, halves: halves)
+        var safe = KnownSafe(named: "holiday", with: partner.id, halves: halves)
         (safe.standing, safe.openings, safe.confirmedOpenings) = (.ready, 7, 6)
         #expect(store.state.safes == [safe])
         #expect(try ByteWriter.build(safe.write) == Vector.own("move")["safe_record"])

@@ -11,17 +11,17 @@ struct GuardFormatTests {
         (note.hasDuressPassphrase, note.hasDecoy) = (seed % 5 < 2, seed % 7 < 3)
         #expect(try GuardNote(parsing: note.bytes) == note)
 
-        let record = (0..<seed).reduce(AttemptRecord()) {
+        let record = (0..<seed).reduce(AttemptHistory()) {
             $0.addingStrike(at: Boot(id: "", milliseconds: seed * $1), on: Int64(seed - 7 * $1))
         }
-        #expect(try AttemptRecord(parsing: record.bytes) == record)
-        #expect(throws: StoreError.self) { try AttemptRecord(parsing: record.bytes.flipped(at: seed * 13)) }
+        #expect(try AttemptHistory(parsing: record.bytes) == record)
+        #expect(throws: StoreError.self) { try AttemptHistory(parsing: record.bytes.flipped(at: seed * 13)) }
     }
 
     @Test func thePINCannotBeCutOutOfTheKeyFile() throws {
         let machine = try TestMachine()
         let home = machine.home
-        try Seat(home: home.folder, slot: .owner, root: machine.root).setPIN(Secret(Array("480291".utf8)))
+        try KeySlotEditor(home: home.folder, slot: .owner, root: machine.root).setPIN(Secret(Array("480291".utf8)))
         #expect(throws: StoreError.guarded(.pinNeeded)) { try home.folder.openRoot(with: TestHome.passphrase) }
         let body = Array(try home.read("key").flipped(at: 240).dropLast(16))
         try home.write(body + sha256(body).prefix(16), to: "key")

@@ -70,11 +70,13 @@ struct HomeTests {
     }
 
     @Test func aNewPassphraseOpensTheSameRootAndTheOldOneNothing() throws {
-        let (new, seat) = (Secret(Array("new".utf8)), Seat(home: home.folder, slot: .owner, root: machine.root))
+        let (new, keySlot) = (
+            Secret(Array("new".utf8)), KeySlotEditor(home: home.folder, slot: .owner, root: machine.root)
+        )
         #expect(throws: StoreError.wrongPassphrase) {
-            try seat.changePassphrase(from: new, to: new)
+            try keySlot.changePassphrase(from: new, to: new)
         }
-        try seat.changePassphrase(from: TestHome.passphrase, to: new)
+        try keySlot.changePassphrase(from: TestHome.passphrase, to: new)
         #expect(try home.folder.openRoot(with: new).exposed == machine.root.exposed)
         #expect(throws: StoreError.wrongPassphrase) { try home.folder.openRoot(with: TestHome.passphrase) }
     }
@@ -129,7 +131,7 @@ struct HomeTests {
         let content = Array("a very private letter".utf8)
         _ = try machine.add(content, to: machine.items())
         let secrets = [
-            content, Listing(size: 0).name, Array("holiday".utf8), Array("benjamin".utf8), machine.root.exposed,
+            content, ItemMetadata(size: 0).name, Array("holiday".utf8), Array("benjamin".utf8), machine.root.exposed,
             machine.halves.ana.exposed, machine.store.state.partners[0].links[0].handover.exposed,
         ]
         let paths = try FileManager.default.subpathsOfDirectory(atPath: home.url.path)

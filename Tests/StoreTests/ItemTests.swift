@@ -25,12 +25,12 @@ struct ItemTests {
         return random.bytes(size)
     }
 
-    private func reader(_ entry: Entry) throws -> ItemReader {
+    private func reader(_ entry: SetEntry) throws -> ItemReader {
         try ItemReader(entry.id, file: items.open(entry.id), keys: keys)
     }
 
     /// The header and list section, and each sealed chunk, of an item whose content fills whole chunks.
-    private func parts(of entry: Entry) throws -> (front: [UInt8], chunks: [[UInt8]]) {
+    private func parts(of entry: SetEntry) throws -> (front: [UInt8], chunks: [[UInt8]]) {
         let file = try machine.home.read(machine.path(of: entry))
         let start = ItemHeader.size + (try ItemHeader(parsing: Array(file.prefix(ItemHeader.size))).sealedListSize)
         return (
@@ -39,7 +39,7 @@ struct ItemTests {
     }
 
     /// With a correct checksum, as anyone could give it.
-    private func forge(_ entry: Entry, from parts: [[UInt8]]) throws {
+    private func forge(_ entry: SetEntry, from parts: [[UInt8]]) throws {
         let body = parts.flatMap { $0 }
         try machine.home.write(body + body.withUnsafeBytes { Checksum.of($0).bytes }, to: machine.path(of: entry))
         try items.checkChecksum(of: entry.id) { _ in }
@@ -53,7 +53,7 @@ struct ItemTests {
             let reader = try reader(entry)
             let isSame = try reader.allContent() == content(size)
             #expect(isSame, "\(size) bytes")
-            #expect(reader.listing == Listing(size: size))
+            #expect(reader.listing == ItemMetadata(size: size))
             #expect(try reader.content(at: size).isEmpty)
             #expect(try items.open(entry.id).size() == entry.size)
             try reader.authenticate { _ in }
@@ -66,7 +66,7 @@ struct ItemTests {
         for size in Self.edgeSizes {
             for actual in [0, size - 1, size + 1, size + 4 * Self.chunk] where actual >= 0 && actual != size {
                 #expect(throws: StoreError.sourceChanged, "\(size) became \(actual)") {
-                    try writer.stage([UInt8](repeating: 1, count: actual), as: Listing(size: size))
+                    try writer.stage([UInt8](repeating: 1, count: actual), as: ItemMetadata(size: size))
                 }
             }
         }
@@ -75,7 +75,7 @@ struct ItemTests {
 
     @Test func anItemPastTheLimitIsRefusedBeforeAnyRead() {
         #expect(throws: StoreError.limit(.itemBytes)) {
-            try ItemWriter(store: items, keys: keys).stage([], as: Listing(size: Limits.itemBytes + 1))
+            try ItemWriter(store: items, keys: keys).stage([], as: ItemMetadata(size: Limits.itemBytes + 1))
         }
     }
 
@@ -156,8 +156,8 @@ struct ItemTests {
         let (entry, key) = (try machine.add([1], to: items), IndexKey.random())
         let shard = ItemStore.shard(of: entry.id)
         let path = "\(machine.safePath)/index/\([shard].hex)"
-        try items.store([(entry.id, Listing(size: 1))], inShard: shard, key: key)
-        #expect(items.listings(inShard: shard, key: key).map(\.listing) == [Listing(size: 1)])
+        try items.store([(entry.id, ItemMetadata(size: 1))], inShard: shard, key: key)
+        #expect(items.listings(inShard: shard, key: key).map(\.listing) == [ItemMetadata(size: 1)])
         let file = try machine.home.read(path)
         for index in file.indices {
             try machine.home.write(file.flipped(at: index), to: path)

@@ -76,7 +76,7 @@ struct LedgerTests {
     @Test func anotherMachinesLedgerRemovesNothing() throws {
         let other = try TestMachine(halves: machine.halves)
         try other.items().remove(ids)
-        #expect(try load(other.home.read(other.ledgerPath)).look { $0.records.isEmpty })
+        #expect(try load(other.home.read(other.ledgerPath)).look { $0.itemRows.isEmpty })
     }
 
     @Test func aLostLedgerIsRebuiltFromTheFiles() throws {
@@ -99,14 +99,14 @@ struct LedgerTests {
         let items = try machine.items()
         let entry = try machine.add([1], to: items)
         let file = try machine.home.read(machine.path(of: entry))
-        #expect(try items.remove([entry.id, entry.id]) == [Entry(removing: entry.id)])
+        #expect(try items.remove([entry.id, entry.id]) == [SetEntry(removing: entry.id)])
         try items.note([entry])
         try machine.home.write(file, to: machine.path(of: entry, in: "incoming"))
         #expect(try items.commit([entry]).isEmpty)
 
         try machine.home.write(file, to: machine.path(of: entry))
         let index = try machine.items().look { $0 }
-        #expect(index.entries == [Entry(removing: entry.id)])
+        #expect(index.entries == [SetEntry(removing: entry.id)])
         #expect(index.fingerprint == Fingerprint(of: index.entries))
         #expect(!machine.home.exists(machine.path(of: entry)))
     }
@@ -115,6 +115,6 @@ struct LedgerTests {
         _ = try ItemWriter(store: machine.items(), keys: TestKeys(machine.halves)).stage([1])
         let items = try machine.items()
         #expect(try items.stagedIDs().isEmpty)
-        #expect(items.look { $0.records.isEmpty })
+        #expect(items.look { $0.itemRows.isEmpty })
     }
 }

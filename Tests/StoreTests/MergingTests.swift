@@ -8,11 +8,11 @@ struct MergingTests {
     let old = PartnerLink.random()
     let new = PartnerLink.random()
     let ben: PartnerID
-    let holiday: SafeRecord
+    let holiday: KnownSafe
 
     init() {
         ben = state.link(old, name: "ben")
-        holiday = SafeRecord(named: "holiday", with: ben)
+        holiday = KnownSafe(named: "holiday", with: ben)
         state.insert(holiday)
     }
 
@@ -54,7 +54,7 @@ struct MergingTests {
 
     @Test mutating func twoPartnersThatBecameOneMachineKeepEverySafe() throws {
         let laptop = state.link(new, name: "laptop")
-        state.insert(SafeRecord(named: "holiday", with: laptop))
+        state.insert(KnownSafe(named: "holiday", with: laptop))
         state.tombstones = [try tombstone(with: laptop)]
         _ = state.link(new, name: "laptop", replacing: [ben, laptop], keeping: [old, new])
         #expect(state.partners.map(\.id) == [ben])
@@ -63,7 +63,7 @@ struct MergingTests {
     }
 
     @Test mutating func reattachingForgetsTheOldPartnerOnlyWithTheirLastSafe() throws {
-        let papers = SafeRecord(named: "papers", with: ben)
+        let papers = KnownSafe(named: "papers", with: ben)
         state.insert(papers)
         state.tombstones = [try tombstone(with: ben)]
         let again = state.link(new, name: "ben")
@@ -78,7 +78,7 @@ struct MergingTests {
 
     @Test mutating func aNewSafeKeepsItsNameAndLongNamesStillFit() throws {
         let name = String(repeating: "\u{e9}", count: 50)
-        let safes = (0..<30).map { _ in SafeRecord(named: name, with: ben) }
+        let safes = (0..<30).map { _ in KnownSafe(named: name, with: ben) }
         for safe in safes { state.insert(safe) }
         #expect(state.safe(safes[29].id)?.name == name)
         #expect(Set(state.safes.map(\.name)).count == 31)
@@ -87,9 +87,9 @@ struct MergingTests {
     }
 
     @Test mutating func aMovedPartnerIsKnownByALinkAndAdoptingTwiceChangesNothing() throws {
-        var moved = PartnerRecord(name: "benjamin", link: new)
+        var moved = KnownPartner(name: "benjamin", link: new)
         moved.links.append(old)
-        let cleo = PartnerRecord(name: "ben", link: .random())
+        let cleo = KnownPartner(name: "ben", link: .random())
         let buried = try [tombstone(with: moved.id), tombstone(holiday.id, with: moved.id)]
         for _ in 0..<2 {
             let ours = state.adopt(partners: [moved, cleo], tombstones: buried)
@@ -109,7 +109,7 @@ struct MergingTests {
     }
 
     @Test mutating func aMovedSafeArrivesBesideOursAndLiftsItsTombstone() throws {
-        let moved = SafeRecord(named: "holiday", with: ben)
+        let moved = KnownSafe(named: "holiday", with: ben)
         state.tombstones = [try tombstone(moved.id, with: ben)]
         state.adopt(moved)
         #expect(state.safes.map(\.name) == ["holiday", "holiday (2)"])

@@ -15,7 +15,7 @@ import Testing
         keys = TestKeys(machine.halves)
     }
 
-    private func stage(counter: UInt32) throws -> Entry {
+    private func stage(counter: UInt32) throws -> SetEntry {
         let id = ItemID(recordOf: item.high, kind: .name, rank: counter << 16)
         return try items.stage(SealedRecord([1], id: id, item: item, epoch: 0, keys: keys))
     }
@@ -54,11 +54,11 @@ import Testing
         try items.note([late])
         try items.remove([item])
         #expect(try items.commit([late]).isEmpty && items.stagedIDs().isEmpty)
-        #expect(try machine.items().look { $0.entries } == [Entry(removing: item)])
+        #expect(try machine.items().look { $0.entries } == [SetEntry(removing: item)])
     }
 
     @Test func theLedgerDoesNotGrowWithSupersededRecords() throws {
-        try items.note((1...2_000).map { Entry(id: ItemID(recordOf: item.high, kind: .name, rank: $0), size: 400) })
+        try items.note((1...2_000).map { SetEntry(id: ItemID(recordOf: item.high, kind: .name, rank: $0), size: 400) })
         let latest = try items.commit([stage(counter: 1)])
         #expect(try machine.items().look { $0.entries } == latest)
         #expect(try machine.home.read(machine.ledgerPath).count < 200)

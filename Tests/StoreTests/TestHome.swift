@@ -32,13 +32,13 @@ struct TestMachine {
     let halves: Halves
     let root: RootSecret
     let store: MachineStore
-    let safe: SafeRecord
+    let safe: KnownSafe
 
     init(halves: Halves = Halves()) throws {
         self.halves = halves
         (root, store) = try home.folder.setUp(name: "ana", passphrase: TestHome.passphrase, cost: TestHome.cost)
-        let partner = PartnerRecord(name: "benjamin", link: .random())
-        let safe = SafeRecord(named: "holiday", with: partner.id, halves: halves)
+        let partner = KnownPartner(name: "benjamin", link: .random())
+        let safe = KnownSafe(named: "holiday", with: partner.id, halves: halves)
         self.safe = safe
         try store.store(halves.ana, of: safe, epoch: halves.anasEpoch)
         try store.update { ($0.partners, $0.safes) = ([partner], [safe]) }
@@ -48,7 +48,7 @@ struct TestMachine {
     var halfPath: String { "\(safePath)/half-0-\(halves.anasEpoch.tag.hex)" }
     var ledgerPath: String { "\(safePath)/ledger" }
 
-    func path(of item: Entry, in folder: String = "items") -> String { "\(safePath)/\(folder)/\(item.id.hex)" }
+    func path(of item: SetEntry, in folder: String = "items") -> String { "\(safePath)/\(folder)/\(item.id.hex)" }
     func half() throws -> Half { try store.half(of: safe, epoch: halves.anasEpoch, shareKey: root.shareKey) }
 
     /// Reads the safe's files anew, as the next command would.
@@ -67,7 +67,7 @@ extension PartnerLink {
     }
 }
 
-extension SafeRecord {
+extension KnownSafe {
     init(named name: String, with partner: PartnerID, halves: Halves = Halves()) {
         self.init(
             id: halves.safe, name: name, partner: partner,

@@ -24,7 +24,7 @@ final class TestKeys: ItemKeys {
     func contentKey(of id: ItemID, epoch: UInt32) throws -> ContentKey { halves.key.contentKey(of: id) }
 }
 
-extension Listing {
+extension ItemMetadata {
     init(size: Int) {
         self.init(
             name: Array("Rome/IMG_0412.jpg".utf8), size: size, modifiedSeconds: -1, modifiedNanoseconds: 999_999_999,
@@ -33,12 +33,12 @@ extension Listing {
 }
 
 extension ItemWriter {
-    func stage(_ content: [UInt8], as listing: Listing? = nil) throws -> Entry {
-        try stage(listing ?? Listing(size: content.count), fill: Self.source(of: content))
+    func stage(_ content: [UInt8], as listing: ItemMetadata? = nil) throws -> SetEntry {
+        try stage(listing ?? ItemMetadata(size: content.count), fill: Self.source(of: content))
     }
 
-    func stage(streaming content: [UInt8]) throws -> Entry {
-        var listing = Listing(size: 0)
+    func stage(streaming content: [UInt8]) throws -> SetEntry {
+        var listing = ItemMetadata(size: 0)
         return try stage(stream: &listing, fill: Self.source(of: content))
     }
 
@@ -62,7 +62,7 @@ extension ItemReader {
 }
 
 extension TestMachine {
-    func add(_ content: [UInt8], to items: ItemStore) throws -> Entry {
+    func add(_ content: [UInt8], to items: ItemStore) throws -> SetEntry {
         try items.commit([ItemWriter(store: items, keys: TestKeys(halves)).stage(content)])[0]
     }
 }

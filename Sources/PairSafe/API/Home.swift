@@ -5,19 +5,19 @@ import PairSafeSystem
 
 /// The folder that holds one machine's files. Two homes on one computer are two machines.
 public struct Home: Sendable {
-    private let surroundings: Surroundings
+    private let environment: Environment
 
     /// Nothing is read or made until a method is called.
     public init(path: [UInt8]) {
         self.init(
-            Surroundings(
+            Environment(
                 scheduler: SystemScheduler(), disk: LocalDisk(path: path), network: LocalNetwork(), cost: .standard))
     }
 
-    package init(_ surroundings: Surroundings) { self.surroundings = surroundings }
+    package init(_ environment: Environment) { self.environment = environment }
 
     /// Throws if the key file is lost while its data remains.
-    public func isSetUp() throws -> Bool { try explained { try surroundings.home.isSetUp() } }
+    public func isSetUp() throws -> Bool { try explained { try environment.home.isSetUp() } }
 
     /// Throws unless `name` will do for a person or a safe.
     public static func checkName(_ name: String) throws {
@@ -34,12 +34,12 @@ public struct Home: Sendable {
     public func setUp(name: String, passphrase: Passphrase, boundToTPM: Bool = false) async throws -> Machine {
         Machine(
             try await run {
-                try MachineCore(settingUp: surroundings, name: name, passphrase: passphrase, boundToTPM: boundToTPM)
+                try MachineCore(settingUp: environment, name: name, passphrase: passphrase, boundToTPM: boundToTPM)
             })
     }
 
     /// Throws while failed attempts keep everyone out, so that nobody need be asked for a secret in vain.
-    public func checkLockout() async throws { try await run { try surroundings.home.checkLockout() } }
+    public func checkLockout() async throws { try await run { try environment.home.checkLockout() } }
 
     /// Holds the home until the machine and its safes are gone. `command` is shown to anyone who finds it held.
     /// `pin` is asked only if the passphrase is right and a PIN is set. Each wrong secret counts towards the lockout.
@@ -67,13 +67,13 @@ public struct Home: Sendable {
     /// If the key file is damaged or missing, moves it and all that it would open into a new folder inside the home, so
     /// that a backup can be restored. Returns that folder's name, or nil if there was no need.
     public func setAsideIfKeyIsLost() async throws -> String? {
-        try await run { try DamagedHome(surroundings.home).setAsideIfKeyIsLost() }
+        try await run { try DamagedHome(environment.home).setAsideIfKeyIsLost() }
     }
 
     private func admit(
         _ passphrase: Passphrase, pin: PINSource, for command: String?, whenStateIsLost: (@Sendable () -> Void)? = nil
     ) async throws -> Machine {
-        var admission = try await run { try Admission.judging(passphrase.secret, at: surroundings.home) }
+        var admission = try await run { try Admission.judging(passphrase.secret, at: environment.home) }
         var (wrongPINs, refusal) = (0, PairSafeError(GuardFault.pinNeeded))
         while admission.needsPIN {
             guard let given = try await pin(wrongPINs) else { throw refusal }
@@ -85,12 +85,12 @@ public struct Home: Sendable {
         }
         return Machine(
             try await run { [admission] in
-                try MachineCore(surroundings, admitted: admission, for: command, whenStateIsLost: whenStateIsLost)
+                try MachineCore(environment, admitted: admission, for: command, whenStateIsLost: whenStateIsLost)
             })
     }
 
     private func run<Value: Sendable>(_ work: @escaping @Sendable () throws -> Value) async throws -> Value {
         try ProcessProtection.enable()
-        return try await blocking(on: surroundings.scheduler) { _ in try work() }
+        return try await blocking(on: environment.scheduler) { _ in try work() }
     }
 }

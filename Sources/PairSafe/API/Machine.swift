@@ -127,12 +127,13 @@ public final class Machine: Sendable {
     }
 
     func run<Value: Sendable>(
-        _ rendezvous: Rendezvous, _ person: any Person, _ work: @escaping @Sendable (MachineCore, Call) throws -> Value
+        _ rendezvous: Rendezvous, _ person: any Person,
+        _ work: @escaping @Sendable (MachineCore, CallContext) throws -> Value
     ) async throws -> Value {
         try await blocking(on: core.scheduler) { [core] cancellation in
-            let attendant = PersonAttendant(person: person)
+            let person = AsyncPerson(person: person)
             return try work(
-                core, Call(attendant: attendant, cancellation: cancellation, via: rendezvous, on: core.scheduler))
+                core, CallContext(person: person, cancellation: cancellation, via: rendezvous, on: core.scheduler))
         }
     }
 }

@@ -1,8 +1,8 @@
 /// A safe that is open with a partner. Once it has locked, every call throws; letting go of it locks it.
 public final class OpenSafe: Sendable {
-    package let visit: Visit
+    package let visit: SafeSession
 
-    init(_ visit: Visit) { self.visit = visit }
+    init(_ visit: SafeSession) { self.visit = visit }
 
     deinit { lock() }
 
@@ -72,7 +72,7 @@ public final class OpenSafe: Sendable {
         }
     }
 
-    func run<Value: Sendable>(_ work: @escaping @Sendable (Visit, Cancellation) throws -> Value) async throws
+    func run<Value: Sendable>(_ work: @escaping @Sendable (SafeSession, Cancellation) throws -> Value) async throws
         -> Value
     {
         defer { withExtendedLifetime(self) {} }

@@ -2,18 +2,18 @@ import PairSafeSystem
 import Synchronization
 
 /// `Person` for the library's own threads, which block rather than await.
-package protocol Attendant: Sendable {
+package protocol BlockingPerson: Sendable {
     func notify(_ event: Event)
 
     /// Returns at once, with a way to withdraw the question.
     func ask(_ question: Question, answered: @escaping @Sendable (Answer) -> Void) -> @Sendable () -> Void
 }
 
-extension Attendant {
+extension BlockingPerson {
     func notice(_ code: String, _ message: String) { notify(.notice(code: code, message: message)) }
 }
 
-struct PersonAttendant: Attendant {
+struct AsyncPerson: BlockingPerson {
     let person: any Person
 
     func notify(_ event: Event) { person.notify(event) }
@@ -33,10 +33,10 @@ struct OpenQuestion {
     private let slot: Slot
     let withdraw: @Sendable () -> Void
 
-    init(_ question: Question, to attendant: any Attendant, whenAnswered wake: @escaping @Sendable () -> Void) {
+    init(_ question: Question, to person: any BlockingPerson, whenAnswered wake: @escaping @Sendable () -> Void) {
         let slot = Slot()
         self.slot = slot
-        withdraw = attendant.ask(question) { answer in
+        withdraw = person.ask(question) { answer in
             slot.answer.withLock { $0 = answer }
             wake()
         }

@@ -1,24 +1,24 @@
 import PairSafeSystem
 
 /// One call into the library: whom to ask, how long to wait, and when to stop.
-package struct Call: Sendable {
-    let attendant: any Attendant
+package struct CallContext: Sendable {
+    let person: any BlockingPerson
     let cancellation: Cancellation
     let rendezvous: Rendezvous
     let scheduler: any Scheduler
 
     package init(
-        attendant: any Attendant, cancellation: Cancellation, via rendezvous: Rendezvous, on scheduler: any Scheduler
+        person: any BlockingPerson, cancellation: Cancellation, via rendezvous: Rendezvous, on scheduler: any Scheduler
     ) {
-        self.attendant = attendant
+        self.person = person
         self.cancellation = cancellation
         self.scheduler = scheduler
         // Any longer, and adding it to the clock could overflow.
         self.rendezvous = Rendezvous(route: rendezvous.route, timeout: min(rendezvous.timeout, .seconds(1 << 32)))
     }
 
-    func cancelled(by other: Cancellation) -> Call {
-        Call(attendant: attendant, cancellation: other, via: rendezvous, on: scheduler)
+    func cancelled(by other: Cancellation) -> CallContext {
+        CallContext(person: person, cancellation: other, via: rendezvous, on: scheduler)
     }
 
     /// When a wait for a person that starts now ends.
@@ -27,7 +27,7 @@ package struct Call: Sendable {
     /// No answer in time is `undecided`.
     func ask(_ question: Question, until deadline: Duration? = nil) throws -> Answer {
         let signal = Monitor((), on: scheduler)
-        let open = OpenQuestion(question, to: attendant) { signal.update { _ in } }
+        let open = OpenQuestion(question, to: person) { signal.update { _ in } }
         defer { open.withdraw() }
         return try signal.wait(until: deadline ?? self.deadline, unless: cancellation) { _ in open.answer }
             ?? .undecided

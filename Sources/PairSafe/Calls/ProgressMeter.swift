@@ -15,10 +15,10 @@ final class ProgressMeter: Sendable {
         var next: Duration = .zero
     }
 
-    private let call: Call
+    private let call: CallContext
     private let state: Monitor<State>
 
-    init(_ call: Call) {
+    init(_ call: CallContext) {
         self.call = call
         state = Monitor(State(), on: call.scheduler)
     }
@@ -41,7 +41,7 @@ final class ProgressMeter: Sendable {
             return true
         }
         if isShown {
-            call.attendant.notify(
+            call.person.notify(
                 .progress(TransferProgress(activity: activity, items: items, done: min(done, total), total: total)))
         }
         return isShown

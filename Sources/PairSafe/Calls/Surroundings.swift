@@ -4,7 +4,7 @@ import PairSafeStore
 import PairSafeSystem
 
 /// Everything outside the program that a machine depends on. Tests make up each of these.
-package struct Surroundings: Sendable {
+package struct Environment: Sendable {
     package let scheduler: any Scheduler
     package let disk: any Disk
     package let network: any Network

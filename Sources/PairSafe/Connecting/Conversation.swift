@@ -3,7 +3,7 @@ import PairSafeProtocol
 /// A connection as one call uses it: step by step, with that call's person and timeout.
 struct Conversation: Sendable {
     let connection: Connection
-    let call: Call
+    let call: CallContext
 
     var session: Session { connection.session }
 
@@ -61,7 +61,7 @@ struct Conversation: Sendable {
     }
 
     func pose(_ question: Question) -> OpenQuestion {
-        OpenQuestion(question, to: call.attendant) { [connection] in connection.wake() }
+        OpenQuestion(question, to: call.person) { [connection] in connection.wake() }
     }
 
     /// Our person's answer or the other machine's next message, whichever comes first.
@@ -96,7 +96,7 @@ struct Conversation: Sendable {
     }
 
     func compare(_ words: [String], because reason: WordsReason) throws {
-        call.attendant.notify(.words(words, reason))
+        call.person.notify(.words(words, reason))
         guard try bothAgree(Question(.words, "Do they match?")) else {
             throw PairSafeError(
                 .refused, "words-differ",

@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeProtocol
 
 /// Decides which handshakes may go on to reveal a key: one for each other machine, or one in all when pairing.
-struct Gate {
+struct HandshakeGate {
     private let own: Hello
     /// Whom we have sent a hello and not yet heard from, once for each connection.
     private var greeted: [InstanceName] = []

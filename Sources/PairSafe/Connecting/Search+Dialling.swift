@@ -3,7 +3,7 @@ import PairSafeNetwork
 import PairSafeProtocol
 import PairSafeSystem
 
-extension Search {
+extension PeerFinder {
     struct Target: Equatable, Sendable {
         let address: Address
         /// Nil for an address that the person gave.

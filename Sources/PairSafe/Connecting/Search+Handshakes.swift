@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeProtocol
 import PairSafeSystem
 
-extension Search {
+extension PeerFinder {
     private static let mostHandshakes: Int = 48
 
     func accept(_ stream: any ByteStream) {
@@ -59,7 +59,7 @@ extension Search {
         }
         guard !isTaken else { return }
         stream.close()
-        if admitted != nil && wasLooking && hello.intent == .pair { call.attendant.noticeBrokenAttempt() }
+        if admitted != nil && wasLooking && hello.intent == .pair { call.person.noticeBrokenAttempt() }
     }
 
     /// Nil if the gate turned the other side away, which happens before any key is revealed.
@@ -122,7 +122,7 @@ extension Search {
     }
 }
 
-extension Attendant {
+extension BlockingPerson {
     func noticeBrokenAttempt() {
         notice("attempt-failed", "An attempt was broken off before the words were confirmed. Forget those words.")
     }

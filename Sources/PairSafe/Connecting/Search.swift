@@ -4,7 +4,7 @@ import PairSafeProtocol
 import PairSafeSystem
 
 /// Looks for the other machine by every route at once, and hands over one connection at a time.
-final class Search: Sendable {
+final class PeerFinder: Sendable {
     typealias Links = [(partner: PartnerID, link: PartnerLink)]
 
     struct Found: Sendable {
@@ -21,7 +21,7 @@ final class Search: Sendable {
     }
 
     struct State {
-        var gate: Gate
+        var gate: HandshakeGate
         /// Counts the times that we began to look, so that work left from an earlier time stops.
         var round: Int = 0
         var isLooking: Bool = false
@@ -35,16 +35,16 @@ final class Search: Sendable {
     }
 
     let hello: Hello
-    let call: Call
+    let call: CallContext
     let network: any Network
     let state: Monitor<State>
     private let listener: Monitor<(port: UInt16, activity: any NetworkActivity)?>
 
-    init(for intent: Intent, call: Call, network: any Network) {
+    init(for intent: Intent, call: CallContext, network: any Network) {
         hello = Hello(intent: intent, instance: .random())
         self.call = call
         self.network = network
-        state = Monitor(State(gate: Gate(own: hello)), on: call.scheduler)
+        state = Monitor(State(gate: HandshakeGate(own: hello)), on: call.scheduler)
         listener = Monitor(nil, on: call.scheduler)
     }
 
@@ -86,24 +86,24 @@ final class Search: Sendable {
         }
         guard case .otherVersion(let version) = obstacle, before <= .noHandshake else { return }
         let failure = PairSafeError(explaining: ProtocolError.otherVersion(version))
-        call.attendant.notice(failure.code, failure.message)
+        call.person.notice(failure.code, failure.message)
     }
 
     private func startLooking(links: [PartnerLink]) throws -> (any NetworkActivity)? {
         switch call.rendezvous.route {
         case .connect(let host, let port):
             let addresses = try network.resolve(host: host, port: port)
-            call.attendant.notify(.waiting(port: port))
+            call.person.notify(.waiting(port: port))
             for address in addresses { aim(at: Target(address: address, instance: nil)) }
             return nil
         case .listen(let address, let port):
-            call.attendant.notify(.waiting(port: try listen(address: address, port: port, interface: nil)))
+            call.person.notify(.waiting(port: try listen(address: address, port: port, interface: nil)))
             return nil
         case .discover(let interface, let port):
             let port = try listen(address: nil, port: port ?? 0, interface: interface)
             let advertisement = Advertisement(
                 instance: hello.instance.hex, port: port, text: beacon(for: links).text)
-            call.attendant.notify(.waiting(port: port))
+            call.person.notify(.waiting(port: port))
             return try network.discover(advertising: advertisement, interface: interface) {
                 self.consider($0, links: links)
             }

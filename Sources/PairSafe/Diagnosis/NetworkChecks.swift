@@ -142,7 +142,7 @@ package struct NetworkChecks: Sendable {
 
     private func neighbours(on interface: String?, port: UInt16) -> Finding {
         do {
-            let (seen, reached) = try Census(network).take(on: interface, port: port, for: patience)
+            let (seen, reached) = try NeighbourProbe(network).take(on: interface, port: port, for: patience)
             if seen == 0 {
                 return Finding(
                     .neighbours, .warning, "No other pairsafe was seen.",

@@ -9,7 +9,7 @@ public struct FailedAttempts: Equatable, Sendable {
     /// The record was missing or damaged, so there may have been more.
     public let isIncomplete: Bool
 
-    init(_ record: AttemptRecord) {
+    init(_ record: AttemptHistory) {
         count = Int(record.strikes)
         dates = record.dates
         isIncomplete = record.loss != .none

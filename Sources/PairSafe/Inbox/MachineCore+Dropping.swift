@@ -3,10 +3,10 @@ import PairSafeStore
 
 /// Sealing files into a closed safe's inbox. A drop's key is forgotten as soon as the drop is written.
 extension MachineCore {
-    package func drop(_ paths: [[UInt8]], into info: SafeInfo, call: Call) throws -> AddReport {
+    package func drop(_ paths: [[UInt8]], into info: SafeInfo, call: CallContext) throws -> AddReport {
         try occupied {
             let dropper = try Dropper(machine: self, info)
-            let walk = try SourceWalk(paths, in: surroundings, call: call)
+            let walk = try SourceWalk(paths, in: environment, call: call)
             let total = walk.sources.reduce(0) { $0 + $1.size }
             try dropper.checkRoom(files: walk.sources.count, bytes: total)
             try dropper.inbox.drops.checkRoom(for: walk.sources)
@@ -27,7 +27,7 @@ extension MachineCore {
                     report.bytes += listing.size
                 } catch let fault as Unusable {
                     report.skipped += 1
-                    call.attendant.noticeSkipped(source.path, fault.reason)
+                    call.person.noticeSkipped(source.path, fault.reason)
                 }
             }
             return report
@@ -42,7 +42,7 @@ extension MachineCore {
         try occupied {
             try ItemName.check(name)
             let (dropper, date) = (try Dropper(machine: self, info), scheduler.date)
-            var listing = Listing(
+            var listing = ItemMetadata(
                 name: name, size: 0, modifiedSeconds: date, modifiedNanoseconds: 0, added: date,
                 adder: dropper.safe.side)
             var total = 0
@@ -70,7 +70,7 @@ extension MachineCore {
 }
 
 private struct Dropper {
-    let safe: SafeRecord
+    let safe: KnownSafe
     let inbox: Inbox
     private let epoch: Epoch
     private let half: Half
@@ -104,7 +104,7 @@ private struct Dropper {
                 + "(\(byteCount(load.bytes))) wait there now. Open the safe together to accept them, or to add more.")
     }
 
-    func drop(stage: (ItemWriter) throws -> Entry) throws {
+    func drop(stage: (ItemWriter) throws -> SetEntry) throws {
         let (seal, key) = try DropSeal.make(by: safe.side, half: half, safe: safe.id, epoch: epoch)
         let keys = DropKeys(id: seal.id, key: key, safe: safe.id)
         _ = try inbox.drops.commit([stage(ItemWriter(store: inbox.drops, keys: keys, trailer: seal.bytes))])
@@ -112,5 +112,5 @@ private struct Dropper {
 }
 
 extension Inbox {
-    func ids(droppedBy side: Role) -> [ItemID] { ids.filter { DropSeal.dropper(of: $0) == side } }
+    func ids(droppedBy side: Side) -> [ItemID] { ids.filter { DropSeal.dropper(of: $0) == side } }
 }

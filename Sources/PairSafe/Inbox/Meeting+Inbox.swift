@@ -5,7 +5,7 @@ import PairSafeStore
 extension Meeting {
     /// Evens out the two inboxes, if either machine has a drop. An opening fetches only this side's own drops, which
     /// a restored machine lacks: the partner's are about to come as items.
-    func tradeDrops(of safe: SafeRecord, isOpening: Bool) throws -> (inbox: Inbox, failure: PairSafeError?)? {
+    func tradeDrops(of safe: KnownSafe, isOpening: Bool) throws -> (inbox: Inbox, failure: PairSafeError?)? {
         guard own.safe(safe.id)?.hasDrops == true || theirs.safe(safe.id)?.hasDrops == true else { return nil }
         let inbox = try store.inbox(of: safe.id)
         var (load, leftOut) = (inbox.load, 0)
@@ -29,10 +29,10 @@ extension Meeting {
         try replicator.runToEnd(in: conversation)
         let parts = replicator.carried("drop")
         if !parts.isEmpty {
-            attendant.notice("drops", "\(safe.name): \(parts.joined(separator: "; ")), for the next opening.")
+            person.notice("drops", "\(safe.name): \(parts.joined(separator: "; ")), for the next opening.")
         }
         if leftOut > 0 {
-            attendant.notice(
+            person.notice(
                 "inbox-full",
                 "The inbox of \(safe.name) is full here, so \(counted(leftOut, "drop")) stayed with \(partner.name).")
         }
@@ -40,9 +40,9 @@ extension Meeting {
     }
 
     /// Each side lists its own drops, and unseals its share of all of them while it has its half at hand.
-    func openInbox(of safe: SafeRecord, epoch: Epoch, half: Half) throws -> OpenInbox {
+    func openInbox(of safe: KnownSafe, epoch: Epoch, half: Half) throws -> OpenInbox {
         guard let (inbox, failure) = try tradeDrops(of: safe, isOpening: true) else { return OpenInbox() }
-        if let failure { attendant.notice(failure.code, failure.message) }
+        if let failure { person.notice(failure.code, failure.message) }
         var open = OpenInbox(store: inbox)
         func take(_ drop: WaitingDrop) -> Bool {
             guard let share = drop.seal.share(of: safe.side, half: half, safe: safe.id, epoch: epoch) else {
@@ -59,7 +59,7 @@ extension Meeting {
             guard let row = inbox.drops.look({ $0.row(of: id) }), row.standing == .held else { continue }
             var drop: WaitingDrop?
             _ = try survivesReading { drop = WaitingDrop(seal: try inbox.seal(of: id), size: row.size, date: row.date) }
-            if let drop, take(drop) { ours.append(drop) } else { try inbox.setAside(id, telling: attendant) }
+            if let drop, take(drop) { ours.append(drop) } else { try inbox.setAside(id, telling: person) }
         }
         conversation.connection.send(.drops(ours))
         guard case .drops(let others) = try conversation.receive() else { throw ProtocolError.outOfTurn }
@@ -72,9 +72,9 @@ extension Meeting {
 
 extension Inbox {
     /// The drop then counts as missing, so the next meeting fetches the partner's copy.
-    func setAside(_ id: ItemID, telling attendant: any Attendant) throws {
+    func setAside(_ id: ItemID, telling person: any BlockingPerson) throws {
         try drops.setDamagedCopyAside(id)
-        attendant.notice(
+        person.notice(
             "damaged",
             "Your drop \(id.hex) is damaged. If it was synced, the next opening mends it; if not, drop the file again.")
     }

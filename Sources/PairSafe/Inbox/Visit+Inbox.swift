@@ -20,7 +20,7 @@ struct OpenInbox {
     var receipts: [ItemID: ItemID] = [:]
 
     /// One of our own that is damaged or did not arrive is not waiting, but may yet be mended.
-    func isEmpty(for side: Role) -> Bool { waiting.isEmpty && store?.ids(droppedBy: side).isEmpty != false }
+    func isEmpty(for side: Side) -> Bool { waiting.isEmpty && store?.ids(droppedBy: side).isEmpty != false }
 
     /// What was waiting is still known after the lock, so that a call does not take the inbox for emptied.
     mutating func wipe() {
@@ -30,7 +30,7 @@ struct OpenInbox {
 }
 
 /// Both are asked. A yes hands over our shares of the partner's drops, and each machine takes in its own.
-extension Visit {
+extension SafeSession {
     package func drops() throws -> [Drop] {
         let waiting = state.withLock { $0.inbox.waiting.values.map(\.drop) }
         try keys.checkOpen()
@@ -43,7 +43,7 @@ extension Visit {
             guard let before = state.withLock({ $0.inbox.waiting.isEmpty ? nil : $0.inbox.setbacks }) else { return }
             agreeToDrops(askingAgain: true)
             if state.withLock({ $0.inbox.partnersShares == nil }) {
-                attendant.notice("asked", "Waiting for \(partner) to agree...")
+                person.notice("asked", "Waiting for \(partner) to agree...")
             }
             let isAgreed = try hear(until: call.deadline, during: call) { state -> Bool? in
                 let isYes = state.inbox.partnersShares != nil || state.inbox.waiting.isEmpty
@@ -110,7 +110,7 @@ extension Visit {
     }
 
     /// Once both have agreed, the drops are part of what a `sync` waits for.
-    func awaitAcceptedDrops(during call: Call) throws {
+    func awaitAcceptedDrops(during call: CallContext) throws {
         _ = try hear(during: call) { state -> Void? in
             let inbox = state.inbox
             let isDue = inbox.hasAgreed && inbox.partnersShares != nil && !inbox.waiting.isEmpty && !inbox.isStalled
@@ -139,7 +139,7 @@ extension Visit {
                 defer { state.inbox.isStalled = true }
                 return state.inbox.partnersShares == nil && !state.inbox.isStalled && !state.inbox.waiting.isEmpty
             }
-            if wasAwaited { attendant.notice("inbox", "\(partner) left the drops in the inbox.") }
+            if wasAwaited { person.notice("inbox", "\(partner) left the drops in the inbox.") }
         default:
             throw ProtocolError.outOfTurn
         }

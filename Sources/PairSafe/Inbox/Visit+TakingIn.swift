@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeStore
 
 /// Turns this side's drops into items. Only the dropper's machine does that, so it cannot happen twice at once.
-extension Visit {
+extension SafeSession {
     func takeInDropsIfAgreed() {
         let work = state.update { state -> (Inbox, [(id: ItemID, key: SafeKey?)])? in
             let open = state.inbox
@@ -28,11 +28,11 @@ extension Visit {
             } catch {
                 let failure = PairSafeError(explaining: error)
                 if lockReason == nil {
-                    attendant.notice(failure.code, "Your drops stay in the inbox. \(failure.message)")
+                    person.notice(failure.code, "Your drops stay in the inbox. \(failure.message)")
                 }
             }
             if report.added > 0, lockReason == nil {
-                attendant.notice(
+                person.notice(
                     "accepted",
                     "Took in \(counted(report.added, "file")) that you dropped (\(byteCount(report.bytes))).")
             }
@@ -46,13 +46,15 @@ extension Visit {
         }
     }
 
-    private func takeIn(_ id: ItemID, key: SafeKey?, from inbox: Inbox, report: inout AddReport, call: Call) throws {
+    private func takeIn(_ id: ItemID, key: SafeKey?, from inbox: Inbox, report: inout AddReport, call: CallContext)
+        throws
+    {
         guard let key, let receipt = state.withLock({ $0.inbox.receipts[id] }),
             inbox.drops.look({ $0.standing(of: id) }) == .held
         else { return }
         guard try survivesReading({ try inbox.drops.checkChecksum(of: id) { _ in try call.cancellation.check() } })
         else {
-            return try inbox.setAside(id, telling: attendant)
+            return try inbox.setAside(id, telling: person)
         }
         let reader = try ItemReader(id, file: inbox.drops.open(id), keys: DropKeys(id: id, key: key, safe: safe.id))
         var item: ItemID?

@@ -3,16 +3,16 @@ import PairSafeProtocol
 import PairSafeStore
 import PairSafeSystem
 
-extension Visit {
+extension SafeSession {
     package func add(_ paths: [[UInt8]], cancellation: Cancellation) throws -> AddReport {
         try perform(cancellation) { call in
-            let walk = try SourceWalk(paths, in: machine.surroundings, call: call)
+            let walk = try SourceWalk(paths, in: machine.environment, call: call)
             return try Adding(visit: self, call: call, walk: walk, notesOriginals: false).run()
         }
     }
 
     /// What the partner sent under the ID of an item that we are adding would be staged in that item's place.
-    func refuseOwnIDs(_ entries: [Entry]) throws {
+    func refuseOwnIDs(_ entries: [SetEntry]) throws {
         try contents.refuseReserved(entries)
         let clashes = state.withLock { state in entries.map(\.id).filter(state.forwarded.contains) }
         let isAnswer = contents.items.look { index in
@@ -28,25 +28,25 @@ final class Adding {
 
     private(set) var originals: [Original] = []
     private let notesOriginals: Bool
-    private let visit: Visit
-    private let call: Call
+    private let visit: SafeSession
+    private let call: CallContext
     private let walk: SourceWalk
     private let writer: ItemWriter
     private var report: AddReport = AddReport()
     private var tally: Tally
-    private var staged: [(entry: Entry, listing: Listing)] = []
+    private var staged: [(entry: SetEntry, listing: ItemMetadata)] = []
     private var stagedStems: Set<[UInt8]> = []
     private var stagedBytes: Int = 0
     /// The batch before, which is being made durable while we encrypt the next.
-    private var committing: (stems: Set<[UInt8]>, work: Background<[Listing]>)?
+    private var committing: (stems: Set<[UInt8]>, work: Background<[ItemMetadata]>)?
     private var forwarder: Forwarder
     /// In a strict safe, comparing a file with its namesake is a read, which the partner may refuse.
     private var mayCompare: Bool = true
     private lazy var sourcesLeft: Int = walk.sources.count
 
-    private var contents: Contents { visit.contents }
+    private var contents: ItemSet { visit.contents }
 
-    init(visit: Visit, call: Call, walk: SourceWalk, notesOriginals: Bool) {
+    init(visit: SafeSession, call: CallContext, walk: SourceWalk, notesOriginals: Bool) {
         self.notesOriginals = notesOriginals
         self.visit = visit
         self.call = call
@@ -74,7 +74,7 @@ final class Adding {
             let missing = walk.sources.count - report.added - report.duplicates - (report.skipped - walk.skipped)
             if missing > 0, isLocked || report.added > 0 {
                 let lack = UnfinishedAdds.lack(missing, of: walk.sources.count)
-                call.attendant.notice("partly-added", "The add was cut short, and \(lack). \(UnfinishedAdds.advice)")
+                call.person.notice("partly-added", "The add was cut short, and \(lack). \(UnfinishedAdds.advice)")
             }
             throw error
         }
@@ -126,9 +126,9 @@ final class Adding {
         do {
             return try add(source)
         } catch let fault as Unusable {
-            call.attendant.noticeSkipped(source.path, fault.reason)
+            call.person.noticeSkipped(source.path, fault.reason)
         } catch let error as PairSafeError where error.code == "no-part" {
-            call.attendant.noticeSkipped(source.path, "it cannot be compared with its namesake until that has synced")
+            call.person.noticeSkipped(source.path, "it cannot be compared with its namesake until that has synced")
         }
         report.skipped += 1
     }
@@ -143,7 +143,7 @@ final class Adding {
         {
             if notesOriginals { originals.append(Original(source: source, file: file.status.identity, item: same.id)) }
             report.duplicates += 1
-            return call.attendant.noticeDuplicate(source.name)
+            return call.person.noticeDuplicate(source.name)
         }
         guard name.count <= Limits.pathBytes else { throw Unusable(reason: "the limit is 4,096 bytes a path") }
         let listing = file.listing(named: name, added: call.scheduler.date, by: visit.safe.side)
@@ -153,10 +153,10 @@ final class Adding {
         staged.append((entry, listing))
         stagedStems.insert(stem)
         stagedBytes += entry.size
-        if name != source.name { call.attendant.noticeRenamed(source.name, to: name) }
+        if name != source.name { call.person.noticeRenamed(source.name, to: name) }
     }
 
-    private func encrypt(_ file: SourceFile, as listing: Listing) throws -> Entry {
+    private func encrypt(_ file: SourceFile, as listing: ItemMetadata) throws -> SetEntry {
         try file.stage(listing, with: writer, in: contents.items) { count in
             try call.cancellation.check()
             advance(by: count)

@@ -1,10 +1,10 @@
 import PairSafeCrypto
 import PairSafeStore
 
-extension Visit {
+extension SafeSession {
     /// Adds, under a new ID, the content of something that is stored like an item.
     func add(
-        copyOf reader: ItemReader, named name: [UInt8]? = nil, during call: Call,
+        copyOf reader: ItemReader, named name: [UInt8]? = nil, during call: CallContext,
         beforeCommit: (ItemID) throws -> Void = { _ in }
     ) throws
         -> AddReport
@@ -34,7 +34,7 @@ extension Visit {
     }
 
     private func add(
-        named wanted: [UInt8], replacing old: Item?, datedAs original: Listing?, during call: Call,
+        named wanted: [UInt8], replacing old: Item?, datedAs original: ItemMetadata?, during call: CallContext,
         beforeCommit: (ItemID) throws -> Void, read: (UnsafeMutableRawBufferPointer) throws -> Int
     ) throws -> AddReport {
         try ItemName.check(wanted)
@@ -45,7 +45,7 @@ extension Visit {
         let name = oldID.flatMap(editions.presentName) ?? old?.name ?? freeName
         try ItemName.check(name)
         let date = scheduler.date
-        var listing = Listing(
+        var listing = ItemMetadata(
             name: name, size: 0, modifiedSeconds: original?.modifiedSeconds ?? date,
             modifiedNanoseconds: original?.modifiedNanoseconds ?? 0, added: date, adder: safe.side)
         try prepareAdding(1, during: call)
@@ -61,7 +61,7 @@ extension Visit {
             if try contents.hasContent(
                 rival.id, unless: call.cancellation, as: { offset, _ in try staged.content(at: offset) })
             {
-                attendant.noticeDuplicate(wanted)
+                person.noticeDuplicate(wanted)
                 return AddReport(duplicates: 1)
             }
         }
@@ -72,10 +72,10 @@ extension Visit {
         try beforeCommit(entry.id)
         try contents.write(drafts)
         try contents.commitAdded([(entry, listing)], replacing: replaced)
-        if let (code, message) = contents.catalog.look({ Doings.atOnce([entry.id], with: partner, in: $0) }) {
-            attendant.notice(code, message)
+        if let (code, message) = contents.catalog.look({ PartnerChanges.atOnce([entry.id], with: partner, in: $0) }) {
+            person.notice(code, message)
         } else if old == nil && name != wanted {
-            attendant.noticeRenamed(wanted, to: name)
+            person.noticeRenamed(wanted, to: name)
         }
         return AddReport(added: 1, bytes: listing.size)
     }

@@ -4,12 +4,12 @@ import PairSafeSystem
 
 /// The names of an open safe's items, in memory only.
 final class Catalog: Sendable {
-    private let side: Role
-    private let state: Monitor<Shelves>
+    private let side: Side
+    private let state: Monitor<CatalogState>
 
-    init(side: Role, on scheduler: any Scheduler) {
+    init(side: Side, on scheduler: any Scheduler) {
         self.side = side
-        state = Monitor(Shelves(), on: scheduler)
+        state = Monitor(CatalogState(), on: scheduler)
     }
 
     var revision: Int { state.withLock { $0.revision } }
@@ -24,10 +24,10 @@ final class Catalog: Sendable {
         }
     }
 
-    func look<Value>(_ body: (Shelves) throws -> Value) rethrows -> Value { try state.withLock { try body($0) } }
+    func look<Value>(_ body: (CatalogState) throws -> Value) rethrows -> Value { try state.withLock { try body($0) } }
 
     /// A nil listing is one that could not be read.
-    func insert(_ id: ItemID, _ listing: Listing?) { state.withLock { $0.insert(id, listing) } }
+    func insert(_ id: ItemID, _ listing: ItemMetadata?) { state.withLock { $0.insert(id, listing) } }
 
     func insert(_ record: ListedRecord, arrived: Int64) { state.withLock { $0.insert(record, arrived: arrived) } }
 
@@ -37,7 +37,7 @@ final class Catalog: Sendable {
 
     func reserve(_ count: Int) { state.withLock { $0.reserve(count) } }
 
-    func listings(of ids: [ItemID]) -> [(id: ItemID, listing: Listing)] {
+    func listings(of ids: [ItemID]) -> [(id: ItemID, listing: ItemMetadata)] {
         look { state in ids.compactMap { id in state.listings[id].map { (id, $0) } } }
     }
 
@@ -45,7 +45,7 @@ final class Catalog: Sendable {
     func records(_ ids: [ItemID]) -> [ListedRecord] {
         look { state in
             ids.compactMap { id in
-                guard let item = state.arrangement.item(of: id), let payload = state.arrangement.payload(inPlaceOf: id)
+                guard let item = state.edits.item(of: id), let payload = state.edits.payload(inPlaceOf: id)
                 else { return nil }
                 return ListedRecord(id: id, item: item, payload: payload)
             }
@@ -88,13 +88,13 @@ final class Catalog: Sendable {
         var sorter = look { state in
             var sorter = NameSorter<Row>(expecting: inTrash ? 0 : state.listings.count + state.damaged.count)
             for id in inTrash ? [] : state.damaged {
-                sorter.add(Row(id: id, isDamaged: true), named: Shelves.damagedName(id))
+                sorter.add(Row(id: id, isDamaged: true), named: CatalogState.damagedName(id))
             }
-            let hasAlbums = state.arrangement.hasAlbums
+            let hasAlbums = state.edits.hasAlbums
             state.forEach(inTrash: inTrash) { id, name, listing in
                 let row = Row(
                     id: id, size: listing.size, modified: listing.modifiedSeconds, added: listing.added,
-                    isMine: listing.adder == side, albums: hasAlbums ? state.arrangement.albums(of: id) : [])
+                    isMine: listing.adder == side, albums: hasAlbums ? state.edits.albums(of: id) : [])
                 sorter.add(row, named: name)
             }
             return sorter

@@ -11,11 +11,11 @@ package final class ContentReader: Sendable {
     }
 
     package let size: Int
-    private let visit: Visit
+    private let visit: SafeSession
     private let source: Source = Source()
     private let handlerNumber: Int
 
-    package init(_ item: Item, in visit: Visit) throws {
+    package init(_ item: Item, in visit: SafeSession) throws {
         let reader = try visit.contents.reader(of: item)
         // In a strict safe this waits for the partner, which a later read must not do while it holds the source.
         if visit.keys.isStrict, let id = ItemID(hex: item.id) {

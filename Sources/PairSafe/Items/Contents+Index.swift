@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeStore
 
 /// Keeps the sealed index of a large safe. A small one opens quickly enough without.
-extension Contents {
+extension ItemSet {
     private static let fewestWorthIndexing: Int = 1000
 
     /// Fills the catalog: from the index where that knows an item or a record, and otherwise from its own file.

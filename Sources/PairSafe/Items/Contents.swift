@@ -4,28 +4,28 @@ import PairSafeStore
 import PairSafeSystem
 
 /// An open safe's set. Every change goes to the disk, the catalog and the partner, in that order and as one step.
-final class Contents: Sendable {
+final class ItemSet: Sendable {
     let items: ItemStore
     let catalog: Catalog
     let log: Logbook
     let keys: OpenKeys
-    let side: Role
+    let side: Side
     private let connection: Connection
     let changing: Monitor<Void>
     /// Its lock keeps two threads from drawing the same counter for a record. It is taken before `changing`.
     let writing: Monitor<Void>
     /// Its lock is held from reading how items are arranged until the change is written. It is taken first of all.
     let arranging: Monitor<Void>
-    let partnersDoings: Monitor<Doings>
+    let partnerChanges: Monitor<PartnerChanges>
     /// The new versions of notes that our person has saved during this opening.
     let ownEditions: Monitor<Set<ItemID>>
     let derivedRevision: Monitor<Int>
     /// How many items and records have come since the index was written.
     let unindexed: Monitor<Int>
     let sharing: Monitor<Sharing>
-    let attendant: any Attendant
+    let person: any BlockingPerson
 
-    init(items: ItemStore, keys: OpenKeys, side: Role, conversation: Conversation) throws {
+    init(items: ItemStore, keys: OpenKeys, side: Side, conversation: Conversation) throws {
         let scheduler = conversation.call.scheduler
         self.items = items
         self.keys = keys
@@ -36,12 +36,12 @@ final class Contents: Sendable {
         changing = Monitor((), on: scheduler)
         writing = Monitor((), on: scheduler)
         arranging = Monitor((), on: scheduler)
-        partnersDoings = Monitor(Doings(), on: scheduler)
+        partnerChanges = Monitor(PartnerChanges(), on: scheduler)
         ownEditions = Monitor([], on: scheduler)
         derivedRevision = Monitor(0, on: scheduler)
         unindexed = Monitor(0, on: scheduler)
         sharing = Monitor(Sharing(), on: scheduler)
-        attendant = conversation.call.attendant
+        person = conversation.call.person
         do {
             try StraySweep(contents: self).run(around: load)
             if keys.isStrict { try? log.catchUp(on: catalog.listings(of: items.look { $0.ids(.held) })) }
@@ -62,7 +62,7 @@ final class Contents: Sendable {
     func stagedReader(of id: ItemID) throws -> ItemReader { try ItemReader(id, file: items.openStaged(id), keys: keys) }
 
     /// Every item that this machine adds passes here, so this is where the safe's capacity is kept.
-    func commitAdded(_ added: [(entry: Entry, listing: Listing)], replacing: Int = 0) throws {
+    func commitAdded(_ added: [(entry: SetEntry, listing: ItemMetadata)], replacing: Int = 0) throws {
         try items.flushStaged(added.map(\.entry))
         try changing.withLock { _ in
             do {
@@ -90,7 +90,7 @@ final class Contents: Sendable {
     }
 
     /// Announcing an item back is what tells its sender that it is durable here.
-    func commitArrivals(_ staged: [Entry]) throws -> [Entry] {
+    func commitArrivals(_ staged: [SetEntry]) throws -> [SetEntry] {
         let staged = try RecordGate(contents: self).admit(staged)
         try items.flushStaged(staged)
         return try changing.withLock { _ in
@@ -104,10 +104,10 @@ final class Contents: Sendable {
             for id in ids where !id.isRecord && (try? list(id)) == nil { catalog.insert(id, nil) }
             log.note(.added, by: .partner, catalog.named(fresh))
             listRecords(arrivingWith: ids)
-            catalog.look { shelves in
-                partnersDoings.withLock { $0.note(arrivals: fresh, in: shelves, replacedBefore: hidden) }
+            catalog.look { catalog in
+                partnerChanges.withLock { $0.note(arrivals: fresh, in: catalog, replacedBefore: hidden) }
             }
-            unindexed.withLock { $0 += entries.count { !$0.id.isRecord || !$0.id.recordKind.isDerived } }
+            unindexed.withLock { $0 += entries.count { !$0.id.isDerivedRecord } }
             announce(entries)
             return entries
         }
@@ -140,7 +140,7 @@ final class Contents: Sendable {
     }
 
     /// A partner who put an item under one of our next IDs could read it, and so learn the key of what we add there.
-    func refuseReserved(_ entries: [Entry]) throws {
+    func refuseReserved(_ entries: [SetEntry]) throws {
         let isClash = try? keys.withRing { ring in entries.contains { ring.reserved.contains($0.id) } }
         guard isClash != true else { throw ProtocolError.outOfTurn }
     }
@@ -153,13 +153,13 @@ final class Contents: Sendable {
     /// Returns false if the item is damaged.
     @discardableResult
     func list(_ id: ItemID) throws -> Bool {
-        var listing: Listing?
+        var listing: ItemMetadata?
         _ = try survivesReading { listing = try reader(of: id).listing }
         catalog.insert(id, listing)
         return listing != nil
     }
 
-    func announce(_ entries: [Entry]) {
-        for piece in entries.pieces(of: Entry.mostPerMessage) { connection.send(.entries(piece)) }
+    func announce(_ entries: [SetEntry]) {
+        for piece in entries.pieces(of: SetEntry.mostPerMessage) { connection.send(.entries(piece)) }
     }
 }

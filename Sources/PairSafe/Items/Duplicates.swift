@@ -1,7 +1,7 @@
 import PairSafeCrypto
 import PairSafeStore
 
-extension Contents {
+extension ItemSet {
     func hasContent(_ id: ItemID, of file: SourceFile, unless cancellation: Cancellation) throws -> Bool {
         let buffer = PlaintextBuffer(count: min(max(file.status.size, 1), ItemFormat.chunkSize))
         defer { withExtendedLifetime(buffer) {} }
@@ -30,7 +30,7 @@ extension Contents {
     }
 }
 
-extension Attendant {
+extension BlockingPerson {
     func noticeDuplicate(_ name: [UInt8]) {
         notice("duplicate", "\(readable(name)) is already in the safe, and was skipped.")
     }

@@ -2,12 +2,12 @@ import PairSafeCrypto
 import PairSafeStore
 
 /// One of the person's calls that reads many items, with blocking steps. It counts as activity.
-package struct Errand {
+package struct BulkRead {
     /// Most files of one size already differ this early.
     private static let glance: Int = 4_096
 
-    fileprivate let visit: Visit
-    fileprivate let call: Call
+    fileprivate let visit: SafeSession
+    fileprivate let call: CallContext
 
     /// Throws once the call is cancelled, or the safe has locked.
     package func check() throws { try call.cancellation.check() }
@@ -84,10 +84,11 @@ package struct Errand {
 }
 
 extension OpenSafe {
-    package func runErrand<Value: Sendable>(_ work: @escaping @Sendable (Errand) throws -> Value) async throws -> Value
+    package func readInBulk<Value: Sendable>(_ work: @escaping @Sendable (BulkRead) throws -> Value) async throws
+        -> Value
     {
         try await run { visit, cancellation in
-            try visit.perform(cancellation) { try work(Errand(visit: visit, call: $0)) }
+            try visit.perform(cancellation) { try work(BulkRead(visit: visit, call: $0)) }
         }
     }
 }

@@ -3,7 +3,7 @@ import PairSafeProtocol
 import PairSafeStore
 import PairSafeSystem
 
-extension Visit {
+extension SafeSession {
     /// The only way that plaintext reaches a disk.
     package func export(_ items: [Item], to destination: [UInt8], cancellation: Cancellation) throws -> ExportReport {
         try perform(cancellation) { call in
@@ -71,7 +71,7 @@ extension Visit {
     }
 
     /// Returns the items' size and the request's number, once the partner has agreed.
-    private func requestExport(of items: [Item], during call: Call) throws -> (bytes: Int, number: UInt32) {
+    private func requestExport(of items: [Item], during call: CallContext) throws -> (bytes: Int, number: UInt32) {
         let bytes = items.reduce(0) { $0 + $1.size }
         let first = items.prefix(Request.mostItemsNamed).compactMap { ItemID(hex: $0.id) }
         return (bytes, try request(.export(count: items.count, bytes: bytes, first: first), during: call))
@@ -79,15 +79,15 @@ extension Visit {
 }
 
 private struct Exporting {
-    private let visit: Visit
-    private let call: Call
+    private let visit: SafeSession
+    private let call: CallContext
     private let bans: Int
     private let folder: ExportFolder
     private var trail: CacheTrail = CacheTrail()
     private var tally: Tally
     private var report: ExportReport = ExportReport()
 
-    init(visit: Visit, call: Call, bans: Int, folder: ExportFolder, count: Int, bytes: Int) {
+    init(visit: SafeSession, call: CallContext, bans: Int, folder: ExportFolder, count: Int, bytes: Int) {
         self.visit = visit
         self.call = call
         self.bans = bans
@@ -102,7 +102,7 @@ private struct Exporting {
         for (index, item) in items.enumerated() {
             guard !folder.limits.isTooLarge(item.size) else {
                 report.skipped += 1
-                call.attendant.noticeSkipped(item.name, "FAT32 holds no file of 4 GiB or more; use a disk with exFAT")
+                call.person.noticeSkipped(item.name, "FAT32 holds no file of 4 GiB or more; use a disk with exFAT")
                 continue
             }
             try visit.prepareReading(ids, at: index, during: call)
@@ -114,17 +114,17 @@ private struct Exporting {
                     let cause =
                         visit.contents.items.refusalMessage(for: ids[index])
                         ?? "It is damaged. Try \"verify --repair\"."
-                    call.attendant.notice("damaged", "\(readable(item.name)) was not exported. \(cause)")
+                    call.person.notice("damaged", "\(readable(item.name)) was not exported. \(cause)")
                 }
             } catch let error as PairSafeError where error.code == "removed" || error.code == "no-part" {
                 report.skipped += 1
-                call.attendant.noticeSkipped(
+                call.person.noticeSkipped(
                     item.name, error.code == "removed" ? "it has been removed" : "it has not synced yet")
             } catch let fault as DestinationFault {
                 if fault.cause.isDiskFull { throw fault.cause }
                 report.skipped += 1
                 let reason = fault.cause.isExisting ? "a file of that name is already there" : fault.cause.description
-                call.attendant.noticeSkipped(item.name, reason)
+                call.person.noticeSkipped(item.name, reason)
             }
         }
         try folder.finish()
@@ -148,7 +148,7 @@ private struct Exporting {
             try checkAllowed()
         }
         if path != item.name {
-            call.attendant.notice("renamed", "\(readable(item.name)) was written as \(readable(path)).")
+            call.person.notice("renamed", "\(readable(item.name)) was written as \(readable(path)).")
         }
         report.exported += 1
         report.bytes += item.size

@@ -18,12 +18,12 @@ struct Original {
     }
 }
 
-extension Visit {
+extension SafeSession {
     package func moveIn(_ paths: [[UInt8]], cancellation: Cancellation) throws -> AddReport {
         var report = AddReport()
         do {
             try perform(cancellation) { call in
-                let walk = try SourceWalk(paths, in: machine.surroundings, call: call)
+                let walk = try SourceWalk(paths, in: machine.environment, call: call)
                 let adding = Adding(visit: self, call: call, walk: walk, notesOriginals: true)
                 report = try adding.run()
                 try delete(adding.originals, in: walk.folders, report: &report, call: call)
@@ -31,14 +31,16 @@ extension Visit {
             return report
         } catch {
             let some = "\(counted(report.deleted, "original")) had been deleted by then. The others are untouched."
-            attendant.notice("not-moved", report.deleted == 0 ? "No original was deleted." : some)
+            person.notice("not-moved", report.deleted == 0 ? "No original was deleted." : some)
             throw error
         }
     }
 
     /// Deletes each original whose item is durable on both machines and, read back, equals the file as it is now.
     /// Folders go if that empties them.
-    private func delete(_ originals: [Original], in folders: [[UInt8]], report: inout AddReport, call: Call) throws {
+    private func delete(_ originals: [Original], in folders: [[UInt8]], report: inout AddReport, call: CallContext)
+        throws
+    {
         try sync(cancellation: call.cancellation)
         var tally = Tally(
             .verifying, on: meter, items: originals.count, total: originals.reduce(0) { $0 + $1.source.size })
@@ -56,13 +58,13 @@ extension Visit {
                 report.deleted += 1
             } catch let fault as Unusable {
                 report.skipped += 1
-                attendant.notice("not-moved", "\(readable(original.source.path)) was not deleted: \(fault.reason).")
+                person.notice("not-moved", "\(readable(original.source.path)) was not deleted: \(fault.reason).")
             }
         }
         for folder in folders.reversed() { try? Folder.current.remove(folder, isFolder: true) }
     }
 
-    private func delete(_ original: Original, call: Call) throws {
+    private func delete(_ original: Original, call: CallContext) throws {
         let (file, path) = (try SourceFile(original.source), original.source.path)
         let isWhole = try survivesReading {
             // What counts is the copy on the disk, not the one in the cache.

@@ -13,19 +13,19 @@ struct Sharing {
 
     func isLacked(_ id: ItemID) -> Bool { id.isRecord ? records.contains(id) : items[id] != nil }
 
-    mutating func noteLacked(_ entries: [Entry]) {
+    mutating func noteLacked(_ entries: [SetEntry]) {
         for entry in entries where !entry.isRemoval && announced?.contains(entry.id) != true {
             if !entry.id.isRecord {
                 items[entry.id] = entry.size
                 untaken.append(entry.id)
-            } else if RecordKind.listed.contains(entry.id.recordKind) {
+            } else if entry.id.isListedRecord {
                 records.insert(entry.id)
             }
         }
     }
 
     /// The partner holds these, or one of the two has removed them.
-    mutating func noteSettled(_ entries: [Entry]) {
+    mutating func noteSettled(_ entries: [SetEntry]) {
         for entry in entries {
             items[entry.id] = nil
             records.remove(entry.id)
@@ -37,8 +37,8 @@ struct Sharing {
     mutating func endComparison() { announced = nil }
 
     /// The items that have come to be lacked since the last call, and still are.
-    mutating func takeOffered() -> [Entry] {
+    mutating func takeOffered() -> [SetEntry] {
         defer { untaken = [] }
-        return untaken.compactMap { id in items[id].map { Entry(id: id, size: $0) } }
+        return untaken.compactMap { id in items[id].map { SetEntry(id: id, size: $0) } }
     }
 }

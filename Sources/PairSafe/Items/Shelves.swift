@@ -2,11 +2,11 @@ import PairSafeCrypto
 import PairSafeStore
 
 /// What the catalog knows: each item's listing, what records have changed, and which names are alike.
-struct Shelves {
-    typealias Shown = (id: ItemID, name: [UInt8], listing: Listing)
+struct CatalogState {
+    typealias Shown = (id: ItemID, name: [UInt8], listing: ItemMetadata)
 
-    private(set) var listings: [ItemID: Listing] = [:]
-    private(set) var arrangement: Arrangement = Arrangement()
+    private(set) var listings: [ItemID: ItemMetadata] = [:]
+    private(set) var edits: ItemEdits = ItemEdits()
     private(set) var damaged: Set<ItemID> = []
     private(set) var revision: Int = 0
     /// Items whose names are alike but for a number. Those in the trash take no name from the others.
@@ -23,7 +23,7 @@ struct Shelves {
     func firstName(of id: ItemID) -> [UInt8]? { damaged.contains(id) ? Self.damagedName(id) : listings[id]?.name }
 
     func name(of id: ItemID) -> [UInt8]? {
-        listings[id].map { arrangement.name(of: id) ?? $0.name } ?? firstName(of: id)
+        listings[id].map { edits.name(of: id) ?? $0.name } ?? firstName(of: id)
     }
 
     func family(of name: [UInt8]) -> [Shown] { shown(families[ItemName.stem(name)] ?? []) }
@@ -36,14 +36,14 @@ struct Shelves {
         return alike.count > 1 ? alike : []
     }
 
-    func forEach(inTrash: Bool, _ take: (ItemID, [UInt8], Listing) -> Void) {
+    func forEach(inTrash: Bool, _ take: (ItemID, [UInt8], ItemMetadata) -> Void) {
         let grouped = inTrash ? Array(trashedFamilies.values) : families.values.filter { $0.count > 1 }
         for family in grouped { for (id, name, listing) in shown(family) { take(id, name, listing) } }
         guard !inTrash else { return }
         // Reaching the others through their families would miss the cache three times for each.
         let taken = replaced.union(grouped.joined())
-        for (id, listing) in listings where !taken.contains(id) && arrangement.trashed(id) == nil {
-            take(id, arrangement.name(of: id) ?? listing.name, listing)
+        for (id, listing) in listings where !taken.contains(id) && edits.trashed(id) == nil {
+            take(id, edits.name(of: id) ?? listing.name, listing)
         }
     }
 
@@ -52,30 +52,30 @@ struct Shelves {
         families.reserveCapacity(count)
     }
 
-    mutating func insert(_ id: ItemID, _ listing: Listing?) {
-        changeWithPredecessors(id) { shelves in
+    mutating func insert(_ id: ItemID, _ listing: ItemMetadata?) {
+        changeWithPredecessors(id) { catalog in
             var listing = listing
             if let name = listing?.name { listing?.name = ItemName.tamed(name) }
-            shelves.listings[id] = listing
-            if listing == nil { shelves.damaged.insert(id) } else { shelves.damaged.remove(id) }
+            catalog.listings[id] = listing
+            if listing == nil { catalog.damaged.insert(id) } else { catalog.damaged.remove(id) }
         }
     }
 
     mutating func insert(_ record: ListedRecord, arrived: Int64) {
         forget(record: record.id)
-        changeWithPredecessors(record.item) { $0.arrangement.insert(record, arrived: arrived) }
+        changeWithPredecessors(record.item) { $0.edits.insert(record, arrived: arrived) }
     }
 
     mutating func forget(record id: ItemID) {
-        guard let item = arrangement.item(of: id) else { return }
-        changeWithPredecessors(item) { $0.arrangement.forget(record: id) }
+        guard let item = edits.item(of: id) else { return }
+        changeWithPredecessors(item) { $0.edits.forget(record: id) }
     }
 
     /// Leaves the records, which may be those of a twin.
     mutating func forget(item id: ItemID) {
-        changeWithPredecessors(id) { shelves in
-            shelves.damaged.remove(id)
-            shelves.listings[id] = nil
+        changeWithPredecessors(id) { catalog in
+            catalog.damaged.remove(id)
+            catalog.listings[id] = nil
         }
     }
 
@@ -86,32 +86,32 @@ struct Shelves {
 
     mutating func wipe() {
         let next = revision + 1
-        self = Shelves()
+        self = CatalogState()
         (revision, isWiped) = (next, true)
     }
 
     /// Hides or shows the item's earlier versions, whatever `body` does to its listing or its edition record.
-    private mutating func changeWithPredecessors(_ id: ItemID, _ body: (inout Shelves) -> Void) {
+    private mutating func changeWithPredecessors(_ id: ItemID, _ body: (inout CatalogState) -> Void) {
         let before = predecessors(of: id)
         change(id, body)
         let after = predecessors(of: id)
         guard before != after else { return }
         for earlier in before {
-            change(earlier) { shelves in
-                shelves.successors[earlier]?.remove(id)
-                if shelves.successors[earlier]?.isEmpty == true { shelves.successors[earlier] = nil }
+            change(earlier) { catalog in
+                catalog.successors[earlier]?.remove(id)
+                if catalog.successors[earlier]?.isEmpty == true { catalog.successors[earlier] = nil }
             }
         }
         for earlier in after { change(earlier) { $0.successors[earlier, default: []].insert(id) } }
     }
 
     private func predecessors(of id: ItemID) -> [ItemID] {
-        let named = arrangement.predecessors(of: id)
+        let named = edits.predecessors(of: id)
         return named.isEmpty || listings[id] == nil ? [] : named
     }
 
     /// Keeps the item in the right family, whatever `body` does to its name.
-    private mutating func change(_ id: ItemID, _ body: (inout Shelves) -> Void) {
+    private mutating func change(_ id: ItemID, _ body: (inout CatalogState) -> Void) {
         guard !isWiped else { return }
         revision += 1
         changeFamily(of: id) { family in
@@ -129,14 +129,14 @@ struct Shelves {
 
     private mutating func changeFamily(of id: ItemID, _ body: (inout [ItemID]?) -> Void) {
         guard let listing = listings[id], !replaced.contains(id) else { return }
-        let stem = ItemName.stem(arrangement.name(of: id) ?? listing.name)
-        if arrangement.trashed(id) == nil { body(&families[stem]) } else { body(&trashedFamilies[stem]) }
+        let stem = ItemName.stem(edits.name(of: id) ?? listing.name)
+        if edits.trashed(id) == nil { body(&families[stem]) } else { body(&trashedFamilies[stem]) }
     }
 
     /// Two people can add the same name at once. The later then shows with a number, alike on both machines.
     private func shown(_ family: [ItemID]) -> [Shown] {
         let members: [Shown] = family.compactMap { id in
-            listings[id].map { (id, arrangement.name(of: id) ?? $0.name, $0) }
+            listings[id].map { (id, edits.name(of: id) ?? $0.name, $0) }
         }
         guard members.count > 1 else { return members }
         var (numbering, seen) = (Numbering(taken: Set(members.map(\.name))), Set<[UInt8]>())

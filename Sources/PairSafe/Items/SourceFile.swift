@@ -34,9 +34,9 @@ struct SourceFile {
 
     /// Encrypts the whole file. Nothing stays staged if it changes meanwhile.
     func stage(
-        _ listing: Listing, with writer: ItemWriter, in store: ItemStore, progress: (Int) throws -> Void,
+        _ listing: ItemMetadata, with writer: ItemWriter, in store: ItemStore, progress: (Int) throws -> Void,
         written: (ItemWriter.Part) -> Void = { _ in }
-    ) throws -> Entry {
+    ) throws -> SetEntry {
         var offset = 0
         do {
             let entry = try writer.stage(
@@ -53,8 +53,8 @@ struct SourceFile {
         throw Unusable(reason: "it changed while it was being read")
     }
 
-    func listing(named name: [UInt8], added: Int64, by adder: Role) -> Listing {
-        Listing(
+    func listing(named name: [UInt8], added: Int64, by adder: Side) -> ItemMetadata {
+        ItemMetadata(
             name: name, size: status.size, modifiedSeconds: status.modifiedSeconds,
             modifiedNanoseconds: status.modifiedNanoseconds, added: added, adder: adder)
     }

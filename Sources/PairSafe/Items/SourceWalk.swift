@@ -15,14 +15,14 @@ struct SourceWalk {
     /// Each before those inside it.
     private(set) var folders: [[UInt8]] = []
     private(set) var skipped: Int = 0
-    private let call: Call
+    private let call: CallContext
     private let home: any Disk
     private let mostSources: Int
 
-    init(_ paths: [[UInt8]], in surroundings: Surroundings, call: Call) throws {
+    init(_ paths: [[UInt8]], in environment: Environment, call: CallContext) throws {
         self.call = call
-        home = surroundings.disk
-        mostSources = surroundings.capacity.items
+        home = environment.disk
+        mostSources = environment.capacity.items
         for path in paths {
             var last = path.split(separator: ItemName.separator).last ?? []
             if ItemName.isDots(last) {
@@ -55,7 +55,7 @@ struct SourceWalk {
                 children = try Folder.current.folder(path, followingLink: level == 0).names()
                 if !children.isEmpty { folders.append(path) }
                 if children.isEmpty {
-                    call.attendant.notice("empty-folder", "\(readable(path)) is empty; a safe holds only files.")
+                    call.person.notice("empty-folder", "\(readable(path)) is empty; a safe holds only files.")
                 }
             }
         } catch {
@@ -77,7 +77,7 @@ struct SourceWalk {
 
     private mutating func skip(_ path: [UInt8], _ reason: String) {
         skipped += 1
-        call.attendant.noticeSkipped(path, reason)
+        call.person.noticeSkipped(path, reason)
     }
 
     private static func join(_ folder: [UInt8], _ name: [UInt8]) -> [UInt8] {
@@ -94,6 +94,6 @@ extension ItemStore {
     }
 }
 
-extension Attendant {
+extension BlockingPerson {
     func noticeSkipped(_ name: [UInt8], _ reason: String) { notice("skipped", "Skipped \(readable(name)): \(reason).") }
 }

@@ -3,7 +3,7 @@ import PairSafeStore
 
 /// Decides, at an opening and before the partner hears of anything, which files belong to the safe.
 struct StraySweep {
-    let contents: Contents
+    let contents: ItemSet
 
     private var items: ItemStore { contents.items }
     private var strays: StrayFiles { StrayFiles(of: items) }
@@ -25,22 +25,22 @@ struct StraySweep {
     }
 
     /// In a strict safe, opening a derived record is a read. Such a record can be made again.
-    private func mayBeRead(_ id: ItemID) -> Bool { !(id.isRecord && id.recordKind.isDerived && contents.keys.isStrict) }
+    private func mayBeRead(_ id: ItemID) -> Bool { !(id.isDerivedRecord && contents.keys.isStrict) }
 
     private func authenticate(_ id: ItemID) throws {
         if id.isRecord { try contents.authenticate(record: id) } else { _ = try contents.reader(of: id) }
     }
 
     private func tell(ofForged forged: Int, foreign: Int, unread: [ItemID]) {
-        let attendant = contents.attendant
+        let person = contents.person
         if forged > 0 {
-            attendant.notice(
+            person.notice(
                 "stray",
                 "Deleted \(counted(forged, "damaged or foreign file")) among the names and albums. The real ones stay, or come from your partner."
             )
         }
         if foreign > 0 {
-            attendant.notice(
+            person.notice(
                 "stray",
                 "Found \(counted(foreign, "file")) that neither of you added. \"ls damaged\" shows such files, and \"rm\" deletes nothing else with them."
             )
@@ -48,7 +48,7 @@ struct StraySweep {
         let refusals = unread.compactMap(items.refusalMessage)
         if let first = refusals.first {
             let more = refusals.count > 1 ? " So it is with \(counted(refusals.count - 1, "more file"))." : ""
-            attendant.notice("unreadable-file", first + more)
+            person.notice("unreadable-file", first + more)
         }
     }
 }

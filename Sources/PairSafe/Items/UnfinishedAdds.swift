@@ -2,7 +2,7 @@ import PairSafeStore
 
 /// Tells the person what an earlier `add` left out, if a lock or a crash cut it short.
 struct UnfinishedAdds {
-    let contents: Contents
+    let contents: ItemSet
 
     func report() throws {
         let plans = AddingPlans(of: contents.items)
@@ -14,7 +14,7 @@ struct UnfinishedAdds {
             try contents.keys.checkOpen()
             if !missing.isEmpty {
                 let names = listed(missing.prefix(5).map { readable($0.name) }, of: missing.count)
-                contents.attendant.notice(
+                contents.person.notice(
                     "unfinished-add",
                     "Your last add was cut short, and \(Self.lack(missing.count, of: files.count)): \(names). \(Self.advice)"
                 )

@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeStore
 import PairSafeSystem
 
-extension Visit {
+extension SafeSession {
     /// Authenticates every item; in a strict safe that would be reading, so the checksum has to do.
     /// A repair touches only a copy that failed here.
     package func verify(repair: Bool, cancellation: Cancellation) throws -> VerifyReport {
@@ -19,12 +19,12 @@ extension Visit {
                     ? "\(partner)'s machine could not supply a good copy, so it was given up."
                     : repair ? "\(partner)'s machine could not supply a good copy." : "\"verify --repair\" mends it."
                 if mended.contains(id) {
-                    attendant.notice("repaired", "\(name) was mended from \(partner)'s copy.")
+                    person.notice("repaired", "\(name) was mended from \(partner)'s copy.")
                 } else if let obstacle = mending.obstacles[id] {
-                    attendant.notice("damaged", "\(name) is damaged, and could not be mended. \(obstacle.message)")
+                    person.notice("damaged", "\(name) is damaged, and could not be mended. \(obstacle.message)")
                 } else {
                     let refusal = contents.items.refusalMessage(for: id).map { "\(name) cannot be read. \($0)" }
-                    attendant.notice("damaged", refusal ?? "\(name) is damaged or missing. \(advice)")
+                    person.notice("damaged", refusal ?? "\(name) is damaged or missing. \(advice)")
                 }
             }
             if repair { try contents.giveUp(damaged.filter { $0.isRecord && !mended.contains($0) }) }
@@ -40,11 +40,11 @@ extension Visit {
     private func checkLog(repair: Bool) throws -> Bool {
         guard try contents.log.loss() == .new else { return false }
         if repair { try contents.log.acceptLoss() }
-        attendant.notice("damaged", (repair ? Logbook.Loss.accepted : .new).message)
+        person.notice("damaged", (repair ? Logbook.Loss.accepted : .new).message)
         return true
     }
 
-    private func sweepOrphans(repair: Bool, call: Call) throws {
+    private func sweepOrphans(repair: Bool, call: CallContext) throws {
         guard !contents.items.look(\.orphans).isEmpty else { return }
         // A record may come before its item, so all that the partner has announced must be known first.
         try awaitArrivals(during: call)
@@ -52,7 +52,7 @@ extension Visit {
         guard !orphans.isEmpty else { return }
         if repair { try contents.remove(orphans, announcing: true) }
         let outcome = repair ? "They were removed." : "\"verify --repair\" removes them."
-        attendant.notice("orphans", "Found \(counted(orphans.count, "record")) of no item. \(outcome)")
+        person.notice("orphans", "Found \(counted(orphans.count, "record")) of no item. \(outcome)")
     }
 
     private func describe(_ id: ItemID) -> String {
@@ -61,7 +61,7 @@ extension Visit {
         return id.isRecord ? "A record of \(name ?? "an item")" : name ?? "Item \(id.hex)"
     }
 
-    private func findDamaged(among ids: [ItemID], call: Call) throws -> [ItemID] {
+    private func findDamaged(among ids: [ItemID], call: CallContext) throws -> [ItemID] {
         var tally = Tally(
             .verifying, on: meter, items: ids.count { !$0.isRecord },
             total: contents.items.look { $0.storedBytes(of: ids) })
@@ -83,9 +83,9 @@ extension Visit {
         }
     }
 
-    func mend(_ ids: [ItemID], call: Call) throws -> Mending {
+    func mend(_ ids: [ItemID], call: CallContext) throws -> Mending {
         let entries = contents.items.look { index in
-            ids.compactMap { id in index.row(of: id).map { Entry(id: id, size: max($0.size, 1)) } }
+            ids.compactMap { id in index.row(of: id).map { SetEntry(id: id, size: max($0.size, 1)) } }
         }
         let result = Monitor<Mending?>(nil, on: scheduler)
         onListener { listener in
@@ -120,13 +120,13 @@ final class Repairs {
     var wanted: Set<ItemID> = []
     private(set) var mended: [ItemID] = []
     private(set) var mendedItems: Int = 0
-    private let contents: Contents
+    private let contents: ItemSet
 
-    init(contents: Contents) { self.contents = contents }
+    init(contents: ItemSet) { self.contents = contents }
 
     /// Commits what has arrived. The damaged bytes stay until their replacement has authenticated in full; in a
     /// strict safe that would be reading, so there they stay until the item is removed.
-    func commit(_ staged: [Entry]) throws -> [Entry] {
+    func commit(_ staged: [SetEntry]) throws -> [SetEntry] {
         let sound = try staged.filter { entry in
             guard wanted.contains(entry.id) else { return true }
             let isWhole = try survivesReading {

@@ -21,7 +21,7 @@ final class Logbook: Sendable {
 
     private let items: ItemStore
     private let keys: OpenKeys
-    private let side: Role
+    private let side: Side
     private let scheduler: any Scheduler
     /// Its lock orders the writes. The names are read from the log when first needed.
     private let firstNames: Monitor<[ItemID: [UInt8]]?>
@@ -30,7 +30,7 @@ final class Logbook: Sendable {
     /// Where the unreadable bytes ended, when the names were read.
     private let unreadableEnd: Monitor<Int?>
 
-    init(items: ItemStore, keys: OpenKeys, side: Role, on scheduler: any Scheduler) {
+    init(items: ItemStore, keys: OpenKeys, side: Side, on scheduler: any Scheduler) {
         self.items = items
         self.keys = keys
         self.side = side
@@ -50,9 +50,9 @@ final class Logbook: Sendable {
     }
 
     /// A strict safe rests on its log, and has just read all of it, so there damage is told unasked.
-    func noteOpening(telling attendant: any Attendant) {
+    func noteOpening(telling person: any BlockingPerson) {
         if let end = unreadableEnd.withLock({ $0 }), (try? loss(unreadableUpTo: end)) == .new {
-            attendant.notice("damaged", Loss.new.message)
+            person.notice("damaged", Loss.new.message)
         }
         note(.opened, by: .both)
         mark()
@@ -90,7 +90,7 @@ final class Logbook: Sendable {
     }
 
     /// Logs the items that came while there was no key to the log, so that each has a first name from now on.
-    func catchUp(on listings: [(id: ItemID, listing: Listing)]) throws {
+    func catchUp(on listings: [(id: ItemID, listing: ItemMetadata)]) throws {
         let unlogged = try withFirstNames { names in listings.filter { names[$0.id] == nil } }
         let date = scheduler.date
         try append(unlogged.map { LogLine(date: date, .added, by: $1.adder, item: $0, name: $1.name) }, durably: true)
@@ -136,7 +136,7 @@ final class Logbook: Sendable {
     private func removalsWhileClosed(among present: [ItemID: [UInt8]]) -> [LogEntry] {
         let gone = items.look { index in
             present.compactMap { id, name in
-                index.records[id].flatMap { $0.standing == .removed ? (date: $0.date, id: id, name: name) : nil }
+                index.itemRows[id].flatMap { $0.standing == .removed ? (date: $0.date, id: id, name: name) : nil }
             }
         }
         return gone.sorted { ($0.date, $0.id) < ($1.date, $1.id) }.map {
@@ -166,7 +166,7 @@ final class Logbook: Sendable {
         if line.action == .added && names[line.item] == nil { names[line.item] = line.name }
     }
 
-    private func side(of actor: LogEntry.Actor) -> Role? { actor == .you ? side : actor == .partner ? side.other : nil }
+    private func side(of actor: LogEntry.Actor) -> Side? { actor == .you ? side : actor == .partner ? side.other : nil }
 
     private func entry(_ line: LogLine) -> LogEntry {
         let action: LogEntry.Action =

@@ -3,12 +3,12 @@ import PairSafeStore
 
 /// Finding partners and safes by the names that people type.
 extension MachineState {
-    func partner(named name: String) throws -> PartnerRecord {
+    func partner(named name: String) throws -> KnownPartner {
         if let partner = partners.first(where: { $0.name == name }) { return partner }
         throw PairSafeError(.failed, "unknown-partner", "No partner is named \(name). \"pairsafe list\" shows them.")
     }
 
-    func safe(named name: String, with partnerName: String?) throws -> SafeRecord {
+    func safe(named name: String, with partnerName: String?) throws -> KnownSafe {
         let partner = try partnerName.map(partner(named:))
         let matches = safes.filter { $0.name == name && (partner == nil || $0.partner == partner?.id) }
         guard let match = matches.first else {
@@ -22,12 +22,12 @@ extension MachineState {
         return match
     }
 
-    func safe(_ info: SafeInfo) throws -> SafeRecord { try safe(named: info.name, with: info.partner) }
+    func safe(_ info: SafeInfo) throws -> KnownSafe { try safe(named: info.name, with: info.partner) }
 
-    func partnerName(of safe: SafeRecord) -> String { partner(safe.partner)?.name ?? "" }
+    func partnerName(of safe: KnownSafe) -> String { partner(safe.partner)?.name ?? "" }
 
     /// The named partner, or else all who may come.
-    func partnersToMeet(named name: String?, includingLeaving: Bool) throws -> [PartnerRecord] {
+    func partnersToMeet(named name: String?, includingLeaving: Bool) throws -> [KnownPartner] {
         let named = try name.map { [try partner(named: $0)] } ?? partners
         let usable = named.filter { includingLeaving || $0.standing != .leaving }
         guard !usable.isEmpty else {
@@ -37,7 +37,7 @@ extension MachineState {
         return usable
     }
 
-    func info(_ partner: PartnerRecord) -> PartnerInfo {
+    func info(_ partner: KnownPartner) -> PartnerInfo {
         let state: PartnerInfo.State =
             switch partner.standing {
             case .paired: .paired
@@ -47,7 +47,7 @@ extension MachineState {
         return PartnerInfo(name: partner.name, state: state)
     }
 
-    func info(_ safe: SafeRecord) -> SafeInfo {
+    func info(_ safe: KnownSafe) -> SafeInfo {
         let state: SafeInfo.State =
             switch safe.standing {
             case .pending: .pending

@@ -5,7 +5,7 @@ import PairSafeStore
 extension MachineCore {
     package func storedItems(in safe: SafeInfo) throws -> [StoredItem] {
         let items = try store.reopened(holding: nil).items(of: store.state.safe(safe).id)
-        let held = items.look { $0.records.filter { $1.standing == .held } }
+        let held = items.look { $0.itemRows.filter { $1.standing == .held } }
         let strays = StrayFiles(of: items)
         let foreign = strays.ids.filter { !$0.isRecord }.map {
             StoredItem(id: $0.hex, size: strays.size(of: $0) ?? 0, arrived: 0)
@@ -21,7 +21,7 @@ extension MachineCore {
             store.finishAcceptingDrop(in: safeID)
             let items = try store.items(of: safeID)
             let strays = items.look(\.strays).filter { !$0.isRecord }
-            let known = strays.union(items.look { $0.records.filter { $1.standing != .removed }.keys })
+            let known = strays.union(items.look { $0.itemRows.filter { $1.standing != .removed }.keys })
             let ids = try texts.map { text in
                 let prefix = text.lowercased()
                 if let id = ItemID(hex: prefix), known.contains(id) { return id }
@@ -46,13 +46,13 @@ extension MachineCore {
         }
     }
 
-    package func verify(_ safes: [SafeInfo], call: Call) throws -> VerifyReport {
+    package func verify(_ safes: [SafeInfo], call: CallContext) throws -> VerifyReport {
         var report = VerifyReport()
         let meter = ProgressMeter(call)
         for safe in try safes.map(store.state.safe) {
             func damage(_ message: String) {
                 report.damaged += 1
-                call.attendant.notice("damaged", "\(safe.name): \(message)")
+                call.person.notice("damaged", "\(safe.name): \(message)")
             }
             do { _ = try halves(of: safe) } catch StoreError.damaged {
                 damage("this machine's half is damaged or missing.")
@@ -99,7 +99,7 @@ extension MachineCore {
         }
     }
 
-    private func part(from partners: [PartnerRecord]) throws {
+    private func part(from partners: [KnownPartner]) throws {
         try store.destroy(partners.flatMap { store.state.safes(with: $0.id) }.map(\.id)) { state in
             for partner in partners { state.changePartner(partner.id) { $0.standing = .leaving } }
             state.partners.removeAll { record in partners.contains { $0.id == record.id && $0.standing == .gone } }

@@ -7,57 +7,58 @@ package final class MachineCore: Sendable {
     struct Keys: Sendable {
         let identity: AgreementKey
         var share: AgreementKey?
-        var seat: Seat?
+        var keySlot: KeySlotEditor?
     }
 
-    package let surroundings: Surroundings
+    package let environment: Environment
     package let store: MachineStore
     package let failedAttempts: FailedAttempts
     private let privateKeys: Monitor<Keys?>
     private let isOccupied: Monitor<Bool>
 
-    init(_ surroundings: Surroundings, keys: Keys, store: MachineStore, failures: AttemptRecord = AttemptRecord()) {
+    init(_ environment: Environment, keys: Keys, store: MachineStore, failures: AttemptHistory = AttemptHistory()) {
         failedAttempts = FailedAttempts(failures)
-        self.surroundings = surroundings
+        self.environment = environment
         self.store = store
-        privateKeys = Monitor(keys, on: surroundings.scheduler)
-        isOccupied = Monitor(false, on: surroundings.scheduler)
+        privateKeys = Monitor(keys, on: environment.scheduler)
+        isOccupied = Monitor(false, on: environment.scheduler)
     }
 
     package convenience init(
-        settingUp surroundings: Surroundings, name: String, passphrase: Passphrase, boundToTPM: Bool = false
+        settingUp environment: Environment, name: String, passphrase: Passphrase, boundToTPM: Bool = false
     ) throws {
         try Home.checkName(name)
         try passphrase.checkStrength()
-        let (root, store) = try surroundings.home.setUp(
-            name: name, passphrase: passphrase.secret, cost: surroundings.cost, boundToChip: boundToTPM)
+        let (root, store) = try environment.home.setUp(
+            name: name, passphrase: passphrase.secret, cost: environment.cost, boundToChip: boundToTPM)
         self.init(
-            surroundings, keys: Keys(of: root, seat: Seat(home: store.home, slot: .owner, root: root)), store: store)
+            environment, keys: Keys(of: root, keySlot: KeySlotEditor(home: store.home, slot: .owner, root: root)),
+            store: store)
     }
 
     /// Without a command, the home is not held and the machine only reads.
     package convenience init(
-        _ surroundings: Surroundings, admitted admission: Admission, for command: String?,
+        _ environment: Environment, admitted admission: Admission, for command: String?,
         whenStateIsLost: (() -> Void)? = nil
     ) throws {
-        let (root, seat, store, failures) = try admission.enter(for: command, whenStateIsLost: whenStateIsLost)
-        self.init(surroundings, keys: Keys(of: root, seat: seat), store: store, failures: failures)
+        let (root, keySlot, store, failures) = try admission.enter(for: command, whenStateIsLost: whenStateIsLost)
+        self.init(environment, keys: Keys(of: root, keySlot: keySlot), store: store, failures: failures)
     }
 
     /// A whole unlock at once, for a caller that has any PIN at hand.
     package convenience init(
-        unlocking surroundings: Surroundings, passphrase: Passphrase, pin: PIN? = nil, for command: String?
+        unlocking environment: Environment, passphrase: Passphrase, pin: PIN? = nil, for command: String?
     ) throws {
-        var admission = try Admission.judging(passphrase.secret, at: surroundings.home)
+        var admission = try Admission.judging(passphrase.secret, at: environment.home)
         if admission.needsPIN, let pin { admission = try admission.judging(pin: pin.secret) }
-        try self.init(surroundings, admitted: admission, for: command)
+        try self.init(environment, admitted: admission, for: command)
     }
 
-    var scheduler: any Scheduler { surroundings.scheduler }
+    var scheduler: any Scheduler { environment.scheduler }
 
     func identityKey() throws -> AgreementKey { try key(\.identity) }
     func shareKey() throws -> AgreementKey { try key(\.share) }
-    func seat() throws -> Seat { try key(\.seat) }
+    func keySlot() throws -> KeySlotEditor { try key(\.keySlot) }
 
     package func forgetKeys() { privateKeys.withLock { $0 = nil } }
 
@@ -96,7 +97,7 @@ package final class MachineCore: Sendable {
     }
 
     /// The halves of a safe that can be unsealed. An interrupted rekey may have left an epoch whose half is gone.
-    func halves(of safe: SafeRecord) throws -> [(epoch: Epoch, half: Half)] {
+    func halves(of safe: KnownSafe) throws -> [(epoch: Epoch, half: Half)] {
         let share = try shareKey()
         var damage: (any Error)?
         let halves = try safe.epochs.compactMap { epoch -> (Epoch, Half)? in
@@ -114,7 +115,7 @@ package final class MachineCore: Sendable {
 
 extension MachineCore.Keys {
     /// The root secret is not kept: all that it gives is derived here.
-    fileprivate init(of root: RootSecret, seat: Seat) {
-        self.init(identity: root.identityKey, share: root.shareKey, seat: seat)
+    fileprivate init(of root: RootSecret, keySlot: KeySlotEditor) {
+        self.init(identity: root.identityKey, share: root.shareKey, keySlot: keySlot)
     }
 }

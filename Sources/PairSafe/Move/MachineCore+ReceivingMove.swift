@@ -5,7 +5,7 @@ import PairSafeStore
 /// The new machine's side of a move. It merges and never deletes, so running it again is always safe.
 extension MachineCore {
     /// With `takingName`, a machine that has no partner yet goes by the name of the old one.
-    package func receiveMove(takingName: Bool = false, call: Call) throws -> MoveReport {
+    package func receiveMove(takingName: Bool = false, call: CallContext) throws -> MoveReport {
         try occupied {
             let conversation = try findOldMachine(call)
             return try conversation.guarded {
@@ -18,7 +18,7 @@ extension MachineCore {
                 let meter = ProgressMeter(call)
                 for safe in offer.safes { try receive(safe, partners: partners, in: conversation, meter: meter) }
                 if (try? conversation.expect(.ready)) == nil {
-                    call.attendant.notice(
+                    call.person.notice(
                         "not-erased",
                         "Everything is here, but the old machine did not say that it erased its copy. "
                             + "If it still lists safes, run the move again.")
@@ -29,14 +29,14 @@ extension MachineCore {
         }
     }
 
-    private func findOldMachine(_ call: Call) throws -> Conversation {
-        let search = Search(for: .receiveMove, call: call, network: surroundings.network)
+    private func findOldMachine(_ call: CallContext) throws -> Conversation {
+        let search = PeerFinder(for: .receiveMove, call: call, network: environment.network)
         defer { search.stop() }
         for _ in 0..<Timing.attempts {
             let code = MoveCode.random()
-            call.attendant.notify(.code(code.digits))
+            call.person.notify(.code(code.digits))
             if let conversation = try search.prove(code) { return conversation }
-            call.attendant.notice("wrong-code", "A wrong code was tried, so that code is spent.")
+            call.person.notice("wrong-code", "A wrong code was tried, so that code is spent.")
         }
         throw PairSafeError(.refused, "wrong-code", "Stopped after \(Timing.attempts) wrong codes. Nothing was moved.")
     }
@@ -55,7 +55,7 @@ extension MachineCore {
         let parsed = try? ByteReader.parse(records[...]) { reader in
             (
                 try reader.list(atMost: Limits.partners) {
-                    try PartnerRecord(from: &$0, key: conversation.session.carryKey)
+                    try KnownPartner(from: &$0, key: conversation.session.carryKey)
                 },
                 try reader.list(atMost: Limits.tombstones, Tombstone.init),
                 try CarriedRecovery(from: &reader, key: conversation.session.carryKey),
@@ -63,7 +63,7 @@ extension MachineCore {
             )
         }
         guard let (partners, tombstones, recovery, pins) = parsed else { throw ProtocolError.malformed }
-        if let pins { try adopt(pins, telling: conversation.call.attendant) }
+        if let pins { try adopt(pins, telling: conversation.call.person) }
         try store.adopt(recovery.key, backups: recovery.backups)
         let ours = try store.update { $0.adopt(partners: partners, tombstones: tombstones) }
         conversation.connection.send(.stored)
@@ -83,7 +83,7 @@ extension MachineCore {
         _ offered: MoveOffer.Safe, partners: [PartnerID: PartnerID], in conversation: Conversation, meter: ProgressMeter
     ) throws {
         guard case .moveSafe(let record, let halves) = try conversation.receive() else { throw ProtocolError.outOfTurn }
-        guard var safe = try? ByteReader.parse(record[...], SafeRecord.init), let partner = partners[safe.partner],
+        guard var safe = try? ByteReader.parse(record[...], KnownSafe.init), let partner = partners[safe.partner],
             MoveOffer.Safe(id: safe.id, side: safe.side) == offered, !halves.isEmpty, halves.count == safe.epochs.count
         else { throw ProtocolError.malformed }
         safe.partner = partner
@@ -107,18 +107,18 @@ extension MachineCore {
         try store.update { $0.finishArrival(of: safe) }
         conversation.connection.send(.stored)
 
-        let attendant = conversation.call.attendant
-        attendant.notice("safe-moved", "\(safe.name) has arrived.")
+        let person = conversation.call.person
+        person.notice("safe-moved", "\(safe.name) has arrived.")
         if damaged > 0 {
             let count = counted(damaged, "item")
-            attendant.notice(
+            person.notice(
                 "damaged", "\(count) of \(safe.name) came damaged. Open the safe and run \"verify --repair\".")
         }
     }
 
     /// Returns how many came damaged.
     private func fetchAll(
-        into items: ItemStore, of safe: SafeRecord, in conversation: Conversation, meter: ProgressMeter
+        into items: ItemStore, of safe: KnownSafe, in conversation: Conversation, meter: ProgressMeter
     ) throws -> Int {
         // What an earlier move left here may have rotted, and the old machine's copy is about to be erased.
         for id in items.look({ $0.ids(.held) + $0.recordIDs(.held) }) {

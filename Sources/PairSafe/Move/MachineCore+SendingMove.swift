@@ -4,7 +4,7 @@ import PairSafeStore
 
 /// The old machine's side of a move. It erases nothing until the new one has acknowledged everything.
 extension MachineCore {
-    package func sendMove(call: Call) throws -> MoveReport {
+    package func sendMove(call: CallContext) throws -> MoveReport {
         try occupied(evenWhileMoving: true) {
             for safe in store.state.safes { try checkHalf(of: safe) }
             let conversation = try findNewMachine(call)
@@ -14,7 +14,7 @@ extension MachineCore {
                 try sendPartners(of: state, in: conversation)
                 let meter = ProgressMeter(call)
                 for safe in state.safes { try send(safe, in: conversation, meter: meter) }
-                try seat().erase(holding: store.requireLock())
+                try keySlot().erase(holding: store.requireLock())
                 forgetKeys()
                 conversation.connection.send(.ready)
                 conversation.connection.close()
@@ -35,7 +35,7 @@ extension MachineCore {
         }
     }
 
-    private func checkHalf(of safe: SafeRecord) throws {
+    private func checkHalf(of safe: KnownSafe) throws {
         do {
             _ = try halves(of: safe)
         } catch StoreError.damaged {
@@ -46,8 +46,8 @@ extension MachineCore {
         }
     }
 
-    private func findNewMachine(_ call: Call) throws -> Conversation {
-        let search = Search(for: .sendMove, call: call, network: surroundings.network)
+    private func findNewMachine(_ call: CallContext) throws -> Conversation {
+        let search = PeerFinder(for: .sendMove, call: call, network: environment.network)
         defer { search.stop() }
         for attempt in 0..<Timing.attempts {
             guard let code = try askForCode(call) else {
@@ -56,16 +56,16 @@ extension MachineCore {
                     : PairSafeError(.refused, "no-code", "No code was given. Nothing was moved.")
             }
             if let conversation = try search.prove(code) { return conversation }
-            call.attendant.notice("wrong-code", "That code did not match. The new machine now shows another.")
+            call.person.notice("wrong-code", "That code did not match. The new machine now shows another.")
         }
         throw ProtocolError.wrongCode
     }
 
     /// A malformed code costs no attempt.
-    private func askForCode(_ call: Call) throws -> MoveCode? {
+    private func askForCode(_ call: CallContext) throws -> MoveCode? {
         while case .text(let text) = try call.ask(Question(.code, "Code shown on the new machine:", form: .text)) {
             if let code = MoveCode(typed: text) { return code }
-            call.attendant.notice("malformed-code", "The code has six digits.")
+            call.person.notice("malformed-code", "The code has six digits.")
         }
         return nil
     }
@@ -87,7 +87,7 @@ extension MachineCore {
     }
 
     private func sendPartners(of state: MachineState, in conversation: Conversation) throws {
-        let pins = try seat().note().pins
+        let pins = try keySlot().note().pins
         let recovery = CarriedRecovery(key: try recoveryKey(), backups: state.recovery.backups)
         let records = ByteWriter.build { writer in
             writer.list(state.partners) { $1.write(to: &$0, key: conversation.session.carryKey) }
@@ -99,7 +99,7 @@ extension MachineCore {
         try conversation.expect(.stored)
     }
 
-    private func send(_ safe: SafeRecord, in conversation: Conversation, meter: ProgressMeter) throws {
+    private func send(_ safe: KnownSafe, in conversation: Conversation, meter: ProgressMeter) throws {
         let (session, halves) = (conversation.session, try halves(of: safe))
         var record = safe
         record.epochs = halves.map(\.epoch)
@@ -120,11 +120,11 @@ extension MachineCore {
         conversation.connection.send(.verdict(inbox != nil))
         if let inbox { try send(inbox.drops) }
         try conversation.expect(.stored)
-        conversation.call.attendant.notice("safe-moved", "The new machine has \(safe.name).")
+        conversation.call.person.notice("safe-moved", "The new machine has \(safe.name).")
     }
 }
 
-extension Search {
+extension PeerFinder {
     /// Looks until someone has had their one guess at `code`. Nil if it was wrong.
     func prove(_ code: MoveCode) throws -> Conversation? {
         let deadline = call.deadline

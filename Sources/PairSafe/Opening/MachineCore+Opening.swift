@@ -3,8 +3,10 @@ import PairSafeProtocol
 import PairSafeStore
 
 extension MachineCore {
-    package func create(_ name: String, with partner: String?, options: SafeOptions, idleLimit: Duration?, call: Call)
-        throws -> Visit
+    package func create(
+        _ name: String, with partner: String?, options: SafeOptions, idleLimit: Duration?, call: CallContext
+    )
+        throws -> SafeSession
     {
         try Home.checkName(name)
         var (name, attempts) = (name, 0)
@@ -15,7 +17,7 @@ extension MachineCore {
             // Both come to the same choice. A released program makes none, and is followed when it comes again.
             let chosen = attempts == 0 ? min(name, theirs) : theirs
             let advice = chosen == theirs ? "" : " If their pairsafe is older, they must start again and type that."
-            call.attendant.notice(
+            call.person.notice(
                 "name-differs",
                 "You typed \(name), and \(meeting.partner.name) typed \(theirs). Going on with \(chosen).\(advice)"
             )
@@ -34,7 +36,9 @@ extension MachineCore {
         }
     }
 
-    package func open(_ name: String?, with partner: String?, idleLimit: Duration?, call: Call) throws -> Visit {
+    package func open(_ name: String?, with partner: String?, idleLimit: Duration?, call: CallContext) throws
+        -> SafeSession
+    {
         let id = try name.map { name in
             let alike = store.state.safes.map(\.name).filter { $0.isSpelledLike(name) }
             return try store.state.safe(named: Set(alike).count == 1 ? alike[0] : name, with: partner).id
@@ -54,10 +58,10 @@ extension MachineCore {
     }
 
     private func visit(
-        idleLimit: Duration?, call: Call, retriesAfter retries: ((Meeting) -> Bool)? = nil,
-        among partners: () throws -> [PartnerRecord],
+        idleLimit: Duration?, call: CallContext, retriesAfter retries: ((Meeting) -> Bool)? = nil,
+        among partners: () throws -> [KnownPartner],
         purpose: (PartnerID) throws -> Agenda.Purpose
-    ) throws -> Visit {
+    ) throws -> SafeSession {
         try occupy()
         do {
             let search = PartnerSearch(machine: self, call: call)
@@ -85,7 +89,7 @@ extension MachineCore {
     private func unfinishedSafe(named name: String, with partner: PartnerID, rules: SafeRules) throws -> SafeID? {
         let safes = store.state.safes(with: partner)
         guard let safe = safes.first(where: { $0.name == name && $0.standing != .closed }) else { return nil }
-        if safe.rules == rules, try store.items(of: safe.id).look({ $0.records.isEmpty }) { return safe.id }
+        if safe.rules == rules, try store.items(of: safe.id).look({ $0.itemRows.isEmpty }) { return safe.id }
         if safe.standing == .pending { return nil }
         throw PairSafeError(
             .failed, "safe-exists",

@@ -4,7 +4,7 @@ import PairSafeStore
 
 /// From two agendas to an open safe. Creating is opening with fresh halves.
 struct Opening {
-    private typealias Joined = (safe: SafeRecord, epoch: Epoch, half: Half, key: SafeKey)
+    private typealias Joined = (safe: KnownSafe, epoch: Epoch, half: Half, key: SafeKey)
 
     let meeting: Meeting
     let words: WordsBudget
@@ -12,7 +12,7 @@ struct Opening {
     var conversation: Conversation { meeting.conversation }
     private var store: MachineStore { meeting.store }
 
-    func run(idleLimit: Duration?) throws -> Visit {
+    func run(idleLimit: Duration?) throws -> SafeSession {
         if let refusal = meeting.refusal {
             // The partner's machine works out the same refusal by itself.
             conversation.connection.close()
@@ -28,7 +28,7 @@ struct Opening {
             let keys = try OpenKeys(safe: safe, key: key, half: half, epoch: epoch, connection: conversation.connection)
             try record(safe, at: epoch)
             let inbox = try meeting.openInbox(of: safe, epoch: epoch, half: half)
-            return try Visit(meeting: meeting, safe: safe, keys: keys, inbox: inbox, idleLimit: idleLimit)
+            return try SafeSession(meeting: meeting, safe: safe, keys: keys, inbox: inbox, idleLimit: idleLimit)
         }
     }
 
@@ -77,11 +77,12 @@ struct Opening {
         let joined = try conversation.run(
             HalfExchange(session: conversation.session, safe: id, kind: rules.kind, half: half, epoch: nil))
         let epoch = Epoch(own: half.publicKeys(of: id), partner: joined.partner, key: joined.key, earlier: [])
-        let safe = SafeRecord(
-            id: id, name: name, partner: meeting.partner.id, rules: rules, side: conversation.session.role, epoch: epoch
+        let safe = KnownSafe(
+            id: id, name: name, partner: meeting.partner.id, rules: rules,
+            side: conversation.session.role.sideOfNewSafe, epoch: epoch
         )
         for old in store.state.safes(with: safe.partner) where old.name == name && old.standing == .pending {
-            guard meeting.theirs.safe(old.id) == nil, try store.items(of: old.id).look(\.records.isEmpty) else {
+            guard meeting.theirs.safe(old.id) == nil, try store.items(of: old.id).look(\.itemRows.isEmpty) else {
                 continue
             }
             try store.discardUnfinished(old.id)
@@ -97,7 +98,7 @@ struct Opening {
     }
 
     /// Two durable steps. Only after `stored` do we rely on the partner's record, and only after `ready` add items.
-    private func record(_ safe: SafeRecord, at epoch: Epoch) throws {
+    private func record(_ safe: KnownSafe, at epoch: Epoch) throws {
         let number = max(safe.openings, meeting.theirs.safe(safe.id)?.openings ?? 0) + 1
         try store.update { state in
             if state.safe(safe.id) == nil { state.insert(safe) }
@@ -111,7 +112,7 @@ struct Opening {
         for later in abandoned { try Reminder.abandoned(later, of: safe.id, in: store).set() }
         try Reminder.abandoned(epoch, of: safe.id, in: store).clear()
         if !abandoned.isEmpty {
-            meeting.attendant.notice(
+            meeting.person.notice(
                 "rekey-unfinished",
                 "A rekey of \(safe.name) was interrupted, so the old halves still open it. Run \"rekey\" again.")
         }
@@ -121,7 +122,7 @@ struct Opening {
 
 extension MachineStore {
     /// Call once both machines are known to hold `epoch` durably. A later, unfinished one is kept.
-    func settle(_ safe: SafeID, on epoch: Epoch, alsoChanging change: (inout SafeRecord) -> Void = { _ in }) throws {
+    func settle(_ safe: SafeID, on epoch: Epoch, alsoChanging change: (inout KnownSafe) -> Void = { _ in }) throws {
         let kept = [epoch] + (state.safe(safe)?.epochs.filter { $0.number > epoch.number } ?? [])
         try shredHalves(of: safe, keeping: kept)
         try update { state in

@@ -3,7 +3,7 @@ import PairSafeProtocol
 import PairSafeStore
 
 extension MachineCore {
-    package func pair(reattach: Bool, call: Call) throws -> PartnerInfo {
+    package func pair(reattach: Bool, call: CallContext) throws -> PartnerInfo {
         try occupied {
             let conversation = try meetStranger(call)
             return try conversation.guarded {
@@ -37,8 +37,8 @@ extension MachineCore {
     }
 
     /// Returns once both people have confirmed the words.
-    private func meetStranger(_ call: Call) throws -> Conversation {
-        let search = Search(for: .pair, call: call, network: surroundings.network)
+    private func meetStranger(_ call: CallContext) throws -> Conversation {
+        let search = PeerFinder(for: .pair, call: call, network: environment.network)
         defer { search.stop() }
         while true {
             let conversation = try search.next().conversation
@@ -46,7 +46,7 @@ extension MachineCore {
                 try conversation.guarded { try conversation.compare(conversation.session.words, because: .pairing) }
                 return conversation
             } catch  where isBreakOff(error) {
-                call.attendant.noticeBrokenAttempt()
+                call.person.noticeBrokenAttempt()
             }
         }
     }

@@ -6,16 +6,16 @@ import PairSafeStore
 struct Meeting {
     let machine: MachineCore
     let conversation: Conversation
-    let partner: PartnerRecord
+    let partner: KnownPartner
     let own: Agenda
     let theirs: Agenda
     let hasComparedWords: Bool
     /// Safes that we learned just now to be closed.
-    let newlyClosed: [SafeRecord]
+    let newlyClosed: [KnownSafe]
 
     var plan: Plan { Plan(own: own, theirs: theirs) }
     var store: MachineStore { machine.store }
-    var attendant: any Attendant { conversation.call.attendant }
+    var person: any BlockingPerson { conversation.call.person }
 
     init(
         machine: MachineCore, conversation: Conversation, partner id: PartnerID, purpose: Agenda.Purpose,
@@ -40,7 +40,7 @@ struct Meeting {
         let destroyed = Set(theirs.destroyed).subtracting(doubted.map(\.id))
         newlyClosed = state.safes(with: id).filter { $0.standing != .closed && destroyed.contains($0.id) }
         for safe in doubted where theirs.destroyed.contains(safe.id) {
-            attendant.notice(
+            person.notice(
                 "closed",
                 "\(partner.name)'s machine says that \(safe.name) is closed. No words were compared, so ask them "
                     + "before you run \"pairsafe destroy\".")
@@ -52,30 +52,30 @@ struct Meeting {
     }
 
     /// The newest halves that both machines hold. Nil if the other's files are from before a rekey, or ours are.
-    func sharedEpoch(of safe: SafeRecord) -> Epoch? {
+    func sharedEpoch(of safe: KnownSafe) -> Epoch? {
         let (session, marks) = (conversation.session, theirs.safe(safe.id)?.epochs ?? [])
         return store.usableEpochs(of: safe).filter { marks.contains(session.mark(of: $0, by: session.role.other)) }
             .max { ($0.number, $0.tag) < ($1.number, $1.tag) }
     }
 
     /// Tells both people if either machine has gone back to an old copy of its files.
-    func noticeOldCopy(of safe: SafeRecord) {
+    func noticeOldCopy(of safe: KnownSafe) {
         guard let ours = own.safe(safe.id), let other = theirs.safe(safe.id) else { return }
         guard ours.isOldCopy(against: other) || other.isOldCopy(against: ours) else { return }
         let whose = ours.isOldCopy(against: other) ? "This machine" : "\(partner.name)'s machine"
-        attendant.notice("old-copy", "\(whose) has an old copy of \(safe.name). It is being brought up to date.")
+        person.notice("old-copy", "\(whose) has an old copy of \(safe.name). It is being brought up to date.")
     }
 
     /// A message alone never erases a half: the person decides.
-    func offerCleanUp(of safes: [SafeRecord], until deadline: Duration? = nil) throws {
+    func offerCleanUp(of safes: [KnownSafe], until deadline: Duration? = nil) throws {
         for safe in safes {
             let text =
                 "Delete your half and the stored items of \(safe.name) for good? If in doubt, ask \(partner.name) first."
             if try conversation.call.ask(Question(.cleanup, text), until: deadline) == .yes {
                 try store.destroy([safe.id])
-                attendant.notice("cleaned-up", "Deleted what was left of \(safe.name).")
+                person.notice("cleaned-up", "Deleted what was left of \(safe.name).")
             } else {
-                attendant.notice("kept", "Kept \(safe.name). \"pairsafe destroy\" deletes it.")
+                person.notice("kept", "Kept \(safe.name). \"pairsafe destroy\" deletes it.")
             }
         }
     }
@@ -93,20 +93,20 @@ struct Meeting {
             return safe
         }
         let standing =
-            partner.standing == .leaving ? .leaving : theirs.isLeaving ? .gone : PartnerRecord.Standing.paired
+            partner.standing == .leaving ? .leaving : theirs.isLeaving ? .gone : KnownPartner.Standing.paired
         guard after != before || standing != partner.standing else { return }
         try store.update { state in
             for safe in after { state.changeSafe(safe.id) { $0 = safe } }
             state.changePartner(partner.id) { $0.standing = standing }
         }
         for safe in newlyClosed {
-            attendant.notice("closed", "\(safe.name) is closed: \(partner.name) destroyed their half.")
+            person.notice("closed", "\(safe.name) is closed: \(partner.name) destroyed their half.")
         }
         for (old, new) in zip(before, after) where old.rules != new.rules {
-            attendant.notice("policy", "\(new.name) now has the tighter policy of \(partner.name)'s machine.")
+            person.notice("policy", "\(new.name) now has the tighter policy of \(partner.name)'s machine.")
         }
         if standing == .gone && partner.standing != .gone {
-            attendant.notice("unpaired", "\(partner.name) has unpaired.")
+            person.notice("unpaired", "\(partner.name) has unpaired.")
         }
     }
 
@@ -117,7 +117,7 @@ struct Meeting {
         }
         guard !changed.isEmpty else { return }
         for safe in changed where !known.contains(safe.id) {
-            attendant.notice(
+            person.notice(
                 "partner-backup",
                 "\(partner.name) has a backup of their half of \(safe.name). It opens nothing without your half.")
         }
@@ -127,12 +127,12 @@ struct Meeting {
     private func forgetPartnerIfDone() throws {
         guard own.isLeaving || theirs.isLeaving, own.safes.isEmpty else { return }
         try store.update { $0.partners.removeAll { $0.id == partner.id } }
-        if own.isLeaving { attendant.notice("unpaired", "\(partner.name) has been told, and is now forgotten.") }
+        if own.isLeaving { person.notice("unpaired", "\(partner.name) has been told, and is now forgotten.") }
     }
 }
 
 extension MachineStore {
-    fileprivate func summary(of safe: SafeRecord, in session: Session) -> Agenda.Safe {
+    fileprivate func summary(of safe: KnownSafe, in session: Session) -> Agenda.Safe {
         Agenda.Safe(
             id: safe.id, epochs: usableEpochs(of: safe).map { session.mark(of: $0, by: session.role) },
             openings: safe.openings,

@@ -4,12 +4,12 @@ import PairSafeStore
 
 /// Finds a known partner, takes in a new machine of theirs if need be, and trades agendas.
 final class PartnerSearch {
-    private let search: Search
-    private let call: Call
+    private let search: PeerFinder
+    private let call: CallContext
     let words: WordsBudget
 
-    init(machine: MachineCore, call: Call, words: WordsBudget = WordsBudget()) {
-        search = Search(for: .meet, call: call, network: machine.surroundings.network)
+    init(machine: MachineCore, call: CallContext, words: WordsBudget = WordsBudget()) {
+        search = PeerFinder(for: .meet, call: call, network: machine.environment.network)
         self.call = call
         self.words = words
     }
@@ -20,7 +20,7 @@ final class PartnerSearch {
 
     /// `purpose` gives what we want of whichever partner comes. A connection that breaks off this early is no failure.
     func next(
-        on machine: MachineCore, among partners: () throws -> [PartnerRecord],
+        on machine: MachineCore, among partners: () throws -> [KnownPartner],
         purpose: (PartnerID) throws -> Agenda.Purpose
     ) throws -> Meeting {
         while true {
@@ -34,13 +34,13 @@ final class PartnerSearch {
         }
     }
 
-    func find(on machine: MachineCore, among partners: [PartnerRecord]) throws -> Search.Found {
+    func find(on machine: MachineCore, among partners: [KnownPartner]) throws -> PeerFinder.Found {
         try words.check()
         let links = partners.flatMap { partner in partner.links.map { (partner: partner.id, link: $0) } }
-        return try search.next(among: Search.Partners(identity: machine.identityKey(), links: links))
+        return try search.next(among: PeerFinder.Partners(identity: machine.identityKey(), links: links))
     }
 
-    func meet(_ found: Search.Found, on machine: MachineCore, purpose: (PartnerID) throws -> Agenda.Purpose) throws
+    func meet(_ found: PeerFinder.Found, on machine: MachineCore, purpose: (PartnerID) throws -> Agenda.Purpose) throws
         -> Meeting
     {
         let conversation = found.conversation
@@ -61,7 +61,7 @@ final class PartnerSearch {
     }
 
     /// The old link stays, needing words, until the other machine has said that the new one is durable.
-    private func relink(_ shared: Search.Links, on machine: MachineCore, in conversation: Conversation) throws
+    private func relink(_ shared: PeerFinder.Links, on machine: MachineCore, in conversation: Conversation) throws
         -> PartnerID
     {
         try words.compare(in: conversation, because: .newMachine)
@@ -76,7 +76,7 @@ final class PartnerSearch {
             return id
         }
         if let formerName {
-            call.attendant.notice("partner-renamed", "\(formerName) is now called \(introduction.name).")
+            call.person.notice("partner-renamed", "\(formerName) is now called \(introduction.name).")
         }
         try conversation.exchange(.stored)
         try machine.keepOnly(link, of: partner)
@@ -100,7 +100,7 @@ final class WordsBudget {
                 WordsExchange(session: conversation.session), until: conversation.call.deadline)
             try conversation.compare(words, because: reason)
         } catch  where isBreakOff(error) {
-            conversation.call.attendant.noticeBrokenAttempt()
+            conversation.call.person.noticeBrokenAttempt()
             throw error
         }
         failures -= 1

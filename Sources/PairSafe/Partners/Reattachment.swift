@@ -23,12 +23,12 @@ struct Reattachment {
         let moved = isOurWish ? answered : isAgreed ? offered : []
         if !moved.isEmpty { try machine.store.update { $0.reattach(moved.map(\.id), to: partner, named: name) } }
         try conversation.exchange(.stored)
-        conversation.call.attendant.notice(
+        conversation.call.person.notice(
             "reattached", moved.isEmpty ? "No safe was reattached." : "Reattached \(Self.names(moved)).")
     }
 
     /// Returns the safes of which the other machine has proved to hold the other half.
-    private func trade(claiming safes: [SafeRecord]) throws -> [SafeRecord] {
+    private func trade(claiming safes: [KnownSafe]) throws -> [KnownSafe] {
         let session = conversation.session
         let own = safes.flatMap { safe in
             ((try? machine.halves(of: safe)) ?? []).map { Claim(session: session, safe: safe.id, epoch: $0, half: $1) }
@@ -44,5 +44,5 @@ struct Reattachment {
         }
     }
 
-    private static func names(_ safes: [SafeRecord]) -> String { listed(safes.prefix(5).map(\.name), of: safes.count) }
+    private static func names(_ safes: [KnownSafe]) -> String { listed(safes.prefix(5).map(\.name), of: safes.count) }
 }

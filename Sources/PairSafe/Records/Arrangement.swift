@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeStore
 
 /// What the records that show in lists say: new names, the trash and albums.
-struct Arrangement {
+struct ItemEdits {
     /// Kept as it came, which is small, and is what the index stores.
     private struct Said {
         let itemLow: UInt64
@@ -18,28 +18,30 @@ struct Arrangement {
     private var said: [[UInt64: Said]] = RecordKind.listed.map { _ in [:] }
 
     var hasAlbums: Bool {
-        [Role.initiator, .responder].contains { side in Self.place(.albums(by: side)).map { !said[$0].isEmpty } == true
+        [Side.initiator, .responder].contains { side in Self.place(.albums(by: side)).map { !said[$0].isEmpty } == true
         }
     }
 
     /// The item that the record held in this one's place is about.
     func item(of record: ItemID) -> ItemID? {
-        Self.place(record.recordKind).flatMap { said[$0][record.high] }.map {
+        Self.place(record.record?.kind).flatMap { said[$0][record.high] }.map {
             ItemID(high: record.high, low: $0.itemLow)
         }
     }
 
     mutating func insert(_ record: ListedRecord, arrived: Int64) {
-        guard let place = Self.place(record.id.recordKind) else { return }
+        guard let place = Self.place(record.id.record?.kind) else { return }
         said[place][record.item.high] = Said(itemLow: record.item.low, arrived: arrived, payload: record.payload)
     }
 
-    mutating func forget(record id: ItemID) { if let place = Self.place(id.recordKind) { said[place][id.high] = nil } }
+    mutating func forget(record id: ItemID) {
+        if let place = Self.place(id.record?.kind) { said[place][id.high] = nil }
+    }
 
     func payload(_ kind: RecordKind, of item: ItemID) -> [UInt8]? { said(kind, of: item)?.payload }
 
     func payload(inPlaceOf record: ItemID) -> [UInt8]? {
-        item(of: record).flatMap { payload(record.recordKind, of: $0) }
+        Self.place(record.record?.kind).flatMap { said[$0][record.high]?.payload }
     }
 
     func name(of item: ItemID) -> [UInt8]? {
@@ -59,7 +61,7 @@ struct Arrangement {
         return payload.pieces(of: 16).map(ItemID.init(prefixOf:)).filter { $0 != item }
     }
 
-    func filings(of item: ItemID, by side: Role) -> AlbumFilings {
+    func filings(of item: ItemID, by side: Side) -> AlbumFilings {
         payload(.albums(by: side), of: item).flatMap { try? AlbumFilings(parsing: $0) } ?? AlbumFilings()
     }
 
@@ -72,7 +74,7 @@ struct Arrangement {
     }
 
     /// The kinds that show in lists are numbered from 1.
-    private static func place(_ kind: RecordKind) -> Int? {
-        (1...RecordKind.listed.count).contains(Int(kind.rawValue)) ? Int(kind.rawValue) - 1 : nil
+    private static func place(_ kind: RecordKind?) -> Int? {
+        kind.flatMap { (1...RecordKind.listed.count).contains(Int($0.rawValue)) ? Int($0.rawValue) - 1 : nil }
     }
 }

@@ -9,7 +9,7 @@ struct Draft {
 }
 
 /// Writing and opening the records of an open safe.
-extension Contents {
+extension ItemSet {
     private static let recordsPerFlush: Int = 4096
 
     /// Each draft supersedes the record of its item and kind. They are durable here on return.
@@ -40,14 +40,14 @@ extension Contents {
 
     /// Throws unless the record opens. One whose opening would be a read passes on its checksum.
     func authenticate(record id: ItemID, isStaged: Bool = false) throws {
-        guard !(id.recordKind.isDerived && keys.isStrict) else { return }
+        guard !(id.isDerivedRecord && keys.isStrict) else { return }
         _ = try items.record(id, isStaged: isStaged).payload(keys: keys)
     }
 
     /// Brings the catalog up to date with a record that is held. One that does not open says nothing, and gives false.
     @discardableResult
     func list(record id: ItemID) throws -> Bool {
-        guard RecordKind.listed.contains(id.recordKind) else {
+        guard id.isListedRecord else {
             derivedRevision.withLock { $0 += 1 }
             return true
         }
@@ -84,7 +84,7 @@ extension Contents {
     }
 
     private func commit(_ drafts: [(draft: Draft, epoch: UInt32)]) throws {
-        var (staged, listed): ([Entry], [ListedRecord]) = ([], [])
+        var (staged, listed): ([SetEntry], [ListedRecord]) = ([], [])
         var places: Set<ItemID> = []
         do {
             // Of two drafts for one place, the later counts.
@@ -107,8 +107,8 @@ extension Contents {
                 announce(entries)
                 let isOneLost = items.look { index in
                     staged.contains { entry in
-                        let held = index.heldRecord(entry.id.recordKind, of: entry.id)
-                        return index.records[entry.id] != nil && (held ?? .none) < entry.id
+                        let held = index.heldRecord(inPlaceOf: entry.id)
+                        return index.itemRows[entry.id] != nil && (held ?? .none) < entry.id
                     }
                 }
                 guard !isOneLost else {
@@ -125,8 +125,8 @@ extension Contents {
     /// A record whose counter cannot rise is removed like an item, so that nobody has the last word for good.
     private func nextID(for draft: Draft) throws -> ItemID {
         let held = items.look { $0.heldRecord(draft.kind, of: draft.item) }
-        if let held, held.recordCounter == .max { try remove([held], announcing: true) }
-        let counter = max((held?.recordCounter ?? 0) &+ 1, 1)
+        if let held, held.record?.counter == .max { try remove([held], announcing: true) }
+        let counter = max((held?.record?.counter ?? 0) &+ 1, 1)
         return ItemID(recordOf: draft.item, kind: draft.kind, counter: counter, by: side)
     }
 }

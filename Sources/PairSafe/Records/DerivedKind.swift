@@ -1,20 +1,6 @@
 import PairSafeCrypto
 import PairSafeStore
 
-/// What can be worked out from an item's content, and kept as a record under its content key.
-package enum DerivedKind: UInt8, CaseIterable, Sendable {
-    /// The words in it.
-    case text = 128
-    /// A perceptual hash and the size in pixels.
-    case looks = 129
-    /// When a photograph was taken.
-    case taken = 130
-
-    package static let largestPayload: Int = SealedRecord.largestPayload
-
-    var recordKind: RecordKind { RecordKind(rawValue: rawValue) }
-}
-
 /// These block, and do not count as activity. None of it is public API.
 extension OpenSafe {
     /// Rises whenever a derived record is stored here or arrives.
@@ -26,7 +12,7 @@ extension OpenSafe {
     /// Differs once another record has taken this one's place. Needs no key and no disk.
     package func derivedVersion(_ kind: DerivedKind, of item: Item) -> UInt32? {
         ItemID(hex: item.id).flatMap { id in visit.contents.items.look { $0.heldRecord(kind.recordKind, of: id) } }?
-            .recordRank
+            .record?.rank
     }
 
     /// Nil if there is none, or it does not open. In a strict safe this is a read of the item.

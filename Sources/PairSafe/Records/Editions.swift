@@ -4,23 +4,23 @@ import PairSafeStore
 /// A note is edited by adding a new item, with a record that names the old one. The old one stays in the set, unseen,
 /// until both machines hold the new, so that neither is ever left without a version.
 struct Editions {
-    let contents: Contents
+    let contents: ItemSet
 
     /// What the item is called now, if it is still there and outside the trash.
     func presentName(of id: ItemID) -> [UInt8]? {
-        contents.catalog.look { shelves in
-            shelves.name(of: id).flatMap { shelves.family(of: $0).first { $0.id == id }?.name }
+        contents.catalog.look { catalog in
+            catalog.name(of: id).flatMap { catalog.family(of: $0).first { $0.id == id }?.name }
         }
     }
 
     /// The records that make `new` take the place of `old`, in its albums too. They are written before `new` is.
     func drafts(replacing old: ItemID, by new: ItemID) -> [Draft] {
         let (earlier, albums) = contents.catalog.look {
-            (Self.withPredecessors([old], in: $0), $0.arrangement.albums(of: old))
+            (Self.withPredecessors([old], in: $0), $0.edits.albums(of: old))
         }
         contents.ownEditions.withLock { _ = $0.insert(new) }
         let edition = Draft(
-            kind: .edition, item: new, payload: earlier.prefix(Arrangement.mostPredecessors).flatMap(\.bytes))
+            kind: .edition, item: new, payload: earlier.prefix(ItemEdits.mostPredecessors).flatMap(\.bytes))
         guard !albums.isEmpty else { return [edition] }
         return [
             edition, Draft(kind: .albums(by: contents.side), item: new, payload: AlbumFilings(into: albums).payload),
@@ -28,19 +28,19 @@ struct Editions {
     }
 
     /// Removing an item must not bring its earlier versions back into sight.
-    static func withPredecessors(_ ids: [ItemID], in shelves: Shelves) -> [ItemID] {
-        guard !shelves.replaced.isEmpty else { return ids }
-        return ids + ids.flatMap(shelves.arrangement.predecessors).filter(shelves.replaced.contains)
+    static func withPredecessors(_ ids: [ItemID], in catalog: CatalogState) -> [ItemID] {
+        guard !catalog.replaced.isEmpty else { return ids }
+        return ids + ids.flatMap(catalog.edits.predecessors).filter(catalog.replaced.contains)
     }
 
     /// Removes the earlier versions that neither machine needs any more. Returns whether there were any.
     func retire() throws -> Bool {
-        let due = contents.catalog.look { shelves in
-            shelves.replaced.sorted().compactMap { old -> (old: ItemID, editor: LogEntry.Actor)? in
-                let shared = shelves.successors[old]?.sorted().first { new in
+        let due = contents.catalog.look { catalog in
+            catalog.replaced.sorted().compactMap { old -> (old: ItemID, editor: LogEntry.Actor)? in
+                let shared = catalog.successors[old]?.sorted().first { new in
                     contents.sharing.withLock { $0.isCompared && !$0.isLacked(new) }
                 }
-                return shared.map { (old, editor(of: $0, in: shelves)) }
+                return shared.map { (old, editor(of: $0, in: catalog)) }
             }
         }
         for (old, editor) in due {
@@ -52,8 +52,8 @@ struct Editions {
     }
 
     /// The partner can write an edition record for an item of ours, so only this opening's are known to be our person's.
-    private func editor(of new: ItemID, in shelves: Shelves) -> LogEntry.Actor {
+    private func editor(of new: ItemID, in catalog: CatalogState) -> LogEntry.Actor {
         if contents.ownEditions.withLock({ $0.contains(new) }) { return .you }
-        return shelves.listings[new]?.adder == contents.side ? .both : .partner
+        return catalog.listings[new]?.adder == contents.side ? .both : .partner
     }
 }

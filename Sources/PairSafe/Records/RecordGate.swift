@@ -3,10 +3,10 @@ import PairSafeStore
 
 /// Looks at the partner's records before they are committed, since a commit deletes the record that each supersedes.
 struct RecordGate {
-    let contents: Contents
+    let contents: ItemSet
 
     /// Returns what may be committed: every item, and the records that authenticate.
-    func admit(_ staged: [Entry]) throws -> [Entry] {
+    func admit(_ staged: [SetEntry]) throws -> [SetEntry] {
         var forged: [ItemID] = []
         let admitted = try staged.filter { entry in
             guard entry.id.isRecord else { return true }
@@ -27,11 +27,11 @@ struct RecordGate {
 
     /// The two changed one item before either had heard of the other. This is said before the commit, which a lock
     /// might not leave time to report.
-    func tellOfOverruledChanges(by staged: [Entry]) {
+    func tellOfOverruledChanges(by staged: [SetEntry]) {
         let overruled = staged.compactMap { entry -> ItemID? in
-            guard entry.id.isRecord, [.name, .trash].contains(entry.id.recordKind),
-                let ours = contents.items.look({ $0.heldRecord(entry.id.recordKind, of: entry.id) }), ours < entry.id,
-                ours.recordWriter == contents.side, contents.sharing.withLock({ $0.isLacked(ours) }),
+            guard [.name, .trash].contains(entry.id.record?.kind),
+                let ours = contents.items.look({ $0.heldRecord(inPlaceOf: entry.id) }), ours < entry.id,
+                ours.record?.writer == contents.side, contents.sharing.withLock({ $0.isLacked(ours) }),
                 let own = contents.catalog.records([ours]).first,
                 own.payload != (try? contents.items.record(entry.id, isStaged: true).payload(keys: contents.keys))
             else { return nil }
@@ -39,7 +39,7 @@ struct RecordGate {
         }
         guard !overruled.isEmpty else { return }
         let names = contents.catalog.currentlyNamed(Array(overruled.prefix(5))).map { readable($0.name) }
-        contents.attendant.notice(
+        contents.person.notice(
             "overruled",
             "You both changed \(listed(names, of: overruled.count)). Your partner's change takes the place of yours.")
     }
@@ -51,11 +51,11 @@ struct RecordGate {
         try contents.remove(forged, announcing: true)
         contents.announce(
             contents.items.look { index in
-                forged.compactMap { index.heldRecord($0.recordKind, of: $0) }.map {
-                    Entry(id: $0, size: index.storedBytes(of: [$0]))
+                forged.compactMap { index.heldRecord(inPlaceOf: $0) }.map {
+                    SetEntry(id: $0, size: index.storedBytes(of: [$0]))
                 }
             })
-        contents.attendant.notice(
+        contents.person.notice(
             "stray",
             "Refused \(counted(forged.count, "record")) from your partner's machine that neither of you wrote. Nothing was changed."
         )

@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeStore
 
 /// Renaming, albums and the trash.
-extension Visit {
+extension SafeSession {
     private static let secondsPerDay: Int64 = 86_400
 
     package func rename(_ changes: [(item: Item, name: [UInt8])], cancellation: Cancellation) throws -> [[UInt8]] {
@@ -11,7 +11,7 @@ extension Visit {
             let names = try freeNames(for: zip(ids, changes).map { ($0, $1.name) })
             try contents.write(renamings(ids, to: names))
             for (change, name) in zip(changes, names) where name != change.name {
-                attendant.noticeRenamed(change.name, to: name)
+                person.noticeRenamed(change.name, to: name)
             }
             return names
         }
@@ -43,7 +43,7 @@ extension Visit {
     package func trash(_ items: [Item], cancellation: Cancellation) throws {
         try arrange(items, cancellation: cancellation) { ids in
             try contents.write(
-                among(ids, inTrash: false).map { Draft(kind: .trash, item: $0, payload: Arrangement.inTrash) })
+                among(ids, inTrash: false).map { Draft(kind: .trash, item: $0, payload: ItemEdits.inTrash) })
         }
     }
 
@@ -52,19 +52,19 @@ extension Visit {
             let wanted = contents.catalog.currentlyNamed(among(ids, inTrash: true))
             let (ids, names) = (wanted.map(\.id), try freeNames(for: wanted))
             try contents.write(
-                renamings(ids, to: names) + ids.map { Draft(kind: .trash, item: $0, payload: Arrangement.outOfTrash) })
-            for (old, name) in zip(wanted, names) where name != old.name { attendant.noticeRenamed(old.name, to: name) }
+                renamings(ids, to: names) + ids.map { Draft(kind: .trash, item: $0, payload: ItemEdits.outOfTrash) })
+            for (old, name) in zip(wanted, names) where name != old.name { person.noticeRenamed(old.name, to: name) }
         }
     }
 
     package func trashedItems() throws -> [TrashedItem] {
         let items = contents.catalog.items(inTrash: true)
         let dueBefore = scheduler.date - Int64(TrashedItem.daysKept) * Self.secondsPerDay
-        let trashed = contents.catalog.look { shelves in
+        let trashed = contents.catalog.look { catalog in
             items.compactMap { item in
-                ItemID(hex: item.id).flatMap(shelves.arrangement.trashed).map {
+                ItemID(hex: item.id).flatMap(catalog.edits.trashed).map {
                     TrashedItem(
-                        item: item, firstName: ItemID(hex: item.id).flatMap(shelves.firstName) ?? item.name, since: $0,
+                        item: item, firstName: ItemID(hex: item.id).flatMap(catalog.firstName) ?? item.name, since: $0,
                         isDue: $0 <= dueBefore)
                 }
             }
@@ -82,8 +82,8 @@ extension Visit {
             try catchUp(during: call)
             return try contents.arranging.withLock { _ in
                 let ids = items.map { ItemID(hex: $0.id) ?? .none }
-                let absent = contents.catalog.look { shelves in
-                    ids.firstIndex { shelves.listings[$0] == nil || shelves.replaced.contains($0) }
+                let absent = contents.catalog.look { catalog in
+                    ids.firstIndex { catalog.listings[$0] == nil || catalog.replaced.contains($0) }
                 }
                 try keys.checkOpen()
                 guard let item = absent.map({ items[$0] }) else {
@@ -111,14 +111,14 @@ extension Visit {
 
     private func among(_ ids: [ItemID], inTrash: Bool) -> [ItemID] {
         var seen: Set<ItemID> = []
-        return contents.catalog.look { shelves in
-            ids.filter { (shelves.arrangement.trashed($0) != nil) == inTrash && seen.insert($0).inserted }
+        return contents.catalog.look { catalog in
+            ids.filter { (catalog.edits.trashed($0) != nil) == inTrash && seen.insert($0).inserted }
         }
     }
 
     private func renamings(_ ids: [ItemID], to names: [[UInt8]]) -> [Draft] {
-        contents.catalog.look { shelves in
-            zip(ids, names).filter { shelves.name(of: $0) != $1 }.map { Draft(kind: .name, item: $0, payload: $1) }
+        contents.catalog.look { catalog in
+            zip(ids, names).filter { catalog.name(of: $0) != $1 }.map { Draft(kind: .name, item: $0, payload: $1) }
         }
     }
 
@@ -126,9 +126,9 @@ extension Visit {
     private func freeNames(for wanted: [Logbook.Named]) throws -> [[UInt8]] {
         let moving = Set(wanted.map(\.id))
         var taken: Set<[UInt8]> = []
-        contents.catalog.look { shelves in
+        contents.catalog.look { catalog in
             for stem in Set(wanted.map { ItemName.stem($0.name) }) {
-                taken.formUnion(shelves.family(of: stem).filter { !moving.contains($0.id) }.map(\.name))
+                taken.formUnion(catalog.family(of: stem).filter { !moving.contains($0.id) }.map(\.name))
             }
         }
         var numbering = Numbering(taken: taken)
@@ -138,10 +138,10 @@ extension Visit {
     }
 
     private func filings(_ ids: [ItemID], into added: [UInt8]?, outOf removed: [UInt8]?) throws -> [Draft] {
-        try contents.catalog.look { shelves in
+        try contents.catalog.look { catalog in
             try Set(ids).sorted().compactMap { id in
-                let own = shelves.arrangement.filings(of: id, by: safe.side)
-                let theirs = shelves.arrangement.filings(of: id, by: safe.side.other)
+                let own = catalog.edits.filings(of: id, by: safe.side)
+                let theirs = catalog.edits.filings(of: id, by: safe.side.other)
                 guard let next = own.filing(into: added, outOf: removed, with: theirs) else {
                     throw PairSafeError(
                         .failed, "limit", "The limit is \(AlbumFilings.mostAlbums) albums an item. Nothing was changed."

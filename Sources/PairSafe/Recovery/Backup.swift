@@ -61,14 +61,14 @@ public struct Backup: Sendable {
     {
         let scheduler = SystemScheduler()
         return try await blocking(on: scheduler) { cancellation in
-            let attendant = PersonAttendant(person: person)
+            let person = AsyncPerson(person: person)
             return try check(
                 with: secret, keysOnly: keysOnly,
-                call: Call(attendant: attendant, cancellation: cancellation, via: .init(), on: scheduler))
+                call: CallContext(person: person, cancellation: cancellation, via: .init(), on: scheduler))
         }
     }
 
-    package func check(with secret: BackupSecret, keysOnly: Bool = false, call: Call) throws -> CheckedBackup {
+    package func check(with secret: BackupSecret, keysOnly: Bool = false, call: CallContext) throws -> CheckedBackup {
         guard let key = try secret.key(for: header.lock) else { throw BackupError.wrongSecret }
         let reader = try BackupReader(header, key: key) { [input] buffer, offset in
             try call.cancellation.check()
@@ -87,7 +87,7 @@ public struct Backup: Sendable {
                 failure.message + " Its keys are whole: \"pairsafe restore FILE --keys-only\" takes those alone, "
                     + "and the items then come from your partner.")
         }
-        var record = BackupRecord(of: manifest, at: path)
+        var record = KnownBackup(of: manifest, at: path)
         record.finish(sets: sets)
         return CheckedBackup(
             contents: report, isKeysOnly: keysOnly || manifest.isKeysOnly, manifest: manifest, record: record,
@@ -95,7 +95,7 @@ public struct Backup: Sendable {
             input: again)
     }
 
-    private func readContents(of reader: BackupReader, into report: inout BackupReport, call: Call) throws -> (
+    private func readContents(of reader: BackupReader, into report: inout BackupReport, call: CallContext) throws -> (
         sets: [SafeID: Fingerprint], storedBytes: Int
     ) {
         var tally = Tally(.verifying, on: ProgressMeter(call), total: size)
@@ -103,7 +103,7 @@ public struct Backup: Sendable {
         var (sets, storedBytes): ([SafeID: Fingerprint], Int) = ([:], 0)
         while let (safe, part) = try reader.next() {
             if case .removals(let ids) = part {
-                for id in ids { sets[safe, default: Fingerprint()].insert(Entry(removing: id)) }
+                for id in ids { sets[safe, default: Fingerprint()].insert(SetEntry(removing: id)) }
             }
             guard case .item(let entry) = part else { continue }
             let count = entry.id.isRecord ? 0 : 1
@@ -135,7 +135,7 @@ public struct CheckedBackup: Sendable {
     /// True if it has no items, or they were not read.
     public let isKeysOnly: Bool
     let manifest: BackupManifest
-    let record: BackupRecord
+    let record: KnownBackup
     let storedBytes: Int
     let header: BackupHeader
     let key: RecoveryKey

@@ -16,7 +16,7 @@ extension MachineCore {
                 }
                 let salt = randomBytes(PassphraseCost.saltSize)
                 try store.setRecoveryKey(
-                    RecoveryKey(passphrase: passphrase.secret, cost: surroundings.cost, salt: salt))
+                    RecoveryKey(passphrase: passphrase.secret, cost: environment.cost, salt: salt))
             }
         }
     }
@@ -42,7 +42,7 @@ extension MachineCore {
 
     package func keepBackupSecret() throws { try occupied { try Reminder.oldBackupSecret(in: store).clear() } }
 
-    package func backUp(to target: BackupTarget, call: Call) throws -> BackupReport {
+    package func backUp(to target: BackupTarget, call: CallContext) throws -> BackupReport {
         try occupied {
             guard let key = try recoveryKey() else {
                 throw PairSafeError(.usage, "no-code", "Backups need a recovery code or a passphrase first.")
@@ -50,7 +50,7 @@ extension MachineCore {
             let manifest = BackupManifest(
                 of: store.state, safes: try store.state.safes.map(withHalves), date: scheduler.date,
                 isKeysOnly: target.isKeysOnly)
-            var record = BackupRecord(of: manifest, at: target.path)
+            var record = KnownBackup(of: manifest, at: target.path)
             // Even the start of a backup holds the halves, so the partner is told of one that is never finished.
             try store.update { $0.recovery.note(record) }
 
@@ -105,7 +105,7 @@ extension MachineCore {
     }
 
     /// A backup without one of the halves must not take the place of one that has it.
-    private func withHalves(_ safe: SafeRecord) throws -> BackupManifest.Safe {
+    private func withHalves(_ safe: KnownSafe) throws -> BackupManifest.Safe {
         do {
             let settled = store.hasInbox(in: safe.id) ? try store.inbox(of: safe.id).settledDrops(of: safe.side) : []
             return BackupManifest.Safe(safe, halves: try halves(of: safe), settledDrops: settled)
@@ -117,18 +117,19 @@ extension MachineCore {
         }
     }
 
-    private func writeDrops(of safe: SafeRecord, to writer: BackupWriter, report: inout BackupReport, call: Call) throws
+    private func writeDrops(of safe: KnownSafe, to writer: BackupWriter, report: inout BackupReport, call: CallContext)
+        throws
     {
         let drops = try store.inbox(of: safe.id).drops
         for id in drops.look({ $0.ids(.held) }) {
             if try writer.write(id, of: safe.id, from: drops, isDrop: true, progress: { _ in }) { continue }
             report.damaged += 1
-            call.attendant.notice("damaged", "\(safe.name): drop \(id.hex) is damaged on this machine.")
+            call.person.notice("damaged", "\(safe.name): drop \(id.hex) is damaged on this machine.")
         }
     }
 
     private func writeItems(
-        of safe: SafeRecord, to writer: BackupWriter, report: inout BackupReport, tally: inout Tally, call: Call
+        of safe: KnownSafe, to writer: BackupWriter, report: inout BackupReport, tally: inout Tally, call: CallContext
     ) throws -> Fingerprint {
         let items = try store.items(of: safe.id)
         let ids = items.look(\.storedIDs)
@@ -141,11 +142,11 @@ extension MachineCore {
                 continue
             }
             report.damaged += 1
-            call.attendant.notice("damaged", "\(safe.name): \(id.described) is damaged or missing on this machine.")
+            call.person.notice("damaged", "\(safe.name): \(id.described) is damaged or missing on this machine.")
         }
         let awaited = items.look { $0.ids(.noted).count }
         if awaited > 0 {
-            call.attendant.notice(
+            call.person.notice(
                 "not-synced",
                 "\(safe.name): the backup lacks \(counted(awaited, "item")) still to come from the partner.")
         }

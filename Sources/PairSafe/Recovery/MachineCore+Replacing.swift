@@ -37,7 +37,7 @@ extension MachineCore {
     private func lead(of old: BackupManifest) -> String? {
         let state = store.state
         let destroyed = Set(state.tombstones.map(\.safe))
-        func newest(_ safe: SafeRecord) -> UInt32 { safe.epochs.map(\.number).max() ?? 0 }
+        func newest(_ safe: KnownSafe) -> UInt32 { safe.epochs.map(\.number).max() ?? 0 }
         for theirs in old.safes.map(\.record) where !destroyed.contains(theirs.id) && theirs.standing != .pending {
             guard let ours = state.safe(theirs.id) else {
                 return "has the safe \(theirs.name), which this machine lacks"

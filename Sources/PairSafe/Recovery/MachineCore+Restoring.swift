@@ -3,7 +3,7 @@ import PairSafeStore
 
 /// A restore merges and never deletes, so running it again is always safe, and finishes one that was interrupted.
 extension MachineCore {
-    package func restore(_ backup: CheckedBackup, offeringRemoved: Bool, call: Call) throws -> RestoreReport {
+    package func restore(_ backup: CheckedBackup, offeringRemoved: Bool, call: CallContext) throws -> RestoreReport {
         try occupied {
             guard backup.isKeysOnly || backup.input != nil else {
                 throw PairSafeError(.usage, "read-once", "This backup came through a pipe, and no copy of it was kept.")
@@ -42,7 +42,7 @@ extension MachineCore {
 
     private func refill(
         _ wanted: Set<SafeID>, from backup: CheckedBackup, offeringRemoved: Bool, report: inout RestoreReport,
-        call: Call
+        call: CallContext
     ) throws {
         guard let input = backup.input else { return }
         let reader = try BackupReader(backup.header, key: backup.key) { buffer, offset in
@@ -52,13 +52,13 @@ extension MachineCore {
         var tally = Tally(
             .restoring, on: ProgressMeter(call), items: backup.contents.items, total: backup.storedBytes)
         defer { tally.finish() }
-        var refill: Refill?
+        var refill: SafeRestorer?
         while let (id, part) = try reader.next() {
             guard wanted.contains(id), let safe = store.state.safe(id) else { continue }
             let isDrop = if case .drop = part { true } else { false }
             if refill?.safe.id != id || refill?.isInbox != isDrop {
                 try refill?.finish(adding: &report)
-                refill = try Refill(safe, isInbox: isDrop, in: store, keepsRemoved: offeringRemoved, call: call)
+                refill = try SafeRestorer(safe, isInbox: isDrop, in: store, keepsRemoved: offeringRemoved, call: call)
             }
             do {
                 try refill?.take(part, from: reader) { tally.advance(by: $0) }
@@ -84,14 +84,14 @@ extension MachineCore {
         try state.checkLimits()
     }
 
-    private func noticeWhatWasLeftOut(of manifest: BackupManifest, restored: [BackupManifest.Safe], call: Call) {
+    private func noticeWhatWasLeftOut(of manifest: BackupManifest, restored: [BackupManifest.Safe], call: CallContext) {
         for safe in manifest.safes.map(\.record) {
             let taken = restored.first { $0.record.id == safe.id }
             if taken == nil {
-                call.attendant.notice(
+                call.person.notice(
                     "not-revived", "\(safe.name) was not restored: you destroyed your half of it after this backup.")
             } else if taken?.halves.isEmpty == true {
-                call.attendant.notice(
+                call.person.notice(
                     "old-half", "The backup's half of \(safe.name) is from before a rekey. This machine keeps its own.")
             }
         }

@@ -2,20 +2,20 @@ import PairSafeCrypto
 import PairSafeStore
 
 /// Puts a backup's ciphertext into one safe, by the steps that a sync takes.
-final class Refill {
-    let safe: SafeRecord
+final class SafeRestorer {
+    let safe: KnownSafe
     let isInbox: Bool
     private let items: ItemStore
     private let keepsRemoved: Bool
-    private let call: Call
-    private var staged: [Entry] = []
-    private var stagedRemoved: [Entry] = []
+    private let call: CallContext
+    private var staged: [SetEntry] = []
+    private var stagedRemoved: [SetEntry] = []
     private var stagedBytes: Int = 0
     /// The backup's items that this machine does not know to be removed.
     private var living: [ItemID] = []
     private var counts: (restored: Int, removed: Int) = (0, 0)
 
-    init(_ safe: SafeRecord, isInbox: Bool, in store: MachineStore, keepsRemoved: Bool, call: Call) throws {
+    init(_ safe: KnownSafe, isInbox: Bool, in store: MachineStore, keepsRemoved: Bool, call: CallContext) throws {
         self.safe = safe
         self.isInbox = isInbox
         items = try isInbox ? store.inbox(of: safe.id).drops : store.items(of: safe.id)
@@ -48,7 +48,7 @@ final class Refill {
         report.removed += counts.removed
     }
 
-    private func take(_ entry: Entry, from reader: BackupReader, progress: (Int) -> Void) throws {
+    private func take(_ entry: SetEntry, from reader: BackupReader, progress: (Int) -> Void) throws {
         let standing = items.look { $0.standing(of: entry.id) }
         let isItem = !entry.id.isRecord
         if isItem && standing == .removed { counts.removed += 1 }
@@ -63,7 +63,7 @@ final class Refill {
         }
         guard incoming.isWhole else {
             items.discardStaged(entry.id)
-            return call.attendant.notice(
+            return call.person.notice(
                 "damaged",
                 "\(safe.name): \(entry.id.described) was damaged before the backup was made, and is left out.")
         }

@@ -3,7 +3,7 @@ import PairSafeProtocol
 import PairSafeStore
 
 /// Offers a backup's copies of removed items, after `restore --removed`.
-extension Visit {
+extension SafeSession {
     private typealias Candidate = Revival.Candidate
 
     package func offerRecoveredItems(cancellation: Cancellation) throws -> AddReport? {
@@ -17,7 +17,7 @@ extension Visit {
             } catch let error as PairSafeError where error.code == "declined" {
                 // A lock also answers no, and is nobody's decision.
                 try keys.checkOpen()
-                attendant.notice("not-restored", "\(error.message) The backup still holds the removed items.")
+                person.notice("not-restored", "\(error.message) The backup still holds the removed items.")
             }
             try contents.items.discardAllRecovered()
             return report
@@ -38,9 +38,9 @@ extension Visit {
         .sorted { $0.listing.name.precedes($1.listing.name) }
     }
 
-    private func revive(_ candidates: [Candidate], report: inout AddReport, during call: Call) throws {
+    private func revive(_ candidates: [Candidate], report: inout AddReport, during call: CallContext) throws {
         guard !candidates.isEmpty else {
-            return attendant.notice("not-restored", "None of the backup's items has been removed.")
+            return person.notice("not-restored", "None of the backup's items has been removed.")
         }
         let names = candidates.prefix(Request.mostItemsNamed).map { readable($0.listing.name) }
         let text = "Add these removed items from your backup again: \(listed(names, of: candidates.count))?"

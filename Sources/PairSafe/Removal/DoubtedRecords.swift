@@ -4,17 +4,17 @@ import PairSafeStore
 /// Removals of names, albums and the like that nobody saw. No program removes such a record while its item lives, but
 /// a stolen copy can leave that removal with a released partner. So what the record says is written again.
 final class DoubtedRecords {
-    private let contents: Contents
+    private let contents: ItemSet
     private var waiting: Set<ItemID> = []
 
-    init(of contents: Contents) { self.contents = contents }
+    init(of contents: ItemSet) { self.contents = contents }
 
     /// Returns the removals that can be carried out at once.
     func holdBack(among ids: [ItemID]) -> [ItemID] {
         let doubted = contents.items.look { index in
             Set(
                 ids.filter {
-                    $0.isRecord && RecordKind.listed.contains($0.recordKind) && $0.recordCounter < .max
+                    $0.isListedRecord && $0.record?.counter != .max
                         && index.standing(of: $0) == .held
                 })
         }
@@ -31,14 +31,17 @@ final class DoubtedRecords {
             contents.items.look { index in ids.filter { index.standing(of: $0) == .held } })
         do {
             try contents.keys.checkOpen()
-            try contents.write(records.map { Draft(kind: $0.id.recordKind, item: $0.item, payload: $0.payload) })
+            try contents.write(
+                records.compactMap { old in
+                    old.id.record.map { Draft(kind: $0.kind, item: old.item, payload: old.payload) }
+                })
         } catch {
             // The records stay, and the next opening hears of their removal again.
             return false
         }
         try contents.remove(ids, announcing: false)
         if !records.isEmpty {
-            contents.attendant.notice(
+            contents.person.notice(
                 "stray",
                 "Your partner's machine had dropped \(counted(records.count, "record")) of names, albums or the trash, which nobody asked for. It gets them back."
             )

@@ -3,8 +3,8 @@ import PairSafeStore
 
 /// Carries out the partner's removals in an open safe, on the thread that reads the partner's messages.
 final class PartnerRemovals {
-    private let visit: Visit
-    private var contents: Contents { visit.contents }
+    private let visit: SafeSession
+    private var contents: ItemSet { visit.contents }
     /// A released program edits a note by announcing one small item, and then the removal of another.
     private var possibleEdition: ItemID?
     /// Such removals, which wait until their new version is here.
@@ -12,12 +12,12 @@ final class PartnerRemovals {
 
     let doubtedRecords: DoubtedRecords
 
-    init(_ visit: Visit) {
+    init(_ visit: SafeSession) {
         self.visit = visit
         doubtedRecords = DoubtedRecords(of: visit.contents)
     }
 
-    func noteAnnouncement(_ entries: [Entry]) {
+    func noteAnnouncement(_ entries: [SetEntry]) {
         guard entries.contains(where: { !$0.isRemoval && !$0.id.isRecord }) else { return }
         let isNew = contents.items.look { $0.standing(of: entries[0].id) } == nil
         if isNew { possibleEdition = entries.count == 1 && entries[0].couldBeNote ? entries[0].id : nil }
@@ -41,11 +41,11 @@ final class PartnerRemovals {
         let due = contents.items.look { index in postponed.filter { index.standing(of: $0.new) != .noted } }
         postponed.removeAll { waiting in due.contains { $0 == waiting } }
         for (old, new) in due {
-            let isEdit = contents.catalog.look { shelves in
-                guard shelves.family(of: shelves.name(of: new) ?? []).contains(where: { $0.id == old }) else {
+            let isEdit = contents.catalog.look { catalog in
+                guard catalog.family(of: catalog.name(of: new) ?? []).contains(where: { $0.id == old }) else {
                     return false
                 }
-                contents.partnersDoings.withLock { $0.noteReplacement(by: new, in: shelves) }
+                contents.partnerChanges.withLock { $0.noteReplacement(by: new, in: catalog) }
                 return true
             }
             try carryOut([old], isWitnessed: true, isQuiet: isEdit)
@@ -62,7 +62,7 @@ final class PartnerRemovals {
             let held = contents.items.look { index in
                 Set(ids).filter { !$0.isRecord && index.standing(of: $0) == .held }.sorted()
             }
-            let shown = contents.catalog.look { shelves in held.filter { !shelves.replaced.contains($0) } }
+            let shown = contents.catalog.look { catalog in held.filter { !catalog.replaced.contains($0) } }
             // Removing a junk file takes its twin along, and nobody meant that.
             let twins = Set(
                 Dictionary(grouping: Set(ids).filter { !$0.isRecord }, by: \.high).values.filter { $0.count > 1 }
@@ -76,7 +76,7 @@ final class PartnerRemovals {
         }
         guard visit.lockReason == nil else { return }
         if !names.isEmpty, !isQuiet {
-            visit.attendant.notice(
+            visit.person.notice(
                 "removed", "\(visit.partner) removed \(listed(names.prefix(5).map(readable), of: names.count)).")
         }
         // Those of the first comparison are told together, at its end.
@@ -87,6 +87,6 @@ final class PartnerRemovals {
     private func hasUnsharedChange(_ id: ItemID) -> Bool {
         let records = contents.items.look { $0.listedRecords(of: id) }
         return contents.sharing.withLock { records.contains(where: $0.isLacked) }
-            && contents.catalog.look { $0.arrangement.trashed(id) == nil }
+            && contents.catalog.look { $0.edits.trashed(id) == nil }
     }
 }

@@ -3,15 +3,15 @@ import PairSafeStore
 
 /// One removal by this machine's person. Nothing goes unless it still is where they saw it.
 struct Removing {
-    let visit: Visit
-    let call: Call
+    let visit: SafeSession
+    let call: CallContext
 
-    private var contents: Contents { visit.contents }
+    private var contents: ItemSet { visit.contents }
 
     func remove(_ items: [Item]) throws {
         let unheard = try visit.catchUp(during: call).unheard
         let chosen = items.compactMap { item in ItemID(hex: item.id).map { (id: $0, item: item) } }
-        let damaged = contents.catalog.look { shelves in chosen.map(\.id).filter(shelves.damaged.contains) }
+        let damaged = contents.catalog.look { catalog in chosen.map(\.id).filter(catalog.damaged.contains) }
         // Their removal would take a real item along, so it must never be recorded.
         let foreign = Set(
             contents.items.look { index in damaged.filter(index.strays.contains) + index.havingTwins(damaged) })
@@ -39,23 +39,23 @@ struct Removing {
         try contents.remove(announcing: true) {
             // A trash record that is still on its way may be the one that restores its item.
             let changing = unheard.union(
-                contents.items.look { $0.recordIDs(.noted) { $0.recordKind == .trash } }.map(\.high))
-            return contents.catalog.look { shelves in
+                contents.items.look { $0.recordIDs(.noted) { $0.record?.kind == .trash } }.map(\.high))
+            return contents.catalog.look { catalog in
                 let ids = Set(items.compactMap { ItemID(hex: $0.id) }).filter {
-                    shelves.arrangement.trashed($0) != nil && !changing.contains($0.high)
+                    catalog.edits.trashed($0) != nil && !changing.contains($0.high)
                 }
                 count = ids.count
-                return Editions.withPredecessors(ids.sorted(), in: shelves)
+                return Editions.withPredecessors(ids.sorted(), in: catalog)
             }
         }
         return count
     }
 
     private func hasChanged(_ id: ItemID, since item: Item) -> Bool {
-        let renamer = contents.items.look { $0.heldRecord(.name, of: id)?.recordWriter }
-        return contents.catalog.look { shelves in
-            if shelves.replaced.contains(id) { return true }
-            guard renamer == contents.side.other, let name = shelves.name(of: id) else { return false }
+        let renamer = contents.items.look { $0.heldRecord(.name, of: id)?.record?.writer }
+        return contents.catalog.look { catalog in
+            if catalog.replaced.contains(id) { return true }
+            guard renamer == contents.side.other, let name = catalog.name(of: id) else { return false }
             return ItemName.stem(name) != ItemName.stem(item.name)
         }
     }

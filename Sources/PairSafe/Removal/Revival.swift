@@ -7,23 +7,23 @@ import PairSafeSystem
 struct Revival {
     struct Candidate {
         let read: PartRequest.Read
-        let listing: Listing
+        let listing: ItemMetadata
         let name: [UInt8]
         let albums: [[UInt8]]
 
-        init(_ id: ItemID, _ reader: ItemReader, arrangedAs arrangement: Arrangement = Arrangement()) {
+        init(_ id: ItemID, _ reader: ItemReader, arrangedAs edits: ItemEdits = ItemEdits()) {
             read = PartRequest.Read(id: id, epoch: reader.epoch)
             listing = reader.listing
-            name = arrangement.name(of: id) ?? ItemName.tamed(listing.name)
-            albums = arrangement.albums(of: id)
+            name = edits.name(of: id) ?? ItemName.tamed(listing.name)
+            albums = edits.albums(of: id)
         }
     }
 
-    let visit: Visit
-    let call: Call
+    let visit: SafeSession
+    let call: CallContext
     let open: (ItemID) throws -> any DiskFile
 
-    private var contents: Contents { visit.contents }
+    private var contents: ItemSet { visit.contents }
 
     func add(_ candidates: [Candidate], report: inout AddReport) throws {
         for batch in candidates.pieces(of: PartRequest.mostParts) {
@@ -75,7 +75,7 @@ struct Revival {
             return true
         } catch StoreError.damaged {
             report.skipped += 1
-            visit.attendant.noticeSkipped(candidate.name, "the copy that was kept is damaged")
+            visit.person.noticeSkipped(candidate.name, "the copy that was kept is damaged")
             return false
         }
     }

@@ -5,18 +5,18 @@ import PairSafeSystem
 /// Items that were removed without this machine's person seeing it, perhaps by a stolen copy of the partner's machine.
 /// They are out of the set, and their ciphertext waits for two yeses or one no.
 struct UnseenRemovals {
-    private let visit: Visit
-    private var contents: Contents { visit.contents }
+    private let visit: SafeSession
+    private var contents: ItemSet { visit.contents }
     private var withheld: WithheldItems { WithheldItems(of: contents.items) }
 
-    init(_ visit: Visit) { self.visit = visit }
+    init(_ visit: SafeSession) { self.visit = visit }
 
     /// In the order of their names, which are unique among them.
     func items() throws -> [Item] {
         var numbering = Numbering()
         return try candidates(withheld.ids()).map { id, candidate in
             Item(
-                id: id.hex, name: numbering.take(candidate?.name ?? Shelves.damagedName(id)),
+                id: id.hex, name: numbering.take(candidate?.name ?? CatalogState.damagedName(id)),
                 size: candidate?.listing.size ?? 0,
                 modified: candidate?.listing.modifiedSeconds ?? 0, added: candidate?.listing.added ?? 0,
                 isMine: candidate?.listing.adder == contents.side, isDamaged: candidate == nil,
@@ -27,7 +27,7 @@ struct UnseenRemovals {
     /// Once an opening knows the partner's changes. A note's earlier version needs nobody's answer.
     func review() throws {
         let ids = try withheld.ids()
-        let edited = Set(contents.catalog.look { shelves in ids.filter { shelves.successors[$0] != nil } })
+        let edited = Set(contents.catalog.look { catalog in ids.filter { catalog.successors[$0] != nil } })
         let notes = try candidates(edited.sorted()).filter { $1?.listing.size ?? .max <= Limits.noteBytes }.map(\.id)
         try withheld.discard(notes)
         try tell(of: ids.filter { !notes.contains($0) })
@@ -39,18 +39,18 @@ struct UnseenRemovals {
         let ids = kept.filter { !junk.contains($0) }
         guard !ids.isEmpty else { return }
         let them = ids.count == 1 ? "it" : "them"
-        visit.attendant.notice(
+        visit.person.notice(
             "removed-unseen",
             "Removed out of your sight, and still on this disk: \(try names(of: ids)). \"restore --removed\" brings \(them) back, and \"rm --removed\" deletes \(them)."
         )
     }
 
-    func bringBack(_ items: [Item], during call: Call) throws -> AddReport {
+    func bringBack(_ items: [Item], during call: CallContext) throws -> AddReport {
         let all = try candidates(chosen(items))
         var report = AddReport()
         for (id, candidate) in all where candidate == nil {
             report.skipped += 1
-            visit.attendant.noticeSkipped(Shelves.damagedName(id), "its file is damaged")
+            visit.person.noticeSkipped(CatalogState.damagedName(id), "its file is damaged")
         }
         let sorted = all.compactMap(\.candidate).sorted { $0.name.precedes($1.name) }
         try Revival(visit: visit, call: call, open: withheld.open).add(sorted, report: &report)
@@ -67,7 +67,7 @@ struct UnseenRemovals {
     /// Deletes what is kept of removed items, here and at the partner's.
     func confirm(_ ids: [ItemID]) throws {
         try withheld.discard(ids)
-        contents.announce(ids.flatMap { [Entry(removing: $0), Entry(removing: $0)] })
+        contents.announce(ids.flatMap { [SetEntry(removing: $0), SetEntry(removing: $0)] })
     }
 
     func notePartnersConfirmation(of ids: [ItemID]) throws {
@@ -78,7 +78,7 @@ struct UnseenRemovals {
         let revived = visit.state.withLock { $0.consent.yieldedRevivals }
         let lost = kept.filter { !revived.contains($0) }
         if !lost.isEmpty {
-            visit.attendant.notice("removed", "\(visit.partner) confirmed the removal of \(try names(of: lost)).")
+            visit.person.notice("removed", "\(visit.partner) confirmed the removal of \(try names(of: lost)).")
         }
         try withheld.discard(kept)
     }
@@ -94,7 +94,7 @@ struct UnseenRemovals {
     }
 
     private func names(of ids: [ItemID]) throws -> String {
-        let first = try candidates(Array(ids.prefix(5))).map { readable($1?.name ?? Shelves.damagedName($0)) }
+        let first = try candidates(Array(ids.prefix(5))).map { readable($1?.name ?? CatalogState.damagedName($0)) }
         return listed(first.sorted(), of: ids.count)
     }
 
@@ -108,7 +108,7 @@ struct UnseenRemovals {
                 _ = try survivesReading {
                     let reader = try ItemReader(id, file: withheld.open(id), keys: visit.keys)
                     candidate = Revival.Candidate(
-                        id, reader, arrangedAs: try arrangement(of: id, from: records[id.high] ?? []))
+                        id, reader, arrangedAs: try edits(of: id, from: records[id.high] ?? []))
                 }
                 return (id, candidate)
             } catch let error as SystemError where error.isMissing {
@@ -117,16 +117,16 @@ struct UnseenRemovals {
         }
     }
 
-    private func arrangement(of id: ItemID, from records: [ItemID]) throws -> Arrangement {
-        var arrangement = Arrangement()
+    private func edits(of id: ItemID, from records: [ItemID]) throws -> ItemEdits {
+        var edits = ItemEdits()
         for recordID in records {
             _ = try survivesReading {
                 let record = try withheld.record(recordID)
-                guard record.item == id, !recordID.recordKind.isDerived else { return }
-                arrangement.insert(
+                guard record.item == id, !recordID.isDerivedRecord else { return }
+                edits.insert(
                     ListedRecord(id: recordID, item: id, payload: try record.payload(keys: visit.keys)), arrived: 0)
             }
         }
-        return arrangement
+        return edits
     }
 }

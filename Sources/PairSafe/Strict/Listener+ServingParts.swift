@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeProtocol
 
 /// Gives the partner our parts in a strict safe. Every part of an existing item is logged and shown first.
-extension Listener {
+extension MessageLoop {
     func serveParts(_ request: PartRequest, number: UInt32) throws {
         guard visit.keys.isStrict else { throw ProtocolError.outOfTurn }
         let session = visit.conversation.session
@@ -49,7 +49,7 @@ extension Listener {
         served.formUnion(fresh)
         spentReads += unnamed
         let names = listed(named.prefix(Request.mostItemsNamed).map { readable($0.name) }, of: named.count)
-        visit.attendant.notice("read", "\(visit.partner) is reading \(names).")
+        visit.person.notice("read", "\(visit.partner) is reading \(names).")
         return held
     }
 }

@@ -9,16 +9,16 @@ struct PartQuestions {
 }
 
 /// Getting item keys in a strict safe. In a standard safe each of these returns at once.
-extension Visit {
+extension SafeSession {
     /// Makes sure that keys for some of the next `count` new items are here.
-    func prepareAdding(_ count: Int, during call: Call) throws {
+    func prepareAdding(_ count: Int, during call: CallContext) throws {
         // A rekey while we wait makes the keys that come useless, hence the loop.
         while keys.isStrict, case let epoch = keys.epoch, try keys.withRing({ $0.unusedCount(in: epoch) }) == 0 {
             try fetchNewKeys(max(count, 1), epoch: epoch, during: call)
         }
     }
 
-    private func fetchNewKeys(_ count: Int, epoch: UInt32, during call: Call) throws {
+    private func fetchNewKeys(_ count: Int, epoch: UInt32, during call: CallContext) throws {
         let counters = try keys.withRing { $0.takeCounters(min(count, PartRequest.mostParts)) }
         let ids = counters.map { conversation.session.newItemID(by: conversation.session.role, counter: $0) }
         // Reserving comes before looking, and the listener notes before it looks, so one of the two sees a clash.
@@ -34,7 +34,7 @@ extension Visit {
     }
 
     /// Gets the keys of the first few thousand of `ids`. If the partner must be asked, one yes covers them all.
-    func prepareReading(_ ids: ArraySlice<ItemID>, during call: Call) throws {
+    func prepareReading(_ ids: ArraySlice<ItemID>, during call: CallContext) throws {
         guard keys.isStrict else { return }
         let lacking = try keys.withRing { ring in ids.filter { ring.key(of: $0) == nil } }
         let reads = try lacking.prefix(PartRequest.mostParts).compactMap { id -> PartRequest.Read? in
@@ -46,11 +46,11 @@ extension Visit {
     }
 
     /// For a caller that works through `ids` in order, and has come to the one at `index`.
-    func prepareReading(_ ids: [ItemID], at index: Int, during call: Call) throws {
+    func prepareReading(_ ids: [ItemID], at index: Int, during call: CallContext) throws {
         if index.isMultiple(of: PartRequest.mostParts) { try prepareReading(ids[index...], during: call) }
     }
 
-    func fetchKeys(_ reads: [PartRequest.Read], batch: Int, during call: Call) throws {
+    func fetchKeys(_ reads: [PartRequest.Read], batch: Int, during call: CallContext) throws {
         guard !reads.isEmpty else { return }
         var wrapped = try askForParts(.read(reads, batch: batch), during: call)
         if wrapped.isEmpty {
@@ -69,7 +69,7 @@ extension Visit {
         state.update { if $0.parts.answers[number] == .some(nil) { $0.parts.answers[number] = wrapped } }
     }
 
-    private func askForParts(_ request: PartRequest, during call: Call) throws -> [[UInt8]?] {
+    private func askForParts(_ request: PartRequest, during call: CallContext) throws -> [[UInt8]?] {
         let number = state.withLock { state in
             state.parts.lastNumber &+= 1
             state.parts.answers[state.parts.lastNumber] = .some(nil)
@@ -89,7 +89,7 @@ extension Visit {
         return try zip(items, wrapped).compactMap { item, wrapped in
             guard let wrapped else { return nil }
             let header = session.partHeader(item: item.id, by: session.role.other)
-            let theirs: Part? = try? session.carryKey.unwrap(wrapped, header: header)
+            let theirs: KeyPart? = try? session.carryKey.unwrap(wrapped, header: header)
             guard let own = try keys.part(of: item.id, epoch: item.epoch), let theirs else { return nil }
             return (item.id, own.key(joining: theirs, for: .item, item: item.id))
         }

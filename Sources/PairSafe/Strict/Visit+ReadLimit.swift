@@ -1,7 +1,7 @@
 import PairSafeProtocol
 
 /// How many items of a strict safe the partner may read in one opening unasked. Raising it takes both.
-extension Visit {
+extension SafeSession {
     package func setReadLimit(_ count: Int, cancellation: Cancellation) throws {
         try perform(cancellation) { call in
             guard keys.isStrict else {
@@ -21,7 +21,7 @@ extension Visit {
         let consent = state.withLock { $0.consent }
         guard keys.isStrict, limit < consent.readLimit || limit == consent.grantedReadLimit else { return }
         try adoptReadLimit(limit)
-        attendant.notice("policy", "\(partner) set the limit on reads to \(limit).")
+        person.notice("policy", "\(partner) set the limit on reads to \(limit).")
     }
 
     private func adoptReadLimit(_ limit: UInt32) throws {

@@ -7,13 +7,13 @@ struct EarlyArrivals {
     private static let mostUnclaimed: Int = 8192
 
     private let items: ItemStore
-    private var current: (entry: Entry, file: IncomingItem)?
+    private var current: (entry: SetEntry, file: IncomingItem)?
     /// The size of each whole one; nil for one that broke off.
     private var unclaimed: [ItemID: Int?] = [:]
 
     init(items: ItemStore) { self.items = items }
 
-    mutating func receive(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: Entry, trail: inout CacheTrail) {
+    mutating func receive(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: SetEntry, trail: inout CacheTrail) {
         if offset == 0 { start(entry) }
         guard case (entry, var file)? = current.take(), file.position == offset,
             offset + bytes.count <= entry.size,
@@ -24,7 +24,7 @@ struct EarlyArrivals {
     }
 
     /// Whether the announced item is staged whole; nil if none of it is.
-    mutating func claim(_ entry: Entry) -> Bool? {
+    mutating func claim(_ entry: SetEntry) -> Bool? {
         if current?.entry.id == entry.id { current = nil }
         return unclaimed.removeValue(forKey: entry.id).map { $0 == entry.size }
     }
@@ -34,7 +34,7 @@ struct EarlyArrivals {
         (current, unclaimed) = (nil, [:])
     }
 
-    private mutating func start(_ entry: Entry) {
+    private mutating func start(_ entry: SetEntry) {
         current = nil
         guard unclaimed.count < Self.mostUnclaimed, items.look({ $0.standing(of: entry.id) }) == nil,
             let file = try? IncomingItem(entry, resumingAt: 0, in: items)

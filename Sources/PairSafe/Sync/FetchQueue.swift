@@ -10,25 +10,25 @@ struct FetchQueue {
         case bulk
 
         /// `isAlone` is for an item that was announced by itself or as an edition, as a note is.
-        init(for entry: Entry, isAlone: Bool) {
+        init(for entry: SetEntry, isAlone: Bool) {
             if entry.id.isRecord {
-                self = RecordKind.listed.contains(entry.id.recordKind) ? .urgent : .bulk
+                self = entry.id.isListedRecord ? .urgent : .bulk
             } else {
                 self = !entry.couldBeNote ? .bulk : isAlone ? .urgent : .small
             }
         }
     }
 
-    private var lanes: [Queue<Entry>] = Lane.allCases.map { _ in Queue() }
+    private var lanes: [Queue<SetEntry>] = Lane.allCases.map { _ in Queue() }
 
     func isEmpty(_ lane: Lane) -> Bool { lanes[lane.rawValue].isEmpty }
 
-    mutating func append(_ entry: Entry, to lane: Lane) { lanes[lane.rawValue].append(entry) }
+    mutating func append(_ entry: SetEntry, to lane: Lane) { lanes[lane.rawValue].append(entry) }
 
-    mutating func popFirst(of lane: Lane) -> Entry? { lanes[lane.rawValue].popFirst() }
+    mutating func popFirst(of lane: Lane) -> SetEntry? { lanes[lane.rawValue].popFirst() }
 }
 
-extension Entry {
+extension SetEntry {
     /// A stored note is at most this much larger than its text: padding, and a list section with the longest name.
     private static let noteOverhead: Int = 12 << 10
 

@@ -7,7 +7,7 @@ import PairSafeSystem
 struct Fetcher {
     /// An item or a record of which at least the start has been asked for.
     private final class Transfer {
-        let entry: Entry
+        let entry: SetEntry
         let lane: FetchQueue.Lane
         let offset: Int
         var askedUpTo: Int
@@ -16,7 +16,7 @@ struct Fetcher {
         var file: IncomingItem?
         var failure: (any Error)?
 
-        init(_ entry: Entry, in lane: FetchQueue.Lane, from offset: Int) {
+        init(_ entry: SetEntry, in lane: FetchQueue.Lane, from offset: Int) {
             (self.entry, self.lane, self.offset, askedUpTo) = (entry, lane, offset, offset)
         }
     }
@@ -39,7 +39,7 @@ struct Fetcher {
     private var asked: Queue<(transfer: Transfer, remaining: Int)> = Queue()
     /// The room that the transfers under way will still take.
     private var reservedBytes: Int = 0
-    private var staged: [Entry] = []
+    private var staged: [SetEntry] = []
     private var stagedBytes: Int = 0
     private var urgentCounts: (underWay: Int, staged: Int) = (0, 0)
 
@@ -47,7 +47,7 @@ struct Fetcher {
     private(set) var pending: Set<ItemID> = []
     /// Those of `pending` that are in the urgent lane.
     private(set) var urgent: Set<ItemID> = []
-    private(set) var failed: [ItemID: (entry: Entry, cause: any Error)] = [:]
+    private(set) var failed: [ItemID: (entry: SetEntry, cause: any Error)] = [:]
     /// Why items failed, for the caller to take and report.
     var failures: [ItemID: any Error] = [:]
     /// Items that were kept although their checksum fails.
@@ -74,7 +74,7 @@ struct Fetcher {
         return (try? items.spareBytes()).flatMap { needed > max($0, 0) ? needed - $0 : nil }
     }
 
-    mutating func want(_ entries: [Entry], isAlone: (Entry) -> Bool = { _ in false }) {
+    mutating func want(_ entries: [SetEntry], isAlone: (SetEntry) -> Bool = { _ in false }) {
         for entry in entries where pending.insert(entry.id).inserted {
             let lane = FetchQueue.Lane(for: entry, isAlone: isAlone(entry))
             let (isWhole, shown) = (early.claim(entry), entry.id.isRecord ? 0 : entry.size)
@@ -93,7 +93,7 @@ struct Fetcher {
         askForMore()
     }
 
-    mutating func retryFailed(where isWanted: (Entry) -> Bool = { _ in true }) {
+    mutating func retryFailed(where isWanted: (SetEntry) -> Bool = { _ in true }) {
         failed = items.look { index in failed.filter { [.noted, .missing].contains(index.standing(of: $0.key)) } }
         want(failed.values.map(\.entry).filter(isWanted).sorted { $0.id < $1.id })
     }
@@ -116,7 +116,7 @@ struct Fetcher {
         account(for: bytes.count, of: transfer)
     }
 
-    mutating func receiveEarly(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: Entry) {
+    mutating func receiveEarly(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: SetEntry) {
         early.receive(bytes, at: offset, of: entry, trail: &trail)
     }
 
@@ -131,7 +131,7 @@ struct Fetcher {
 
     /// The staged items, once enough have gathered, no more are coming, or someone may be waiting for them.
     /// The caller commits them.
-    mutating func takeBatch(evenIfSmall: Bool = false) -> [Entry] {
+    mutating func takeBatch(evenIfSmall: Bool = false) -> [SetEntry] {
         let isFull = ItemStore.isWorthCommitting(items: staged.count, bytes: stagedBytes)
         let isAwaited = urgentCounts.staged > 0 && urgentCounts.underWay == 0
         guard isFull || isAwaited || evenIfSmall || asked.isEmpty else { return [] }
@@ -139,7 +139,7 @@ struct Fetcher {
         return staged
     }
 
-    mutating func settle(_ entries: [Entry], failure: (any Error)? = nil) {
+    mutating func settle(_ entries: [SetEntry], failure: (any Error)? = nil) {
         for entry in entries {
             pending.remove(entry.id)
             urgent.remove(entry.id)
@@ -187,7 +187,7 @@ struct Fetcher {
         }
     }
 
-    private mutating func stage(_ entry: Entry, in lane: FetchQueue.Lane) {
+    private mutating func stage(_ entry: SetEntry, in lane: FetchQueue.Lane) {
         staged.append(entry)
         stagedBytes += entry.size
         if lane == .urgent { urgentCounts.staged += 1 }

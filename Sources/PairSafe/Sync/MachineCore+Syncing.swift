@@ -6,7 +6,7 @@ extension MachineCore {
     private static let pauseBetweenTrades: Duration = .seconds(10)
     private static let glance: Duration = .milliseconds(250)
 
-    package func sync(with partner: String?, call: Call) throws {
+    package func sync(with partner: String?, call: CallContext) throws {
         try occupied {
             let meeting = try PartnerSearch(machine: self, call: call).next(on: self) {
                 try store.state.partnersToMeet(named: partner, includingLeaving: true)
@@ -18,21 +18,21 @@ extension MachineCore {
     }
 
     /// Trades whenever a partner is there. The home is held only during a trade, and any other command comes first.
-    package func watch(with partner: String?, call: Call) throws {
+    package func watch(with partner: String?, call: CallContext) throws {
         forgetShareKey()
         let words = WordsBudget()
-        let attendant = RepeatFilter(call.attendant)
+        let person = RepeatFilter(call.person)
         while true {
             while isHomeHeld { try pause(Self.glance, call: call) }
             if hasMovedAway {
                 forgetKeys()
-                return call.attendant.notice(
+                return call.person.notice(
                     "moved-away", "This machine's safes have moved away, so there is nothing left to sync.")
             }
             if isEnded { try idle(call) }
             let round = Cancellation()
             defer { round.cancel() }
-            let inner = Call(attendant: attendant, cancellation: round, via: call.rendezvous, on: scheduler)
+            let inner = CallContext(person: person, cancellation: round, via: call.rendezvous, on: scheduler)
             do {
                 try call.cancellation.during {
                     try tradeOnce(with: partner, words: words, call: inner)
@@ -52,11 +52,11 @@ extension MachineCore {
         }
     }
 
-    private func tradeOnce(with partner: String?, words: WordsBudget, call: Call) throws {
+    private func tradeOnce(with partner: String?, words: WordsBudget, call: CallContext) throws {
         let isTrading = Monitor(false, on: scheduler)
         scheduler.spawn("give way") { [self] in
             while (try? pause(Self.glance, call: call)) != nil {
-                let mustYield = isTrading.withLock { $0 ? HomeLock.isWanted(surroundings.disk) : isHomeHeld }
+                let mustYield = isTrading.withLock { $0 ? HomeLock.isWanted(environment.disk) : isHomeHeld }
                 if mustYield || isEnded { call.cancellation.cancel() }
             }
         }
@@ -67,7 +67,7 @@ extension MachineCore {
         do {
             let lock = try store.home.lock(for: "sync --watch", patience: .zero)
             let machine = MachineCore(
-                surroundings, keys: Keys(identity: try identityKey()), store: try store.reopened(holding: lock))
+                environment, keys: Keys(identity: try identityKey()), store: try store.reopened(holding: lock))
             try machine.occupy()
             try machine.checkStillLinked(found)
             if let failure = try search.meet(found, on: machine, purpose: { _ in .sync }).trade(isQuiet: true) {
@@ -78,32 +78,32 @@ extension MachineCore {
             try call.cancellation.check()
             guard !isEnded else { return }
             let failure = PairSafeError(explaining: error)
-            call.attendant.notice(failure.code, failure.message)
+            call.person.notice(failure.code, failure.message)
         }
     }
 
     /// The links were read without holding the home, and another command may have erased one since.
-    private func checkStillLinked(_ found: Search.Found) throws {
+    private func checkStillLinked(_ found: PeerFinder.Found) throws {
         for (partner, link) in found.links {
             let current = store.state.partner(partner)?.links.first(where: link.isSameLink)
             guard current?.needsWords == link.needsWords else { throw ConnectionEnd.left }
         }
     }
 
-    private var isEnded: Bool { (try? seat())?.isVacated == true || hasMovedAway }
+    private var isEnded: Bool { (try? keySlot())?.isVacated == true || hasMovedAway }
 
     /// Only a move takes the key file along with all that it opens.
     private var hasMovedAway: Bool { (try? store.home.isSetUp()) == false }
 
     /// Neither an error nor an advertisement may tell that a duress secret has been used.
-    private func idle(_ call: Call) throws -> Never {
+    private func idle(_ call: CallContext) throws -> Never {
         forgetKeys()
         while true { try pause(Self.pauseBetweenTrades, call: call) }
     }
 
-    private var isHomeHeld: Bool { HomeLock.isHeld(surroundings.disk) }
+    private var isHomeHeld: Bool { HomeLock.isHeld(environment.disk) }
 
-    private func pause(_ duration: Duration, call: Call) throws {
+    private func pause(_ duration: Duration, call: CallContext) throws {
         _ = try Monitor((), on: scheduler).wait(until: scheduler.now + duration, unless: call.cancellation) {
             _ -> Void? in nil
         }

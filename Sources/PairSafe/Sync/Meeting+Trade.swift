@@ -10,7 +10,7 @@ extension Meeting {
             for safe in shared {
                 // Otherwise a copy of the partner's files could remove every item, with nobody there to hear it.
                 guard !safe.rules.alwaysComparesWords || hasComparedWords else {
-                    attendant.notice(
+                    person.notice(
                         "needs-words", "\(safe.name) always needs words, so it syncs only while it is open.")
                     continue
                 }
@@ -21,7 +21,7 @@ extension Meeting {
                 noticeOldCopy(of: safe)
                 let dropsFailure = try tradeDrops(of: safe, isOpening: false)?.failure
                 let items = try store.items(of: safe.id)
-                attendant.noticeDamage(in: items, of: safe.name)
+                person.noticeDamage(in: items, of: safe.name)
                 let replicator = Replicator(items: items, conversation: conversation, mode: .closed, meter: meter)
                 try replicator.runToEnd(in: conversation)
                 report(replicator, of: safe, isQuiet: isQuiet)
@@ -29,12 +29,12 @@ extension Meeting {
             }
         }
         conversation.connection.close()
-        if shared.isEmpty && !isQuiet { attendant.notice("synced", "Met \(partner.name). You share no safe.") }
+        if shared.isEmpty && !isQuiet { person.notice("synced", "Met \(partner.name). You share no safe.") }
         try offerCleanUp(of: newlyClosed)
         return failure
     }
 
-    private func report(_ replicator: Replicator, of safe: SafeRecord, isQuiet: Bool) {
+    private func report(_ replicator: Replicator, of safe: KnownSafe, isQuiet: Bool) {
         var parts = replicator.carried("item")
         if replicator.removed > 0 {
             parts.append(
@@ -45,7 +45,7 @@ extension Meeting {
         if replicator.deferred > 0 {
             parts.append("\(counted(replicator.deferred, "new item")) will come at the next opening")
         }
-        attendant.notice(
+        person.notice(
             "synced", "\(safe.name): \(parts.isEmpty ? "nothing to carry" : parts.joined(separator: "; ")).")
     }
 }
@@ -66,7 +66,7 @@ extension Fetcher {
     }
 }
 
-extension Attendant {
+extension BlockingPerson {
     func noticeDamage(in items: ItemStore, of safe: String) {
         if items.wasLedgerDamaged {
             notice(

@@ -1,11 +1,11 @@
 import Synchronization
 
 /// Keeps a long watch from saying the same thing at every round.
-final class RepeatFilter: Attendant {
-    private let attendant: any Attendant
+final class RepeatFilter: BlockingPerson {
+    private let person: any BlockingPerson
     private let said: Mutex<(isWaiting: Bool, notices: [Event])> = Mutex((false, []))
 
-    init(_ attendant: any Attendant) { self.attendant = attendant }
+    init(_ person: any BlockingPerson) { self.person = person }
 
     func notify(_ event: Event) {
         let isRepeat = said.withLock { said in
@@ -21,10 +21,10 @@ final class RepeatFilter: Attendant {
                 return false
             }
         }
-        if !isRepeat { attendant.notify(event) }
+        if !isRepeat { person.notify(event) }
     }
 
     func ask(_ question: Question, answered: @escaping @Sendable (Answer) -> Void) -> @Sendable () -> Void {
-        attendant.ask(question, answered: answered)
+        person.ask(question, answered: answered)
     }
 }

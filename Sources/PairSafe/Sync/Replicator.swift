@@ -20,20 +20,20 @@ final class Replicator {
     /// How an open safe or an inbox takes part. A closed safe needs none of this.
     struct Hooks {
         /// Makes staged items part of the safe, and returns those that were kept.
-        var commit: (([Entry]) throws -> [Entry])?
+        var commit: (([SetEntry]) throws -> [SetEntry])?
         /// Starts the same on another thread, if that will do now. `commitStaged` is then called at its end.
-        var startCommit: ([Entry]) -> Background<[Entry]>? = { _ in nil }
+        var startCommit: ([SetEntry]) -> Background<[SetEntry]>? = { _ in nil }
         /// Carries out the other side's removals. `isLive` is false for those that a comparison found.
         var remove: ((_ ids: [ItemID], _ isLive: Bool) throws -> Void)?
         /// Sees each announcement before it is acted on.
-        var partnerHolds: ([Entry]) -> Void = { _ in }
-        var partnerLacks: ([Entry]) -> Void = { _ in }
+        var partnerHolds: ([SetEntry]) -> Void = { _ in }
+        var partnerLacks: ([SetEntry]) -> Void = { _ in }
         /// Items that the other side has come to lack since this was last called.
-        var takeOffered: () -> [Entry] = { [] }
+        var takeOffered: () -> [SetEntry] = { [] }
         /// Whether to take notice of one of the other side's entries.
-        var admits: ((Entry) -> Bool)?
+        var admits: ((SetEntry) -> Bool)?
         /// Sees removals before they count, and items once they are noted and before they are asked for.
-        var vet: ([Entry]) throws -> Void = { _ in }
+        var vet: ([SetEntry]) throws -> Void = { _ in }
         var noteActivity: @Sendable () -> Void = {}
     }
 
@@ -48,7 +48,7 @@ final class Replicator {
     private let connection: Connection
     private let mode: Mode
     private let hooks: Hooks
-    private var committing: (batch: [Entry], work: Background<[Entry]>)?
+    private var committing: (batch: [SetEntry], work: Background<[SetEntry]>)?
     private(set) var comparison: Comparison = Comparison()
     /// Taken when first needed. Whatever changes later is announced as it happens.
     private lazy var inventory: Inventory = Inventory(items.look(\.entries))
@@ -130,7 +130,7 @@ final class Replicator {
         if !batch.isEmpty { settle(batch) { try (hooks.commit ?? items.commit)(batch) } }
     }
 
-    private func settle(_ batch: [Entry], _ commit: () throws -> [Entry]) {
+    private func settle(_ batch: [SetEntry], _ commit: () throws -> [SetEntry]) {
         do {
             received += try commit().count { !$0.id.isRecord }
             fetcher.settle(batch)
@@ -154,13 +154,13 @@ final class Replicator {
         }
     }
 
-    private func learn(_ entries: [Entry], isLive: Bool) throws {
+    private func learn(_ entries: [SetEntry], isLive: Bool) throws {
         let entries = hooks.admits.map { entries.filter($0) } ?? entries
         try carryOut(entries.filter(\.isRemoval), isLive: isLive)
         let offered = entries.filter { !$0.isRemoval && !$0.isOversizeRecord }
         if mode != .closed { try items.note(offered, from: source) }
         try hooks.vet(offered)
-        let editions = Set(offered.lazy.map(\.id).filter { $0.isRecord && $0.recordKind == .edition }.map(\.high))
+        let editions = Set(offered.lazy.map(\.id).filter { $0.record?.kind == .edition }.map(\.high))
         let wanted = items.look { index in
             deferred += offered.count { !$0.id.isRecord && index.standing(of: $0.id) == nil }
             return offered.filter { isWanted($0.id, in: index) }
@@ -176,10 +176,10 @@ final class Replicator {
             return standing == .noted || standing == .missing
         }
         // A closed safe can neither authenticate a record nor tell anyone what it changes.
-        return id.recordKind.isDerived && index.heldRecord(id.recordKind, of: id) == nil
+        return id.isDerivedRecord && index.heldRecord(inPlaceOf: id) == nil
     }
 
-    private func carryOut(_ removals: [Entry], isLive: Bool) throws {
+    private func carryOut(_ removals: [SetEntry], isLive: Bool) throws {
         let ids = items.look { index in
             // Nobody is there to see a name or an album go.
             index.withTwins(

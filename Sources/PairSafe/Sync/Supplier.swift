@@ -34,7 +34,7 @@ final class Supplier: Sendable {
     var sent: Int { state.withLock { $0.sent } }
 
     /// `expected` are items that the other machine lacks, and will ask for in time.
-    func enqueue(_ wants: [Want], expecting expected: [Entry]) throws {
+    func enqueue(_ wants: [Want], expecting expected: [SetEntry]) throws {
         let sizes = items.look { index in wants.map { index.row(of: $0.id)?.size ?? 0 } }
         try state.update { state in
             guard state.wants.count + wants.count <= Want.mostOutstanding else { throw ProtocolError.oversize }
@@ -47,7 +47,7 @@ final class Supplier: Sendable {
     }
 
     /// The other machine has these, or has removed them.
-    func expectNoWants(for entries: [Entry]) { state.withLock { $0.progress.drop(entries.lazy.map(\.id)) } }
+    func expectNoWants(for entries: [SetEntry]) { state.withLock { $0.progress.drop(entries.lazy.map(\.id)) } }
 
     /// Drops what is still wanted. The piece being sent is the last.
     func stop() { state.update { $0.isStopped = true } }

@@ -10,7 +10,7 @@ struct CatchingUp {
         var arrivingItems: Int = 0
 
         init(in fetcher: Fetcher) {
-            for (id, failure) in fetcher.failed where id.isRecord && RecordKind.listed.contains(id.recordKind) {
+            for (id, failure) in fetcher.failed where id.isListedRecord {
                 if failure.cause as? PairSafeError != .unreadableThere { unheard.insert(id.high) }
             }
             arrivingItems = fetcher.pending.count { !$0.isRecord } + fetcher.failed.keys.count { !$0.isRecord }

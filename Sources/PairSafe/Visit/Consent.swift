@@ -41,7 +41,7 @@ struct Consent {
 
     /// Records our person's yes. It is void if a rule that it would loosen was tightened while the question was open.
     /// Of two who ask to revive one item at once, the side of the initiator goes ahead.
-    mutating func grant(_ request: Request, askedAt before: Consent, by side: Role) -> Bool {
+    mutating func grant(_ request: Request, askedAt before: Consent, by side: Side) -> Bool {
         let bans = before.exportBans
         switch request {
         case .export, .mount: return exportBans == bans

@@ -4,10 +4,10 @@ import PairSafeSystem
 final class Idleness: Sendable {
     private static let longestWarning: Duration = .seconds(60)
 
-    private let call: Call
+    private let call: CallContext
     private let state: Monitor<(lastActivity: Duration, busy: Int)>
 
-    init(call: Call) {
+    init(call: CallContext) {
         self.call = call
         state = Monitor((call.scheduler.now, 0), on: call.scheduler)
     }
@@ -33,7 +33,7 @@ final class Idleness: Sendable {
                 if now >= since + limit - warning && warnedAbout != since {
                     warnedAbout = since
                     let seconds = max(Int(((since + limit - now) / .seconds(1)).rounded()), 1)
-                    call.attendant.notice(
+                    call.person.notice(
                         "idle", "The safe locks in \(counted(seconds, "second")) unless you do something.")
                 }
                 let next = since + limit - (warnedAbout == since ? .zero : warning)

@@ -3,11 +3,11 @@ import PairSafeProtocol
 import PairSafeStore
 
 /// Acts on the partner's messages while a safe is open, on one thread.
-final class Listener {
+final class MessageLoop {
     /// The index waits for this much quiet, so that it never slows a transfer.
     private static let calm: Duration = .milliseconds(500)
 
-    let visit: Visit
+    let visit: SafeSession
     let replicator: Replicator
     let repairs: Repairs
     /// The items whose parts the partner has been given during this opening.
@@ -22,7 +22,7 @@ final class Listener {
     private var whenIdle: [() -> Void] = []
     private var reported: (received: Int, failures: Set<ItemID>) = (0, [])
 
-    private init(_ visit: Visit) {
+    private init(_ visit: SafeSession) {
         self.visit = visit
         let (contents, repairs) = (visit.contents, Repairs(contents: visit.contents))
         let removals = PartnerRemovals(visit)
@@ -53,17 +53,17 @@ final class Listener {
     }
 
     /// Returns once the safe has locked.
-    static func listen(to visit: Visit) {
+    static func listen(to visit: SafeSession) {
         do {
-            let listener = Listener(visit)
+            let listener = MessageLoop(visit)
             defer { listener.replicator.windUp() }
             try listener.run()
         } catch {
             let failure = PairSafeError(explaining: error)
             if case ConnectionEnd.aborted = error {
-                visit.attendant.notice(failure.code, failure.message)
+                visit.person.notice(failure.code, failure.message)
             } else if visit.lockReason == nil {
-                visit.attendant.notice(failure.code, failure.message)
+                visit.person.notice(failure.code, failure.message)
                 visit.connection.send(.abort(failure.abortReason))
                 visit.connection.drain()
             }
@@ -129,11 +129,11 @@ final class Listener {
         try removals.finishPostponed()
         if replicator.fetcher.urgent.isEmpty, try removals.doubtedRecords.settle() { noteLateChange() }
         let due = catchingUp.takeDue(in: replicator)
-        if !due.isEmpty || replicator.fetcher.urgent.isEmpty, contents.partnersDoings.withLock({ !$0.isEmpty }) {
-            let notices = contents.catalog.look { shelves in
-                contents.partnersDoings.withLock { $0.takeNotices(of: visit.partner, in: shelves) }
+        if !due.isEmpty || replicator.fetcher.urgent.isEmpty, contents.partnerChanges.withLock({ !$0.isEmpty }) {
+            let notices = contents.catalog.look { catalog in
+                contents.partnerChanges.withLock { $0.takeNotices(of: visit.partner, in: catalog) }
             }
-            for (code, message) in notices { visit.attendant.notice(code, message) }
+            for (code, message) in notices { visit.person.notice(code, message) }
         }
         if try Editions(contents: contents).retire() { noteLateChange() }
         for action in due { action() }
@@ -142,9 +142,9 @@ final class Listener {
     private func noteLateChange() { visit.state.withLock { $0.agreement.lateChanges += 1 } }
 
     private func reportArrivals() {
-        let arrived = replicator.received - repairs.mendedItems - visit.contents.partnersDoings.withLock { $0.editions }
+        let arrived = replicator.received - repairs.mendedItems - visit.contents.partnerChanges.withLock { $0.editions }
         if arrived > reported.received {
-            visit.attendant.notice(
+            visit.person.notice(
                 "received", "Received \(counted(arrived - reported.received, "item")) from \(visit.partner).")
             reported.received = arrived
         }
@@ -154,7 +154,7 @@ final class Listener {
             return !repairs.wanted.contains(id) && reported.failures.insert(id).inserted
         }
         if let failure = replicator.fetcher.failureSummary(in: visit.name) {
-            visit.attendant.notice(failure.code, failure.message)
+            visit.person.notice(failure.code, failure.message)
         }
         replicator.fetcher.failures = [:]
 

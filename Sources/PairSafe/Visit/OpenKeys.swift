@@ -23,7 +23,7 @@ final class OpenKeys: ItemKeys {
     private let connection: Connection
     private let state: Mutex<State>
 
-    init(safe: SafeRecord, key: SafeKey, half: Half, epoch: Epoch, connection: Connection) throws {
+    init(safe: KnownSafe, key: SafeKey, half: Half, epoch: Epoch, connection: Connection) throws {
         self.safe = safe.id
         self.connection = connection
         isStrict = safe.rules.kind == .strict
@@ -73,7 +73,7 @@ final class OpenKeys: ItemKeys {
     }
 
     /// Nil in a standard safe, or for an epoch that we do not know.
-    func part(of id: ItemID, epoch: UInt32) throws -> Part? {
+    func part(of id: ItemID, epoch: UInt32) throws -> KeyPart? {
         try whileOpen { epoch < $0.halves.count ? $0.halves[Int(epoch)] : nil }?.part(
             for: .item, safe: safe, epoch: epoch, item: id)
     }

@@ -13,7 +13,7 @@ enum Rekeying {
     case awaitingReady
 }
 
-extension Visit {
+extension SafeSession {
     package func rekey(cancellation: Cancellation) throws {
         try perform(cancellation) { call in
             let before = state.withLock { $0.rekeys }
@@ -39,7 +39,7 @@ extension Visit {
     }
 }
 
-extension Listener {
+extension MessageLoop {
     fileprivate func startRekey() {
         let half = Half.random()
         let exchange = HalfExchange(
@@ -69,7 +69,7 @@ extension Listener {
             rekeying = .awaitingReady
         case (.awaitingReady, .ready):
             rekeying = .idle
-            visit.attendant.notice("rekeyed", "Both halves are new. Old copies of them no longer open this safe.")
+            visit.person.notice("rekeyed", "Both halves are new. Old copies of them no longer open this safe.")
             visit.state.update { state in
                 state.rekeys += 1
                 state.consent.hasGrantedRekey = false

@@ -3,7 +3,7 @@ import PairSafeProtocol
 import PairSafeStore
 
 /// Raising the risk takes both people; lowering it takes one.
-extension Visit {
+extension SafeSession {
     package func setExport(allowed: Bool, cancellation: Cancellation) throws {
         try perform(cancellation) { call in
             guard allowed else {
@@ -42,7 +42,7 @@ extension Visit {
 
     /// Returns the request's number, and only if the partner said yes.
     @discardableResult
-    func request(_ request: Request, during call: Call) throws -> UInt32 {
+    func request(_ request: Request, during call: CallContext) throws -> UInt32 {
         let number = state.withLock { state in
             state.consent.lastNumber += 1
             state.consent.replies[state.consent.lastNumber] = .some(nil)
@@ -54,7 +54,7 @@ extension Visit {
             }
         }
         connection.send(.request(number, request))
-        attendant.notice("asked", "Waiting for \(partner) to agree...")
+        person.notice("asked", "Waiting for \(partner) to agree...")
         guard let isGranted = try hear(until: call.deadline, during: call, { $0.consent.replies[number] ?? nil }) else {
             throw PairSafeError(.refused, "no-answer", "\(partner) did not answer in time. Nothing was changed.")
         }
@@ -85,9 +85,9 @@ extension Visit {
         case .exportAllowed(false):
             guard state.withLock({ $0.consent.allowsExport }) else { return banExport() }
             try turnExportOff()
-            attendant.notice("policy", "\(partner) turned export off.")
+            person.notice("policy", "\(partner) turned export off.")
         case .exportAllowed(true):
-            if try setExportOn(if: \.hasGrantedExportOn) { attendant.notice("policy", "Export is on.") }
+            if try setExportOn(if: \.hasGrantedExportOn) { person.notice("policy", "Export is on.") }
         default:
             throw ProtocolError.outOfTurn
         }

@@ -15,7 +15,7 @@ struct Agreement {
     var lateChanges: Int = 0
 }
 
-extension Visit {
+extension SafeSession {
     /// Returns once both machines hold the same set, durably.
     package func sync(cancellation: Cancellation) throws {
         do {
@@ -47,7 +47,7 @@ extension Visit {
 
     /// Returns once this machine knows the partner's names, albums, trash, notes and removals as of now.
     @discardableResult
-    func catchUp(during call: Call) throws -> CatchingUp.Remainder {
+    func catchUp(during call: CallContext) throws -> CatchingUp.Remainder {
         let remainder = Monitor<CatchingUp.Remainder?>(nil, on: scheduler)
         onListener { $0.onceCaughtUp { found in remainder.update { $0 = found } } }
         guard let found = try remainder.wait(until: nil, unless: call.cancellation, { $0 }) else {
@@ -77,13 +77,13 @@ extension Visit {
     }
 
     /// Returns once everything that the partner has announced so far is durable here, or has failed.
-    func awaitArrivals(during call: Call) throws {
+    func awaitArrivals(during call: CallContext) throws {
         let hasCaughtUp = Monitor(false, on: scheduler)
         onListener { $0.onceIdle { hasCaughtUp.update { $0 = true } } }
         _ = try hasCaughtUp.wait(until: nil, unless: call.cancellation) { $0 ? () : nil }
     }
 
-    private func settleOnce(_ call: Call) throws -> Agreement {
+    private func settleOnce(_ call: CallContext) throws -> Agreement {
         let number = state.withLock { state in
             state.agreement.asked += 1
             return state.agreement.asked
@@ -111,7 +111,7 @@ extension Visit {
     }
 }
 
-extension Listener {
+extension MessageLoop {
     func handleSettlement(_ message: Message) {
         if case .settle(let theirs) = message {
             visit.state.withLock { $0.agreement.lastHeard = theirs }

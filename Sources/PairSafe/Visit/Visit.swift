@@ -4,7 +4,7 @@ import PairSafeStore
 import PairSafeSystem
 
 /// A safe from its opening to its lock, with blocking calls. `OpenSafe` is its public face.
-package final class Visit: Sendable {
+package final class SafeSession: Sendable {
     struct State {
         var lockReason: LockReason?
         /// The person's own calls that are running.
@@ -26,23 +26,23 @@ package final class Visit: Sendable {
     package let partner: String
     package let isRekeyAdvised: Bool
 
-    let safe: SafeRecord
+    let safe: KnownSafe
     let machine: MachineCore
     let conversation: Conversation
     let keys: OpenKeys
-    let contents: Contents
+    let contents: ItemSet
     let meter: ProgressMeter
     let state: Monitor<State>
     /// Cancelled by the lock.
     let lifetime: Cancellation = Cancellation()
-    let jobs: JobQueue<Listener> = JobQueue()
+    let jobs: JobQueue<MessageLoop> = JobQueue()
     private let idleness: Idleness
 
     var connection: Connection { conversation.connection }
-    var attendant: any Attendant { conversation.call.attendant }
+    var person: any BlockingPerson { conversation.call.person }
     var scheduler: any Scheduler { conversation.call.scheduler }
 
-    init(meeting: Meeting, safe: SafeRecord, keys: OpenKeys, inbox: OpenInbox, idleLimit: Duration?) throws {
+    init(meeting: Meeting, safe: KnownSafe, keys: OpenKeys, inbox: OpenInbox, idleLimit: Duration?) throws {
         let call = meeting.conversation.call.cancelled(by: lifetime)
         self.safe = safe
         self.keys = keys
@@ -57,16 +57,16 @@ package final class Visit: Sendable {
             State(
                 consent: Consent(allowsExport: safe.rules.allowsExport, readLimit: safe.rules.readLimit), inbox: inbox),
             on: call.scheduler)
-        contents = try Contents(
+        contents = try ItemSet(
             items: machine.store.items(of: safe.id), keys: keys, side: safe.side, conversation: conversation)
-        attendant.noticeDamage(in: contents.items, of: name)
+        person.noticeDamage(in: contents.items, of: name)
 
-        contents.log.noteOpening(telling: attendant)
+        contents.log.noteOpening(telling: person)
         try? UnfinishedAdds(contents: contents).report()
         keys.fetchUnpreparedKeys { try self.fetchKeys([$0], batch: 1, during: call) }
         connection.whenEnded { self.lock(because: $0.lockReason) }
         scheduler.spawn("listen") {
-            Listener.listen(to: self)
+            MessageLoop.listen(to: self)
             self.contents.log.mark()
             self.finishWork { $0.isListening = false }
         }
@@ -128,7 +128,7 @@ package final class Visit: Sendable {
 
     package func log(cancellation: Cancellation) throws -> [LogEntry] {
         try perform(cancellation) { _ in
-            if let loss = try contents.log.loss() { attendant.notice("damaged", loss.message) }
+            if let loss = try contents.log.loss() { person.notice("damaged", loss.message) }
             return try contents.log.entries()
         }
     }
@@ -142,7 +142,7 @@ package final class Visit: Sendable {
     }
 
     /// Runs one of the person's calls. It counts as activity, and is cancelled by the lock as well as by them.
-    func perform<Value>(_ cancellation: Cancellation, _ work: (Call) throws -> Value) throws -> Value {
+    func perform<Value>(_ cancellation: Cancellation, _ work: (CallContext) throws -> Value) throws -> Value {
         try state.withLock { state in
             if let reason = state.lockReason { throw PairSafeError.locked(reason) }
             state.calls += 1
@@ -163,13 +163,13 @@ package final class Visit: Sendable {
     }
 
     /// Runs `job` on the thread that reads the partner's messages.
-    func onListener(_ job: @escaping @Sendable (Listener) throws -> Void) {
+    func onListener(_ job: @escaping @Sendable (MessageLoop) throws -> Void) {
         jobs.append(job)
         connection.wake()
     }
 
     /// Waits for news from the partner. After a lock it still waits for the messages that came just before.
-    func hear<Value>(until deadline: Duration? = nil, during call: Call, _ news: (inout State) -> Value?) throws
+    func hear<Value>(until deadline: Duration? = nil, during call: CallContext, _ news: (inout State) -> Value?) throws
         -> Value?
     {
         do {

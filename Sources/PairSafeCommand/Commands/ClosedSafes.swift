@@ -9,7 +9,7 @@ extension Context {
         let items = try await machine.storedItems(in: machine.safe(named: name, with: invocation.partner))
         frontEnd.show(
             items.map { item in
-                Message(
+                Output(
                     JSONEvent("item", ["id": item.id, "size": item.size, "arrived": Int(item.arrived)]),
                     ["\(item.id)  \(localDate(item.arrived))  \(byteCount(item.size))"])
             })
@@ -37,7 +37,7 @@ extension Context {
         let safes =
             try invocation.names.first.map { [try machine.safe(named: $0, with: invocation.partner)] }
             ?? machine.safes.filter { invocation.partner == nil || partners.contains($0.partner) }
-        let report = try await machine.verify(safes, person: attendant)
+        let report = try await machine.verify(safes, person: person)
         frontEnd.show(.verified(report))
         guard report.damaged > 0 else { return .done }
         frontEnd.show(.hint("To mend items, open the safe together and run \"verify --repair\"."))
@@ -101,12 +101,12 @@ extension Context {
                 case .leaving: " (unpaired; \"pairsafe sync\" tells them)"
                 case .gone: " (has unpaired)"
                 }
-            frontEnd.show(Message(event, [partner.name + remark]))
+            frontEnd.show(Output(event, [partner.name + remark]))
             for safe in shared { frontEnd.show(try await Self.row(for: safe, on: machine)) }
         }
     }
 
-    private static func row(for safe: SafeInfo, on machine: Machine) async throws -> Message {
+    private static func row(for safe: SafeInfo, on machine: Machine) async throws -> Output {
         let backup = try await backupNews(of: safe, on: machine)
         let event = JSONEvent(
             "safe",
@@ -128,7 +128,7 @@ extension Context {
             (safe.options.allowsExport ? "" : ", no export")
             + (safe.options.alwaysComparesWords ? ", always words" : "")
         let notes = [backup?.line, safe.partnerHasBackup ? "\(safe.partner) has a backup of their half" : nil]
-        return Message(
+        return Output(
             event,
             ["  " + padded(safe.name, to: 20) + "  " + state + rules] + notes.compactMap { $0.map { "    " + $0 } })
     }

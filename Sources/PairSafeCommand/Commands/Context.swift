@@ -7,7 +7,7 @@ struct Context: Sendable {
     let frontEnd: any FrontEnd
     let interruptions: Interruptions
     let passphrases: Passphrases
-    let attendant: Attendant
+    let person: FrontEndPerson
 
     var arguments: Arguments { invocation.arguments }
 
@@ -77,13 +77,13 @@ struct Context: Sendable {
         return try await passphrases.withCurrent(of: home) { passphrase in
             let machine =
                 if command == .restore {
-                    try await home.unlockForRestoring(passphrase, pin: pin, person: attendant)
+                    try await home.unlockForRestoring(passphrase, pin: pin, person: person)
                 } else if let command {
                     try await home.unlock(passphrase, for: command.word, pin: pin)
                 } else {
                     try await home.unlockForReading(passphrase, pin: pin)
                 }
-            frontEnd.show(Message.describing(machine.failedAttempts))
+            frontEnd.show(Output.describing(machine.failedAttempts))
             return (machine, passphrase)
         }
     }

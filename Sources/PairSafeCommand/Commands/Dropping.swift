@@ -20,13 +20,13 @@ extension Context {
         }
         let report =
             if let name, let source {
-                try await machine.drop(named: name, into: safe, person: attendant, read: source.read)
+                try await machine.drop(named: name, into: safe, person: person, read: source.read)
             } else {
-                try await machine.drop(paths, into: safe, person: attendant)
+                try await machine.drop(paths, into: safe, person: person)
             }
         let event = JSONEvent("dropped", ["items": report.added, "bytes": report.bytes, "skipped": report.skipped])
         let rest = report.skipped > 0 ? "; \(report.skipped) skipped." : "."
-        frontEnd.show(Message(event, ["Dropped \(counted(report.added, "file")) (\(byteCount(report.bytes)))" + rest]))
+        frontEnd.show(Output(event, ["Dropped \(counted(report.added, "file")) (\(byteCount(report.bytes)))" + rest]))
         if report.added > 0 {
             frontEnd.show(
                 .hint(
@@ -37,8 +37,8 @@ extension Context {
     }
 }
 
-extension Message {
-    static func discarded(_ count: Int) -> Message {
-        Message(JSONEvent("discarded", ["items": count]), ["Discarded \(counted(count, "drop"))."])
+extension Output {
+    static func discarded(_ count: Int) -> Output {
+        Output(JSONEvent("discarded", ["items": count]), ["Discarded \(counted(count, "drop"))."])
     }
 }

@@ -6,8 +6,8 @@ extension Context {
         let machine = try await unlockOrSetUp(for: .pair)
         defer { machine.close() }
         let partner = try await machine.pair(
-            reattach: arguments.has(.reattach), via: invocation.rendezvous, person: attendant)
-        frontEnd.show(Message(JSONEvent("paired", ["partner": partner.name]), ["Paired with \(partner.name)."]))
+            reattach: arguments.has(.reattach), via: invocation.rendezvous, person: person)
+        frontEnd.show(Output(JSONEvent("paired", ["partner": partner.name]), ["Paired with \(partner.name)."]))
         let hasSafes = machine.safes.contains { $0.partner == partner.name && $0.state == .ready }
         frontEnd.show(.hint("Next: both run \"pairsafe \(hasSafes ? "open" : "create NAME")\"."))
     }
@@ -33,7 +33,7 @@ extension Context {
         do {
             return try await machine.create(
                 name, with: invocation.partner, options: options, idleLimit: invocation.idleLimit,
-                via: invocation.rendezvous, person: attendant)
+                via: invocation.rendezvous, person: person)
         } catch let error as PairSafeError where error.code == "disagreement" && frontEnd.isInteractive {
             let query = Query(topic: "name", text: "\(error.message) Or type a name to try again with:", form: .line)
             guard case .text(let typed) = await frontEnd.ask(query), !typed.isEmpty else { throw error }
@@ -45,7 +45,7 @@ extension Context {
         try await visit(for: .open) { machine in
             try await machine.open(
                 invocation.names.first, with: invocation.partner, idleLimit: invocation.idleLimit,
-                via: invocation.rendezvous, person: attendant)
+                via: invocation.rendezvous, person: person)
         }
     }
 
@@ -54,16 +54,16 @@ extension Context {
         let machine = try await watches ? unlockForReading() : unlock(for: .sync)
         defer { machine.close() }
         guard watches else {
-            return try await machine.sync(with: invocation.partner, via: invocation.rendezvous, person: attendant)
+            return try await machine.sync(with: invocation.partner, via: invocation.rendezvous, person: person)
         }
         do {
-            try await machine.watch(with: invocation.partner, via: invocation.rendezvous, person: attendant)
+            try await machine.watch(with: invocation.partner, via: invocation.rendezvous, person: person)
         } catch let error as PairSafeError where error.kind == .cancelled {
             return  // Being stopped is how watching ends.
         }
     }
 
-    private static func explanation(ofKind options: SafeOptions) -> Message {
+    private static func explanation(ofKind options: SafeOptions) -> Output {
         let lines =
             options.isStrict
             ? [
@@ -74,7 +74,7 @@ extension Context {
                 "Standard: both machines learn the key, so a partner with a modified program could keep it.",
                 "With --strict they could keep only what you see them read.",
             ]
-        return Message(
+        return Output(
             JSONEvent("notice", ["code": "kind", "message": lines.joined(separator: " ")]), lines, tone: .news)
     }
 
@@ -85,7 +85,7 @@ extension Context {
             defer { machine.close() }
             safe = try await opening(machine)
         }
-        return await Visit(safe: safe, frontEnd: frontEnd, attendant: attendant, graphics: invocation.graphics).run(
+        return await PromptLoop(safe: safe, frontEnd: frontEnd, person: person, graphics: invocation.graphics).run(
             takingOver: interruptions)
     }
 }

@@ -7,7 +7,7 @@ extension Context {
         let machine = try await unlockOrSetUp(for: .moveReceive)
         defer { machine.close() }
         let report = try await machine.receiveMove(
-            as: invocation.ownName ?? (isNameAsked ? machine.name : nil), via: invocation.rendezvous, person: attendant)
+            as: invocation.ownName ?? (isNameAsked ? machine.name : nil), via: invocation.rendezvous, person: person)
         show(report, "to this machine.")
         if report.safes > 0 {
             frontEnd.show(.hint("At the next opening, you and your partner compare three words once."))
@@ -25,15 +25,15 @@ extension Context {
             let picture = arguments.value(of: .scan)
             if picture == nil { frontEnd.show(.hint("Hold the new machine's QR code up to the camera...")) }
             let code = try await QRCode.scan(picture: picture, within: invocation.rendezvous.timeout)
-            attendant.answerNextCodeQuestion(with: code)
+            person.answerNextCodeQuestion(with: code)
         }
         show(
-            try await machine.sendMove(via: invocation.rendezvous, person: attendant),
+            try await machine.sendMove(via: invocation.rendezvous, person: person),
             "to the new machine. This one's keys are erased.")
     }
 
     private func show(_ report: MoveReport, _ ending: String) {
         let text = "Moved \(counted(report.safes, "safe")) and \(counted(report.partners, "partner")) \(ending)"
-        frontEnd.show(Message(JSONEvent("moved", ["safes": report.safes, "partners": report.partners]), [text]))
+        frontEnd.show(Output(JSONEvent("moved", ["safes": report.safes, "partners": report.partners]), [text]))
     }
 }

@@ -10,7 +10,7 @@ extension Context {
         let problems = Monitor(0, on: SystemScheduler())
         let report: @Sendable (Finding) -> Void = { [frontEnd] finding in
             if finding.verdict == .problem { problems.update { $0 += 1 } }
-            frontEnd.show(Message(finding))
+            frontEnd.show(Output(finding))
         }
         let (storage, rendezvous) = (StorageChecks(home: try homePath()), invocation.rendezvous)
         let network = NetworkChecks(
@@ -27,7 +27,7 @@ extension Context {
     }
 }
 
-extension Message {
+extension Output {
     fileprivate init(_ finding: Finding) {
         func column(_ text: String, width: Int) -> String {
             text + String(repeating: " ", count: max(width - text.count, 1))

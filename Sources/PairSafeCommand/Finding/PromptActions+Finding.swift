@@ -25,7 +25,7 @@ extension PromptActions {
         if let refusal = results.refusal { throw refusal }
     }
 
-    private static func remarks(on results: SearchResults) -> [Message] {
+    private static func remarks(on results: SearchResults) -> [Output] {
         let (found, unread, failures) = (results.matches.count, results.unread, results.failures)
         var summary = found == 0 ? "Nothing was found." : "Found \(counted(found, "item"))."
         if unread > 0 {
@@ -39,20 +39,20 @@ extension PromptActions {
         return notices(ofMissing: results.missingPrograms, for: "Some text cannot be read.")
             + failures.prefix(mostFailuresNamed).map {
                 .notice("unreadable", "The text of \(readable($0.item.name)) was not read. \($0.reason.message)")
-            } + [Message(event, [summary], tone: .news)]
+            } + [Output(event, [summary], tone: .news)]
     }
 
-    static func notices(ofMissing programs: Set<String>, for consequence: String) -> [Message] {
+    static func notices(ofMissing programs: Set<String>, for consequence: String) -> [Output] {
         programs.sorted().map { .notice("missing-program", "\(consequence) \($0)", tone: .warning) }
     }
 
     /// An item as `ls` shows it, with more.
     static func row(
         for item: Item, prefix: String = "", suffix: String = "", lines: [String] = [], more: (inout JSONEvent) -> Void
-    ) -> Message {
-        let row = Listing(tree: ItemTree([]), partner: "", isLong: false).row(for: item)
+    ) -> Output {
+        let row = ItemRows(tree: ItemTree([]), partner: "", isLong: false).row(for: item)
         var event = row.event ?? JSONEvent("item")
         more(&event)
-        return Message(event, row.lines.map { prefix + $0 + suffix } + lines)
+        return Output(event, row.lines.map { prefix + $0 + suffix } + lines)
     }
 }

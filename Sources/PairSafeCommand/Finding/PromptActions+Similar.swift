@@ -20,7 +20,7 @@ extension PromptActions {
             ["groups": results.groups.count, "spare": spare.count, "bytes": size, "unreadable": results.undecoded])
         frontEnd.show(
             Self.notices(ofMissing: results.missingPrograms, for: "Some pictures cannot be compared.")
-                + [Message(event, [summary], tone: .news)])
+                + [Output(event, [summary], tone: .news)])
         guard !spare.isEmpty, !arguments.has(.list) else { return }
 
         if !arguments.has(.yes) {
@@ -39,11 +39,11 @@ extension PromptActions {
             .filter { present.contains($0.id) }
         try await safe.trash(spare)
         let text = "Put \(counted(spare.count, "item")) in the trash. \"restore NAME\" takes one out."
-        frontEnd.show(Message(JSONEvent("trashed", ["items": spare.count]), [text]))
+        frontEnd.show(Output(JSONEvent("trashed", ["items": spare.count]), [text]))
     }
 
-    private static func rows(of group: [SimilarResults.Member], number: Int) -> [Message] {
-        let gap = number == 1 ? [] : [Message(nil, [""])]
+    private static func rows(of group: [SimilarResults.Member], number: Int) -> [Output] {
+        let gap = number == 1 ? [] : [Output(nil, [""])]
         return gap
             + group.enumerated().map { index, member in
                 let role = index == 0 ? "best" : member.isExact ? "exact" : "near"

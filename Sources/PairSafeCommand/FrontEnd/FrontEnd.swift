@@ -5,11 +5,11 @@ protocol FrontEnd: Sendable {
     var isInteractive: Bool { get }
 
     /// These two never block, and may be called from any thread.
-    func show(_ messages: [Message])
+    func show(_ messages: [Output])
     func show(_ progress: TransferProgress)
 
     /// Shows results that may not fit on a screen.
-    func page(_ messages: [Message]) async
+    func page(_ messages: [Output]) async
 
     /// A cancelled task withdraws the question, and gets `undecided`.
     func ask(_ query: Query) async -> Answer
@@ -30,7 +30,7 @@ protocol FrontEnd: Sendable {
 }
 
 extension FrontEnd {
-    func show(_ message: Message) { show([message]) }
+    func show(_ message: Output) { show([message]) }
 }
 
 /// What a front end needs of the open safe.

@@ -72,24 +72,24 @@ extension Context {
     }
 }
 
-extension Message {
-    static var boundToTPM: Message {
+extension Output {
+    static var boundToTPM: Output {
         let chip = TPM.chosen.map { "the TPM at \($0), which the environment names" } ?? "its TPM"
         let text = "This machine's keys are bound to \(chip). If that is cleared or lost, so are they."
         return .notice("tpm-added", text, tone: .result)
     }
 
-    static func describing(_ failures: FailedAttempts) -> [Message] {
+    static func describing(_ failures: FailedAttempts) -> [Output] {
         let loss = "The record of failed attempts was missing or damaged. Someone may have hidden their guesses."
-        let losses = failures.isIncomplete ? [Message.notice("attempts-lost", loss, tone: .warning)] : []
+        let losses = failures.isIncomplete ? [Output.notice("attempts-lost", loss, tone: .warning)] : []
         guard failures.count > 0 else { return losses }
         let text =
             "\(counted(failures.count, "failed attempt")) since the last unlock"
             + (failures.dates.count < failures.count ? "; the last \(failures.dates.count):" : ":")
         let event = JSONEvent("notice", ["code": "failed-attempts", "message": text, "count": failures.count])
-        return losses + [Message(event, [text], tone: .warning)]
+        return losses + [Output(event, [text], tone: .warning)]
             + failures.dates.map {
-                Message(JSONEvent("failed-attempt", ["date": Int($0)]), ["  " + localDate($0)], tone: .warning)
+                Output(JSONEvent("failed-attempt", ["date": Int($0)]), ["  " + localDate($0)], tone: .warning)
             }
     }
 }

@@ -3,7 +3,7 @@ import PairSafe
 extension Context {
     func printManual() throws {
         let lines = ManualPage.lines
-        frontEnd.show(Message(JSONEvent("manual", ["text": lines.joined(separator: "\n") + "\n"]), lines))
+        frontEnd.show(Output(JSONEvent("manual", ["text": lines.joined(separator: "\n") + "\n"]), lines))
     }
 
     func printCompletions() throws {
@@ -13,7 +13,7 @@ extension Context {
                 "There are no completions for \"\(name)\". Usage: \(Command.completions.synopsis)")
         }
         let lines = shell.script.split(separator: "\n", omittingEmptySubsequences: false).map(String.init)
-        frontEnd.show(Message(JSONEvent("completions", ["shell": name, "text": shell.script + "\n"]), lines))
+        frontEnd.show(Output(JSONEvent("completions", ["shell": name, "text": shell.script + "\n"]), lines))
     }
 }
 

@@ -17,7 +17,7 @@ enum ManualPage {
         ]
         // No hyphenation and no stretched spaces: much of the text is to be typed.
         let heading = [
-            ".TH PAIRSAFE 1 \"\" \"pairsafe \(Program.version)\" \"User Commands\"", ".nr HY 0", ".nh", ".ad l",
+            ".TH PAIRSAFE 1 \"\" \"pairsafe \(PairSafeMain.version)\" \"User Commands\"", ".nr HY 0", ".nh", ".ad l",
         ]
         return heading + sections.flatMap { Roff.section($0.title, $0.body) }
     }

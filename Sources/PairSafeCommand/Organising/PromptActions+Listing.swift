@@ -26,13 +26,13 @@ extension PromptActions {
         await show(items, as: listing)
     }
 
-    func listing(isLong: Bool = false) -> Listing {
+    func listing(isLong: Bool = false) -> ItemRows {
         let isJSON = (frontEnd as? ScriptFrontEnd)?.isJSON == true
-        return Listing(tree: ItemTree([]), partner: safe.partner, isLong: isLong, form: isJSON ? .json : .text)
+        return ItemRows(tree: ItemTree([]), partner: safe.partner, isLong: isLong, form: isJSON ? .json : .text)
     }
 
     /// A script gets a long list in parts, so that the rows are never all in memory.
-    func show(_ items: [Item], as listing: Listing) async {
+    func show(_ items: [Item], as listing: ItemRows) async {
         let step = frontEnd.isInteractive ? max(items.count, 1) : Self.rowsAtOnce
         for start in stride(from: 0, to: items.count, by: step) {
             await frontEnd.page(items[start...].prefix(step).map(listing.row(for:)))
@@ -43,8 +43,8 @@ extension PromptActions {
         let pictures = items.filter { item in
             !item.isDamaged && (ItemType(ofName: item.name) == .picture || ItemType.ending(of: item.name).isEmpty)
         }
-        let (dates, failure) = try await safe.runErrand { [safe] errand in
-            let reader = try DateReader(of: pictures, in: safe, during: errand)
+        let (dates, failure) = try await safe.readInBulk { [safe] reading in
+            let reader = try DateReader(of: pictures, in: safe, during: reading)
             return (reader.dates, reader.failure)
         }
         if let failure {

@@ -35,7 +35,7 @@ extension PromptActions {
             case 1: "Moved \(readable(plan.changes[0].item.name)) to \(readable(names[0]))."
             default: "Moved \(names.count) items to \(folder)."
             }
-        frontEnd.show(Message(JSONEvent("renamed", ["items": names.count]), [text]))
+        frontEnd.show(Output(JSONEvent("renamed", ["items": names.count]), [text]))
     }
 
     func album(_ words: [Word]) async throws {
@@ -73,7 +73,7 @@ extension PromptActions {
             text = "Deleted the album \(album.text). Nothing left the safe."
         }
         frontEnd.show(
-            Message(JSONEvent("filed", ["action": action.rawValue, "album": album.text, "items": count]), [text]))
+            Output(JSONEvent("filed", ["action": action.rawValue, "album": album.text, "items": count]), [text]))
     }
 
     /// All items, or those of an album, which must exist.
@@ -111,7 +111,7 @@ extension PromptActions {
         await frontEnd.page(
             albums.map { album in
                 let (name, bytes) = (readable(album.name), album.items.lazy.map(\.size).clampedSum)
-                return Message(
+                return Output(
                     JSONEvent("album", ["name": name, "items": album.items.count, "bytes": bytes]),
                     ["\(name)  (\(counted(album.items.count, "item")), \(byteCount(bytes)))"])
             })

@@ -15,13 +15,13 @@ extension PromptActions {
     func trash(_ items: [Item]) async throws {
         try await safe.trash(items)
         let text = "Put \(Self.describe(items)) in the trash. \"restore\" undoes that."
-        frontEnd.show(Message(JSONEvent("trashed", ["items": items.count]), [text]))
+        frontEnd.show(Output(JSONEvent("trashed", ["items": items.count]), [text]))
     }
 
     func restore(_ words: [Word]) async throws {
         let items = try trashed(named: words)
         try await safe.restore(items)
-        frontEnd.show(Message(JSONEvent("restored", ["items": items.count]), ["Restored \(Self.describe(items))."]))
+        frontEnd.show(Output(JSONEvent("restored", ["items": items.count]), ["Restored \(Self.describe(items))."]))
     }
 
     /// A script is only told: a question here would take a `yes` that was meant for one of its commands.
@@ -86,7 +86,7 @@ extension PromptActions {
                 var event = row.event
                 event?.add("trashed", Int(entry.since))
                 event?.add("due", entry.isDue)
-                return Message(event, row.lines.map { "\(localDate(entry.since))  \($0)" })
+                return Output(event, row.lines.map { "\(localDate(entry.since))  \($0)" })
             })
     }
 }

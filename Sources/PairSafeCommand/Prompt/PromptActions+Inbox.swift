@@ -44,11 +44,11 @@ extension PromptActions {
         return drops.filter(chosen.contains)
     }
 
-    private func row(for drop: Drop) -> Message {
+    private func row(for drop: Drop) -> Output {
         let event = JSONEvent(
             "drop", ["id": drop.id, "size": drop.size, "dropped": Int(drop.dropped), "mine": drop.isMine])
         let who = drop.isMine ? "you" : safe.partner
-        return Message(
+        return Output(
             event,
             ["\(drop.id.prefix(12))  \(localDate(drop.dropped))  \(padded(byteCount(drop.size), to: 7))  from \(who)"])
     }

@@ -50,10 +50,10 @@ extension PromptActions {
             "Export:   " + (options.allowsExport ? "on, with the other's yes" : "off"),
             "Words:    " + (options.alwaysComparesWords ? "at every opening" : "only for a new machine"),
         ]
-        frontEnd.show(Message(event, lines + rules))
+        frontEnd.show(Output(event, lines + rules))
     }
 
-    private func row(for entry: LogEntry) -> Message {
+    private func row(for entry: LogEntry) -> Output {
         var event = JSONEvent(
             "log", ["date": Int(entry.date), "action": entry.action.rawValue, "by": entry.actor.rawValue])
         var what = "the safe"
@@ -83,6 +83,6 @@ extension PromptActions {
             case (.exportAllowed, _): "was allowed to export \(what), and wrote nothing"
             default: "\(entry.action.rawValue) \(what)"
             }
-        return Message(event, ["\(localDate(entry.date))  \(who) \(deed)"])
+        return Output(event, ["\(localDate(entry.date))  \(who) \(deed)"])
     }
 }

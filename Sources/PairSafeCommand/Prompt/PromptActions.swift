@@ -5,8 +5,8 @@ import PairSafeMedia
 struct PromptActions: Sendable {
     let safe: OpenSafe
     let frontEnd: any FrontEnd
-    let outlets: Outlets
-    let finder: Finder
+    let exports: RunningExports
+    let finder: ItemSearch
     let graphics: GraphicsChoice?
     let locked: Reply<LockReason>
     let lock: @Sendable () -> Void
@@ -53,8 +53,8 @@ struct PromptActions: Sendable {
             try await export(arguments.operands, toCommand: shellCommand)
         case .note: try await note(arguments.operands)
         case .capture: try await capture(arguments)
-        case .mount: try await outlets.mount(on: arguments.operands[0])
-        case .unmount: try await outlets.unmount()
+        case .mount: try await exports.mount(on: arguments.operands[0])
+        case .unmount: try await exports.unmount()
         case .verify: return try await verify(repair: arguments.has(.repair))
         case .wait: return try await wait()
         case .ls: try await list(arguments)
@@ -94,7 +94,7 @@ struct PromptActions: Sendable {
             ["items": report.added, "bytes": report.bytes, "duplicates": report.duplicates, "skipped": report.skipped])
         if moving { event.add("deleted", report.deleted) }
         let rest = tally([(report.duplicates, "already in the safe"), (report.skipped, "skipped")])
-        frontEnd.show(Message(event, [Self.summary("Added", report.added, bytes: report.bytes, rest: rest)]))
+        frontEnd.show(Output(event, [Self.summary("Added", report.added, bytes: report.bytes, rest: rest)]))
         if report.deleted > 0 {
             let warning = "That is not secure erasure: free space, snapshots and backups may keep the content."
             frontEnd.show(.notice("originals-deleted", "Deleted \(counted(report.deleted, "original")). \(warning)"))
@@ -119,7 +119,7 @@ struct PromptActions: Sendable {
             "exported",
             ["items": report.exported, "bytes": report.bytes, "skipped": report.skipped, "damaged": report.damaged])
         let rest = tally([(report.skipped, "skipped"), (report.damaged, "damaged")])
-        frontEnd.show(Message(event, [Self.summary("Exported", report.exported, bytes: report.bytes, rest: rest)]))
+        frontEnd.show(Output(event, [Self.summary("Exported", report.exported, bytes: report.bytes, rest: rest)]))
         return report.skipped == 0 && report.damaged == 0
     }
 

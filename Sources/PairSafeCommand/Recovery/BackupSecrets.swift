@@ -148,8 +148,8 @@ extension Context {
             : "It opens this backup and later ones. \"pairsafe cards\" splits it among people you trust."
         guard frontEnd.isInteractive, let terminal = passphrases.terminal else {
             let event = JSONEvent("recovery-code", ["code": code.text])
-            let tone: Message.Tone = backupPath == nil ? .highlightedNews : .highlightedResult
-            frontEnd.show([.hint(introduction), Message(event, ["    " + code.text], tone: tone), .hint(advice)])
+            let tone: Output.Tone = backupPath == nil ? .highlightedNews : .highlightedResult
+            frontEnd.show([.hint(introduction), Output(event, ["    " + code.text], tone: tone), .hint(advice)])
             return await frontEnd.flush()
         }
         await frontEnd.flush()

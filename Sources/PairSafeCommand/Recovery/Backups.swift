@@ -23,7 +23,7 @@ extension Context {
         let target = try await machine.backupTarget(path: backupPath, keysOnly: isKeysOnly)
         target.replacesRemovedItems = try await mayReplace(removed: target.itemsRemovedSince)
         try await settleBackupSecret(of: machine)
-        let report = try await machine.backUp(to: target, person: attendant)
+        let report = try await machine.backUp(to: target, person: person)
 
         var event = Self.event("backed-up", report)
         event.add("keys_only", isKeysOnly)
@@ -39,7 +39,7 @@ extension Context {
             frontEnd.show(.notice("old-backup-kept", text, tone: .warning))
         }
         let text = "Backed up \(Self.summary(of: report, isKeysOnly)) to \(place) (\(byteCount(report.bytes)))."
-        frontEnd.show(Message(event, [text], tone: backupPath == nil ? .news : .result))
+        frontEnd.show(Output(event, [text], tone: backupPath == nil ? .news : .result))
         frontEnd.show(
             .hint("Keep it away from this machine. \"pairsafe backup --check FILE\" proves it and its secret."))
         if report.damaged > 0 {
@@ -58,7 +58,7 @@ extension Context {
         }
         let backup = try await onOwnThread { try Backup(path: path, spoolingIn: folder) }
         return try await withBackupSecret(isPassphrase: backup.needsPassphrase) {
-            try await backup.check(with: $0, keysOnly: arguments.has(.keysOnly), person: attendant)
+            try await backup.check(with: $0, keysOnly: arguments.has(.keysOnly), person: person)
         }
     }
 
@@ -82,10 +82,10 @@ extension Context {
         let text =
             "The backup is whole, and the secret opens it. \(backup.owner) made it on \(localDate(backup.date)), of "
             + Self.summary(of: backup.contents, backup.isKeysOnly) + "."
-        frontEnd.show(Message(event, [text]))
+        frontEnd.show(Output(event, [text]))
         frontEnd.show(
             backup.safes.map { safe in
-                Message(
+                Output(
                     JSONEvent("safe", ["name": safe.name, "partner": safe.partner, "state": safe.state.rawValue]),
                     ["  \(safe.name), with \(safe.partner)"])
             })

@@ -25,7 +25,7 @@ extension Context {
                     + "They do not mix with cards made at another time."))
     }
 
-    private static func messages(for card: RecoveryCard, of owner: String) -> [Message] {
+    private static func messages(for card: RecoveryCard, of owner: String) -> [Output] {
         let isForPaper = !BorrowedStream.output.isTerminal
         let picture = QRCode.rows(for: card.text, areBlocksDark: isForPaper) ?? []
         let event = JSONEvent(
@@ -40,6 +40,6 @@ extension Context {
             "Run \"pairsafe restore FILE\" and type in:", "", "    " + card.text, "",
         ]
         let cut = ["", String(repeating: "- ", count: 30) + "-", ""]
-        return [Message(event, lines), Message(nil, picture, tone: .picture), Message(nil, cut)]
+        return [Output(event, lines), Output(nil, picture, tone: .picture), Output(nil, cut)]
     }
 }

@@ -14,7 +14,7 @@ extension Context {
 
     /// Destroying cannot reach a backup, so the person has to.
     func showKnownBackups(of safes: [SafeInfo], on machine: Machine) async throws {
-        var messages: [Message] = []
+        var messages: [Output] = []
         for safe in safes {
             for backup in try await machine.backups(of: safe) {
                 let path = backup.path.map(readable)
@@ -26,7 +26,7 @@ extension Context {
                     ])
                 let remark = backup.state == .unfinished ? " (unfinished)" : ""
                 let line = "  \(safe.name): \(path ?? "a pipe"), \(localDate(backup.date))\(remark)"
-                messages.append(Message(event, [line], tone: .warning))
+                messages.append(Output(event, [line], tone: .warning))
             }
         }
         guard !messages.isEmpty else { return }

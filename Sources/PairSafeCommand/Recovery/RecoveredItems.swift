@@ -7,7 +7,7 @@ extension FrontEnd {
             guard let report = try await safe.offerRecoveredItems() else { return true }
             if report.added > 0 {
                 let event = JSONEvent("revived", ["items": report.added, "bytes": report.bytes])
-                show(Message(event, ["Added \(counted(report.added, "item")) from the backup again."]))
+                show(Output(event, ["Added \(counted(report.added, "item")) from the backup again."]))
             }
             return report.skipped == 0
         } catch {

@@ -19,14 +19,14 @@ extension Context {
         }
         let machine = try await unlockOrSetUp(for: .restore, suggesting: backup.owner)
         defer { machine.close() }
-        let report = try await machine.restore(backup, offeringRemoved: offersRemoved, person: attendant)
+        let report = try await machine.restore(backup, offeringRemoved: offersRemoved, person: person)
 
         let event = JSONEvent(
             "restored",
             ["safes": report.safes, "partners": report.partners, "items": report.items, "removed": report.removed])
         let counts = [(report.safes, "safe"), (report.partners, "partner"), (report.items, "item")].filter { $0.0 > 0 }
         let text = "Restored \(counts.map(counted).joined(separator: ", "))."
-        frontEnd.show(Message(event, [counts.isEmpty ? "Nothing had to be restored." : text]))
+        frontEnd.show(Output(event, [counts.isEmpty ? "Nothing had to be restored." : text]))
         if report.partners > 0 { frontEnd.show(Self.nextSteps(after: backup)) }
         if offersRemoved {
             frontEnd.show(.hint("At the next opening you are both asked about the items that have been removed."))
@@ -37,7 +37,7 @@ extension Context {
         }
     }
 
-    private static func nextSteps(after backup: CheckedBackup) -> [Message] {
+    private static func nextSteps(after backup: CheckedBackup) -> [Output] {
         let items = backup.isKeysOnly ? "the items" : "any newer items"
         return [
             .hint("Next: both run \"pairsafe open\" and compare three words. Then \(items) come from your partner."),

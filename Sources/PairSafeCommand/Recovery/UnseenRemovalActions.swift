@@ -21,7 +21,7 @@ struct UnseenRemovalActions {
             }
             frontEnd.show(.removed(try await safe.confirmRemoval(of: items)))
         default:
-            let listing = Listing(tree: tree, partner: safe.partner, isLong: arguments.has(.long))
+            let listing = ItemRows(tree: tree, partner: safe.partner, isLong: arguments.has(.long))
             await frontEnd.page(items.map(listing.row(for:)))
         }
         return true
@@ -46,7 +46,7 @@ struct UnseenRemovalActions {
             (items.count - report.added - report.duplicates - report.skipped, "left to \(safe.partner)"),
         ])
         frontEnd.show(
-            Message(
+            Output(
                 JSONEvent("revived", ["items": report.added, "bytes": report.bytes]),
                 ["Brought back \(counted(report.added, "item"))" + (rest.isEmpty ? "." : "; \(rest).")]))
         return report.skipped == 0

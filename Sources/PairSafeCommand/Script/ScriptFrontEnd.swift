@@ -10,7 +10,7 @@ final class ScriptFrontEnd: FrontEnd {
         var isReading: Bool = false
         var prompt: SafePrompt?
         var hasLeftSafe: Bool = false
-        var meters: [TransferProgress.Activity: ProgressMeter] = [:]
+        var meters: [TransferProgress.Activity: ProgressBar] = [:]
     }
 
     /// Reading pauses at this many waiting lines, so that `yes | pairsafe` does not fill the memory.
@@ -31,7 +31,7 @@ final class ScriptFrontEnd: FrontEnd {
         self.output = output
     }
 
-    func show(_ messages: [Message]) {
+    func show(_ messages: [Output]) {
         var (bytes, stream): ([UInt8], BorrowedStream) = ([], .output)
         for message in messages {
             if isJSON {
@@ -58,8 +58,8 @@ final class ScriptFrontEnd: FrontEnd {
             ])
         state.withLock { state in
             if state.hasLeftSafe { return }
-            if isJSON { return show(Message(event, [])) }
-            var meter = state.meters[progress.activity] ?? ProgressMeter(progress, at: now)
+            if isJSON { return show(Output(event, [])) }
+            var meter = state.meters[progress.activity] ?? ProgressBar(progress, at: now)
             defer { state.meters[progress.activity] = progress.done < progress.total ? meter : nil }
             guard now - meter.updated >= Self.progressInterval else { return }
             meter.record(progress, at: now)
@@ -67,7 +67,7 @@ final class ScriptFrontEnd: FrontEnd {
         }
     }
 
-    func page(_ messages: [Message]) async { show(messages) }
+    func page(_ messages: [Output]) async { show(messages) }
 
     func ask(_ query: Query) async -> Answer {
         let reply = Reply<Answer>()
@@ -169,11 +169,11 @@ final class ScriptFrontEnd: FrontEnd {
         caughtUp.give(())
     }
 
-    private static func message(asking query: Query, id: Int) -> Message {
+    private static func message(asking query: Query, id: Int) -> Output {
         var event = JSONEvent("ask", ["id": id, "topic": query.topic, "text": query.text])
         event.add("from_partner", query.isPartnersRequest)
         if case .choice(let names) = query.form { event.add("choices", names) }
         let hint = query.form == .yesOrNo ? " [yes \(id) / no \(id)]" : ""
-        return Message(event, [query.text + hint] + query.menu, tone: .highlightedNews)
+        return Output(event, [query.text + hint] + query.menu, tone: .highlightedNews)
     }
 }

@@ -50,7 +50,7 @@ final class NoteEditor: @unchecked Sendable {
             }
             if hasChanged || drawnSize != lent.size || drawnNews != lent.news { draw(on: lent) }
             (isRestExpected, hasChanged, drawnSize, drawnNews) = (keyboard.typed.isEmpty, false, lent.size, lent.news)
-            keyboard.wait(milliseconds: isRestExpected ? lent.screen.desk.patience : Self.sequenceMilliseconds)
+            keyboard.wait(milliseconds: isRestExpected ? lent.screen.mailbox.patience : Self.sequenceMilliseconds)
         }
         return true
     }

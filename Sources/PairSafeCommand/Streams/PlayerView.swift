@@ -107,7 +107,7 @@ private final class PlayerScreen: @unchecked Sendable {
     private func draw(on lent: RawScreen) {
         // A slow terminal takes long over a frame, so the lock is looked for between rows.
         for row in player.takeDrawing() where hasFocus && safe.lockReason == nil { lent.screen.terminal.write(row) }
-        let frame = Frame(
+        let frame = SceneFrame(
             panels: [:], name: hasFocus ? name : "Covered", details: Self.summary(of: player.playback),
             keys: hasFocus ? Self.keys : "Any key: go on")
         let (news, width) = (hasFocus && lent.news != oldNews ? lent.news : nil, room.columns - 1)

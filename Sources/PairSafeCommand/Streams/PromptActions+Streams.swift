@@ -16,19 +16,19 @@ extension PromptActions {
         guard words.count == 1, items.count == 1 else {
             throw PairSafeError.usage("--to-command takes one item and no folder: export NAME --to-command 'CMD'")
         }
-        let outcome = try await outlets.commands.export(items[0], to: command)
+        let outcome = try await exports.commands.export(items[0], to: command)
         if !outcome.output.isEmpty {
             let text = readable(outcome.output)
             let lines = text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).map(String.init)
             let event = JSONEvent("output", ["text": text, "cut": outcome.isOutputCut])
-            let cut = outcome.isOutputCut ? [Message.hint("The rest of the output is not shown.")] : []
-            await frontEnd.page([Message(event, lines.last == "" ? lines.dropLast() : lines)] + cut)
+            let cut = outcome.isOutputCut ? [Output.hint("The rest of the output is not shown.")] : []
+            await frontEnd.page([Output(event, lines.last == "" ? lines.dropLast() : lines)] + cut)
         }
         guard outcome.status == 0 else {
             throw PairSafeError(.failed, "command-failed", "The command ended with status \(outcome.status).")
         }
         let event = JSONEvent("exported", ["items": 1, "bytes": items[0].size, "skipped": 0, "damaged": 0])
-        frontEnd.show(Message(event, ["Exported 1 item (\(byteCount(items[0].size))) to the command."]))
+        frontEnd.show(Output(event, ["Exported 1 item (\(byteCount(items[0].size))) to the command."]))
     }
 
     func capture(_ arguments: Arguments) async throws {
@@ -122,6 +122,6 @@ extension PromptActions {
         let event = JSONEvent(
             "added", ["items": report.added, "bytes": report.bytes, "duplicates": report.duplicates, "skipped": 0])
         let what = name.map { "Saved \(readable($0))" } ?? "Added 1 item"
-        frontEnd.show(Message(event, report.added == 0 ? [] : ["\(what) (\(byteCount(report.bytes)))."]))
+        frontEnd.show(Output(event, report.added == 0 ? [] : ["\(what) (\(byteCount(report.bytes)))."]))
     }
 }

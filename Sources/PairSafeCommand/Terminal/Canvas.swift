@@ -11,32 +11,34 @@ final class Canvas {
     private(set) var isInSafe: Bool = false
     private var bars: [String] = []
     private let terminal: Terminal
-    private let desk: Desk
+    private let mailbox: ScreenMailbox
     private let showsColour: Bool
 
-    init(terminal: Terminal, desk: Desk) {
+    init(terminal: Terminal, mailbox: ScreenMailbox) {
         self.terminal = terminal
-        self.desk = desk
+        self.mailbox = mailbox
         showsColour = terminal.output.showsColour
     }
 
-    var isOutOfStep: Bool { (desk.prompt != nil) != isInSafe }
+    var isOutOfStep: Bool { (mailbox.prompt != nil) != isInSafe }
 
     /// Goes to the alternate screen when a safe has opened, and back when it has locked.
     func followSafe() {
         guard isOutOfStep else { return }
         isInSafe.toggle()
         bars = []
-        guard isInSafe else { return desk.isSwallowingKeys ? terminal.setAlternateScreen(false) : terminal.restore() }
+        guard isInSafe else {
+            return mailbox.isSwallowingKeys ? terminal.setAlternateScreen(false) : terminal.restore()
+        }
         terminal.setMode(.keys)
         terminal.setAlternateScreen(true)
     }
 
     /// Shows the desk's messages, then `extra`, and brings the bars up to date.
-    func draw(_ extra: [Message] = [], withBars: Bool = true) {
+    func draw(_ extra: [Output] = [], withBars: Bool = true) {
         let (now, width) = (SystemScheduler().now, terminal.size.columns - 1)
         let showsBars = withBars && !terminal.isInBackground
-        let work: (messages: [Message], bars: [String], flushes: [Reply<Void>])? = desk.take { work in
+        let work: (messages: [Output], bars: [String], flushes: [Reply<Void>])? = mailbox.take { work in
             guard (work.prompt != nil) == isInSafe else { return nil }
             defer { (work.messages, work.flushes) = ([], []) }
             work.meters.removeAll { now - $0.updated > Self.barLifetime }

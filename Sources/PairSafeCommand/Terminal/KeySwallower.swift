@@ -13,13 +13,13 @@ struct KeySwallower {
     /// Returns once the keyboard has been quiet, or at Esc, Ctrl-C or Ctrl-D.
     func run() {
         let (keyboard, clock) = (screen.keyboard, SystemScheduler())
-        defer { screen.desk.typingHasStopped.give(()) }
+        defer { screen.mailbox.typingHasStopped.give(()) }
         // A background job has no keyboard, and would be stopped for touching it.
         guard !screen.terminal.isInBackground else { return }
         screen.terminal.setMode(.keys)
         keyboard.typed = []
         var end = clock.now + Self.quiet
-        while screen.desk.isSwallowingKeys, !keyboard.isClosed, clock.now < end {
+        while screen.mailbox.isSwallowingKeys, !keyboard.isClosed, clock.now < end {
             screen.canvas.followSafe()
             screen.canvas.draw()
             keyboard.wait(milliseconds: Self.sequenceMilliseconds)

@@ -14,12 +14,12 @@ final class Keyboard {
     private var undecoded: [UInt8] = []
     private var lastKeyTime: Duration?
     private let terminal: Terminal
-    private let desk: Desk
+    private let mailbox: ScreenMailbox
     private let interruptions: Interruptions
 
-    init(terminal: Terminal, desk: Desk, interruptions: Interruptions) {
+    init(terminal: Terminal, mailbox: ScreenMailbox, interruptions: Interruptions) {
         self.terminal = terminal
-        self.desk = desk
+        self.mailbox = mailbox
         self.interruptions = interruptions
     }
 
@@ -27,7 +27,7 @@ final class Keyboard {
 
     /// Sleeps until a key is typed or the desk has news. May return early.
     func wait(milliseconds: Int32?) {
-        desk.bell.wait(orFor: isClosed ? nil : terminal.input, milliseconds: milliseconds)
+        mailbox.bell.wait(orFor: isClosed ? nil : terminal.input, milliseconds: milliseconds)
         collect()
     }
 
@@ -45,7 +45,7 @@ final class Keyboard {
                 return interruptions.send(.terminate)
             }
             lastKeyTime = SystemScheduler().now
-            desk.prompt?.noteActivity()
+            mailbox.prompt?.noteActivity()
             let keys = decode(bytes)
             typed += keys.filter { $0 != Self.controlZ }
             if keys.contains(Self.controlZ) { interruptions.send(.suspend) }

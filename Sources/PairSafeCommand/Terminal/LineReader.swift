@@ -41,7 +41,7 @@ final class LineReader: LineSource {
             switch screen.keyboard.typed.popFirst() {
             case nil:
                 if screen.keyboard.isClosed { return abandon(.endOfInput) }
-                screen.keyboard.wait(milliseconds: screen.desk.patience)
+                screen.keyboard.wait(milliseconds: screen.mailbox.patience)
             case Keyboard.controlC:
                 return abandon(.controlC(hadText: !editor.draft.text.isEmpty))
             case Keyboard.controlD where editor.draft.text.isEmpty:
@@ -57,7 +57,7 @@ final class LineReader: LineSource {
 
     func complete(_ lineBeforeCursor: [UInt8]) -> Completion? {
         guard let completion = completer?.complete(lineBeforeCursor), !completion.candidates.isEmpty else { return nil }
-        if completion.replacement == nil { screen.canvas.draw([Message(nil, table(of: completion.candidates))]) }
+        if completion.replacement == nil { screen.canvas.draw([Output(nil, table(of: completion.candidates))]) }
         return completion
     }
 

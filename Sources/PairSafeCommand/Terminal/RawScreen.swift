@@ -21,7 +21,7 @@ struct RawScreen {
     var size: (columns: Int, rows: Int) { screen.terminal.size }
 
     /// The latest waiting message, unescaped, for a status line: it may be the warning before an idle lock.
-    var news: String? { screen.desk.take { $0.messages.last?.lines.last } }
+    var news: String? { screen.mailbox.take { $0.messages.last?.lines.last } }
 
     /// The text must be escaped already.
     func write(_ text: String) { screen.terminal.write(text) }
@@ -29,11 +29,11 @@ struct RawScreen {
     /// Nil when the view must return at once: for a lock, a question, Ctrl-C or Ctrl-D.
     func nextKey() -> Key? {
         let (keyboard, size, news) = (screen.keyboard, size, news)
-        while screen.desk.prompt != nil, screen.nextQuestion == nil, keyboard.typed.first != Keyboard.controlD {
+        while screen.mailbox.prompt != nil, screen.nextQuestion == nil, keyboard.typed.first != Keyboard.controlD {
             switch keyboard.typed.popFirst() {
             case nil:
                 if size != self.size || news != self.news { return .redraw }
-                keyboard.wait(milliseconds: screen.desk.patience)
+                keyboard.wait(milliseconds: screen.mailbox.patience)
             case Keyboard.controlC:
                 return nil
             case "\u{1b}":

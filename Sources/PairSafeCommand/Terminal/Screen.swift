@@ -4,7 +4,7 @@ import PairSafeSystem
 /// The one thread that reads and draws on the terminal: a question, a takeover or the prompt, in that order.
 final class Screen {
     let terminal: Terminal
-    let desk: Desk
+    let mailbox: ScreenMailbox
     let canvas: Canvas
     let keyboard: Keyboard
     private let interruptions: Interruptions
@@ -12,44 +12,48 @@ final class Screen {
     /// The command that was being typed when a question came.
     private var draft: LineEditor.Draft = LineEditor.Draft()
 
-    init(terminal: Terminal, desk: Desk, interruptions: Interruptions) {
+    init(terminal: Terminal, mailbox: ScreenMailbox, interruptions: Interruptions) {
         self.terminal = terminal
-        self.desk = desk
+        self.mailbox = mailbox
         self.interruptions = interruptions
-        canvas = Canvas(terminal: terminal, desk: desk)
-        keyboard = Keyboard(terminal: terminal, desk: desk, interruptions: interruptions)
+        canvas = Canvas(terminal: terminal, mailbox: mailbox)
+        keyboard = Keyboard(terminal: terminal, mailbox: mailbox, interruptions: interruptions)
     }
 
     func run() -> Never {
         while true {
-            if desk.isSwallowingKeys { KeySwallower(screen: self).run() }
+            if mailbox.isSwallowingKeys { KeySwallower(screen: self).run() }
             canvas.followSafe()
             canvas.draw()
             if let question = nextQuestion {
                 ask(question)
-            } else if let takeover = desk.take({ $0.takeovers.popLast() }) {
+            } else if let takeover = mailbox.take({ $0.takeovers.popLast() }) {
                 canvas.erase()
                 takeover.body(RawScreen(screen: self))
                 takeover.finished.give(())
-            } else if canvas.isInSafe, let prompt = desk.prompt {
-                if desk.take({ $0.commandRequest != nil }) { readCommand(at: prompt) } else { watchCommand(at: prompt) }
-            } else if !canvas.isOutOfStep, !desk.isSwallowingKeys {
+            } else if canvas.isInSafe, let prompt = mailbox.prompt {
+                if mailbox.take({ $0.commandRequest != nil }) {
+                    readCommand(at: prompt)
+                } else {
+                    watchCommand(at: prompt)
+                }
+            } else if !canvas.isOutOfStep, !mailbox.isSwallowingKeys {
                 // Outside a safe the keyboard is left alone: this may be a background job.
-                desk.bell.wait(orFor: nil, milliseconds: desk.patience)
+                mailbox.bell.wait(orFor: nil, milliseconds: mailbox.patience)
             }
         }
     }
 
-    var nextQuestion: Desk.OpenQuestion? { desk.take { $0.nextQuestion(isResting: keyboard.isResting) } }
+    var nextQuestion: ScreenMailbox.OpenQuestion? { mailbox.take { $0.nextQuestion(isResting: keyboard.isResting) } }
 
     private func readCommand(at prompt: SafePrompt) {
         let label = wrapped(prompt.name, to: 32)[0] + "> "
         let outcome = readLine(label, draft: draft, completer: prompt) { self.nextQuestion != nil }
         draft = LineEditor.Draft()
         switch outcome {
-        case .line(let text): desk.take { $0.commandRequest.take() }?.give(Array(text.utf8))
+        case .line(let text): mailbox.take { $0.commandRequest.take() }?.give(Array(text.utf8))
         case .controlC(hadText: true): break
-        case .controlC(hadText: false), .endOfInput: desk.take { $0.commandRequest.take() }?.give(nil)
+        case .controlC(hadText: false), .endOfInput: mailbox.take { $0.commandRequest.take() }?.give(nil)
         case .yielded(let unfinished): draft = unfinished
         }
     }
@@ -60,10 +64,10 @@ final class Screen {
         let isCancelling = keyboard.typed.contains(Keyboard.controlC)
         if isCancelling, prompt.cancelCommand() { keyboard.typed = [] }
         // The command may not have started yet.
-        keyboard.wait(milliseconds: isCancelling ? 20 : desk.patience)
+        keyboard.wait(milliseconds: isCancelling ? 20 : mailbox.patience)
     }
 
-    private func ask(_ question: Desk.OpenQuestion) {
+    private func ask(_ question: ScreenMailbox.OpenQuestion) {
         let query = question.query
         terminal.setMode(.keys)
         // Only keys typed after these questions appear can answer them.
@@ -74,10 +78,10 @@ final class Screen {
         question.reply.give(answer)
     }
 
-    private func readAnswer(to question: Desk.OpenQuestion) -> Answer {
+    private func readAnswer(to question: ScreenMailbox.OpenQuestion) -> Answer {
         let query = question.query
         let (above, label) = layout(of: query)
-        canvas.draw([Message(nil, above, tone: .news)])
+        canvas.draw([Output(nil, above, tone: .news)])
         while true {
             switch readLine(label, yieldingWhen: { question.reply.isGiven }) {
             case .line(let typed):
@@ -89,12 +93,12 @@ final class Screen {
                 if !canvas.isInSafe {
                     interruptions.send(.interrupt)
                 } else if !query.isPartnersRequest {
-                    _ = desk.prompt?.cancelCommand()
+                    _ = mailbox.prompt?.cancelCommand()
                 }
                 terminal.write(label + "^C\n")
                 return .undecided
             case .endOfInput:
-                if let prompt = desk.prompt { prompt.lock() } else { terminal.write(label + "\n") }
+                if let prompt = mailbox.prompt { prompt.lock() } else { terminal.write(label + "\n") }
                 return .undecided
             case .yielded:
                 if !canvas.isOutOfStep { terminal.write(label + "(withdrawn)\n") }

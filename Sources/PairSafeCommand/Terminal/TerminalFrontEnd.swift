@@ -9,26 +9,26 @@ final class TerminalFrontEnd: FrontEnd {
     let isInteractive: Bool = true
     let unrunCommands: [[UInt8]] = []
     private let terminal: Terminal
-    private let desk: Desk
+    private let mailbox: ScreenMailbox
     private let output: OutputQueue
     private let areResultsRedirected: Bool = !BorrowedStream.output.isTerminal
 
     init(terminal: Terminal, output: OutputQueue, interruptions: Interruptions) throws(SystemError) {
         self.terminal = terminal
         self.output = output
-        desk = try Desk()
-        SystemScheduler().spawn("screen") { [desk] in
-            Screen(terminal: terminal, desk: desk, interruptions: interruptions).run()
+        mailbox = try ScreenMailbox()
+        SystemScheduler().spawn("screen") { [mailbox] in
+            Screen(terminal: terminal, mailbox: mailbox, interruptions: interruptions).run()
         }
     }
 
     /// Wakes the screen's thread.
-    var bell: WakeUpPipe { desk.bell }
+    var bell: WakeUpPipe { mailbox.bell }
 
-    func noteResize() { desk.bell.ring() }
+    func noteResize() { mailbox.bell.ring() }
 
-    func show(_ messages: [Message]) {
-        desk.leave { work in
+    func show(_ messages: [Output]) {
+        mailbox.leave { work in
             var redirected: [UInt8] = []
             for message in messages where !work.hasLeftSafe || message.outlivesSafe {
                 if areResultsRedirected, message.tone.isResult {
@@ -46,19 +46,19 @@ final class TerminalFrontEnd: FrontEnd {
 
     func show(_ progress: TransferProgress) {
         let now = SystemScheduler().now
-        desk.leave { work in
+        mailbox.leave { work in
             let index = work.meters.firstIndex { $0.latest.activity == progress.activity }
             if progress.done >= progress.total || work.hasLeftSafe {
                 if let index { work.meters.remove(at: index) }
             } else if let index {
                 work.meters[index].record(progress, at: now)
             } else {
-                work.meters.append(ProgressMeter(progress, at: now))
+                work.meters.append(ProgressBar(progress, at: now))
             }
         }
     }
 
-    func page(_ messages: [Message]) async {
+    func page(_ messages: [Output]) async {
         let size = terminal.size
         let rows = messages.flatMap(\.lines).flatMap { wrapped($0, to: size.columns) }
         if areResultsRedirected || rows.count < size.rows { return show(messages) }
@@ -71,23 +71,24 @@ final class TerminalFrontEnd: FrontEnd {
     /// Lends the whole screen and the raw keyboard, on the screen's thread, until `body` returns.
     func takeOver(_ body: @escaping @Sendable (RawScreen) -> Void) async {
         let finished = Reply<Void>()
-        desk.leave { $0.takeovers.append(Desk.Takeover(body: body, finished: finished)) }
+        mailbox.leave { $0.takeovers.append(ScreenMailbox.Takeover(body: body, finished: finished)) }
         await finished.value()
     }
 
     func ask(_ query: Query) async -> Answer {
         let reply = Reply<Answer>()
-        desk.leave {
-            $0.hasLeftSafe ? reply.give(.undecided) : $0.questions.append(Desk.OpenQuestion(query: query, reply: reply))
+        mailbox.leave {
+            $0.hasLeftSafe
+                ? reply.give(.undecided) : $0.questions.append(ScreenMailbox.OpenQuestion(query: query, reply: reply))
         }
         if let answer = await reply.value() { return answer }
-        desk.leave { _ in reply.give(.undecided) }
+        mailbox.leave { _ in reply.give(.undecided) }
         return .undecided
     }
 
     func enter(_ prompt: SafePrompt) async {
         await flush()
-        desk.leave { work in
+        mailbox.leave { work in
             if work.hasLeftSafe { return }  // It locked while it was opening.
             work.prompt = prompt
             work.messages = work.newsOfOpening + work.messages
@@ -96,7 +97,7 @@ final class TerminalFrontEnd: FrontEnd {
 
     func nextCommand() async -> [UInt8]? {
         let reply = Reply<[UInt8]?>()
-        desk.leave { work in
+        mailbox.leave { work in
             // The last command is over, whether or not its bar got to the end.
             work.meters.removeAll { [.adding, .exporting, .verifying].contains($0.latest.activity) }
             if work.hasLeftSafe { reply.give(nil) } else { work.commandRequest = reply }
@@ -105,15 +106,15 @@ final class TerminalFrontEnd: FrontEnd {
     }
 
     /// Returns once keys may reach the shell again. After a lock that the person did not ask for, that takes a while.
-    func waitUntilTypingHasStopped() async { await desk.typingHasStopped.value() }
+    func waitUntilTypingHasStopped() async { await mailbox.typingHasStopped.value() }
 
-    func stopSwallowingKeys() { desk.leave { _ in desk.typingHasStopped.give(()) } }
+    func stopSwallowingKeys() { mailbox.leave { _ in mailbox.typingHasStopped.give(()) } }
 
     func leaveSafe(because reason: LockReason) {
-        desk.leave { work in
+        mailbox.leave { work in
             if work.hasLeftSafe { return }
             (work.prompt, work.hasLeftSafe, work.messages, work.meters) = (nil, true, [], [])
-            if reason == .you { desk.typingHasStopped.give(()) }
+            if reason == .you { mailbox.typingHasStopped.give(()) }
             for question in work.questions { question.reply.give(.undecided) }
             work.commandRequest.take()?.give(nil)
         }
@@ -121,7 +122,7 @@ final class TerminalFrontEnd: FrontEnd {
 
     func flush() async {
         let drawn = Reply<Void>()
-        desk.leave { work in
+        mailbox.leave { work in
             work.meters = []
             work.flushes.append(drawn)
         }

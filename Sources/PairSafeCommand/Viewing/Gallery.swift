@@ -35,7 +35,7 @@ final class Gallery: Scene {
     private let safe: OpenSafe
     private let bell: WakeUpPipe
     private let tiles: TileLoader
-    private let previews: ExhibitLoader
+    private let previews: ItemLoader
     private var items: [Item] = []
     /// Those that any of `items` is in.
     private var albums: [[UInt8]] = []
@@ -52,7 +52,7 @@ final class Gallery: Scene {
         self.safe = safe
         self.bell = bell
         tiles = TileLoader(safe: safe, bell: bell)
-        previews = ExhibitLoader(safe: safe, bell: bell, delay: .milliseconds(40))
+        previews = ItemLoader(safe: safe, bell: bell, delay: .milliseconds(40))
         follow(items)
     }
 
@@ -65,13 +65,13 @@ final class Gallery: Scene {
         if shown.isEmpty { viewer = nil }
     }
 
-    func frame(in area: Box, painter: Painter) -> Frame {
+    func frame(in area: Box, painter: Painter) -> SceneFrame {
         if var frame = viewer?.frame(in: area, painter: painter) {
             frame.request = nil
             return frame
         }
         guard let chosen = selection.item else {
-            return Frame(panels: [area: .note("Nothing is here yet.", in: area)], keys: keys)
+            return SceneFrame(panels: [area: .note("Nothing is here yet.", in: area)], keys: keys)
         }
         layout = GalleryLayout(in: area.size)
         var (panels, details) = (tilePanels(painter: painter), [byteCount(chosen.size), selection.position])
@@ -81,12 +81,12 @@ final class Gallery: Scene {
             details.insert("[\(shortened(chosen.albums.map(readable).joined(separator: ", "), to: 24))]", at: 0)
         }
         if let box = layout.preview {
-            let exhibit = previews.exhibit(for: Exhibit.Request(item: chosen, cells: box.size, painter: painter))
-            panels[box] = exhibit?.panel(in: box) ?? .rows([])
-            if let summary = exhibit?.summary, !summary.isEmpty { details.insert(summary, at: 0) }
-            if case .playable = exhibit?.form { isPreviewPlayable = true } else { isPreviewPlayable = false }
+            let loaded = previews.loaded(for: LoadedItem.Request(item: chosen, cells: box.size, painter: painter))
+            panels[box] = loaded?.panel(in: box) ?? .rows([])
+            if let summary = loaded?.summary, !summary.isEmpty { details.insert(summary, at: 0) }
+            if case .playable = loaded?.form { isPreviewPlayable = true } else { isPreviewPlayable = false }
         }
-        return Frame(
+        return SceneFrame(
             panels: panels, name: readable(chosen.name), details: details.joined(separator: "  "),
             keys: "Enter: view  " + keys)
     }
@@ -105,7 +105,7 @@ final class Gallery: Scene {
         case .character("\r"), .character("\n"):
             guard let item = selection.item else { return nil }
             if isPreviewPlayable { return .play(item) }
-            viewer = Viewer(selection, loader: ExhibitLoader(safe: safe, bell: bell))
+            viewer = Viewer(selection, loader: ItemLoader(safe: safe, bell: bell))
         case .right, .character("l"): selection.move(to: index + 1)
         case .left, .character("h"): selection.move(to: index - 1)
         case .down, .character("j"): selection.move(to: index + layout.columns)

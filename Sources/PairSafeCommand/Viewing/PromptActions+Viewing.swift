@@ -5,7 +5,7 @@ import PairSafeSystem
 extension PromptActions {
     func view(_ arguments: Arguments) async throws {
         try await present(arguments, command: .view) { selection, bell in
-            Viewer(selection, loader: ExhibitLoader(safe: safe, bell: bell))
+            Viewer(selection, loader: ItemLoader(safe: safe, bell: bell))
         }
     }
 

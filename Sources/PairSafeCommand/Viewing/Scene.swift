@@ -4,11 +4,11 @@ import PairSafeMedia
 /// Something that fills the screen above the status line.
 protocol Scene: AnyObject {
     func follow(_ items: [Item])
-    func frame(in area: Box, painter: Painter) -> Frame
+    func frame(in area: Box, painter: Painter) -> SceneFrame
     func handle(_ key: RawScreen.Key) -> SceneRequest?
 }
 
-struct Frame {
+struct SceneFrame {
     var panels: [Box: Panel]
     /// For the status line, unescaped.
     var name: String = ""

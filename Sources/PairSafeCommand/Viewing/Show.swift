@@ -109,12 +109,12 @@ final class Show: @unchecked Sendable {
         return nil
     }
 
-    private func cover(_ area: Box) -> Frame {
-        Frame(panels: [area: .note("Covered until this terminal has the focus, or a key is pressed.", in: area)])
+    private func cover(_ area: Box) -> SceneFrame {
+        SceneFrame(panels: [area: .note("Covered until this terminal has the focus, or a key is pressed.", in: area)])
     }
 
     /// Where room is short the keys go first, then the start of the name. The partner's presence stays.
-    static func statusLine(for frame: Frame, news: String?, presence: String, width: Int) -> String {
+    static func statusLine(for frame: SceneFrame, news: String?, presence: String, width: Int) -> String {
         let room = max(1, width - displayWidth(presence) - 4)
         var left = shortened(frame.name, to: max(12, room - displayWidth(frame.details) - 2)) + "  " + frame.details
         let spare = room - displayWidth(left) - displayWidth(frame.keys)

@@ -4,10 +4,10 @@ import PairSafeMedia
 /// One item at a time, as large as the screen allows.
 final class Viewer: Scene {
     private(set) var selection: Selection
-    private let loader: ExhibitLoader
+    private let loader: ItemLoader
     private var reading: Reading = Reading()
     /// What is on the screen, which decides what keys mean.
-    private var shown: (exhibit: Exhibit, area: Box)?
+    private var shown: (loaded: LoadedItem, area: Box)?
     private var hasShownAnything: Bool = false
 
     /// How far the person has got in the chosen item.
@@ -18,34 +18,35 @@ final class Viewer: Scene {
         var place: Int = 0
     }
 
-    init(_ selection: Selection, loader: ExhibitLoader) {
+    init(_ selection: Selection, loader: ItemLoader) {
         self.selection = selection
         self.loader = loader
     }
 
     func follow(_ items: [Item]) { changeSelection { $0.follow(items) } }
 
-    func frame(in area: Box, painter: Painter) -> Frame {
-        guard let item = selection.item else { return Frame(panels: [:], request: .leave) }
-        let request = Exhibit.Request(
+    func frame(in area: Box, painter: Painter) -> SceneFrame {
+        guard let item = selection.item else { return SceneFrame(panels: [:], request: .leave) }
+        let request = LoadedItem.Request(
             item: item, cells: area.size, painter: painter, page: reading.page, pageCount: reading.pageCount,
             wantsPageAsText: reading.wantsPageAsText)
-        shown = loader.exhibit(for: request).map { ($0, area) }
-        var frame = Frame(panels: [area: .rows([])], name: readable(item.name), details: "loading", keys: "q: back")
-        guard let exhibit = shown?.exhibit else { return frame }
-        reading.pageCount = exhibit.pageCount
-        frame.panels[area] = exhibit.panel(in: area, place: reading.place)
+        shown = loader.loaded(for: request).map { ($0, area) }
+        var frame = SceneFrame(
+            panels: [area: .rows([])], name: readable(item.name), details: "loading", keys: "q: back")
+        guard let loaded = shown?.loaded else { return frame }
+        reading.pageCount = loaded.pageCount
+        frame.panels[area] = loaded.panel(in: area, place: reading.place)
         let position = selection.items.count > 1 ? selection.position : ""
-        frame.details = [exhibit.summary, byteCount(item.size), position].filter { !$0.isEmpty }.joined(separator: "  ")
-        frame.keys = keys(for: exhibit)
-        if !hasShownAnything, selection.items.count == 1 { frame.request = Self.request(atFirstSightOf: exhibit, item) }
+        frame.details = [loaded.summary, byteCount(item.size), position].filter { !$0.isEmpty }.joined(separator: "  ")
+        frame.keys = keys(for: loaded)
+        if !hasShownAnything, selection.items.count == 1 { frame.request = Self.request(atFirstSightOf: loaded, item) }
         hasShownAnything = true
         return frame
     }
 
     /// An item that is viewed alone plays at once, and if it cannot be shown the prompt says why.
-    private static func request(atFirstSightOf exhibit: Exhibit, _ item: Item) -> SceneRequest? {
-        switch exhibit.form {
+    private static func request(atFirstSightOf loaded: LoadedItem, _ item: Item) -> SceneRequest? {
+        switch loaded.form {
         case .picture, .text: nil
         case .playable: .play(item)
         case .failure(let error):
@@ -58,7 +59,7 @@ final class Viewer: Scene {
         switch key {
         case .character("q"), .character("Q"), .escape: return .leave
         case .character("\r"), .character("\n"):
-            if case .playable = shown?.exhibit.form { return selection.item.map(SceneRequest.play) }
+            if case .playable = shown?.loaded.form { return selection.item.map(SceneRequest.play) }
             advance(rows: 1)
         case .right, .character("l"), .character("n"): changeSelection { $0.move(to: $0.index + 1) }
         case .left, .character("h"), .character("p"): changeSelection { $0.move(to: $0.index - 1) }
@@ -77,14 +78,14 @@ final class Viewer: Scene {
     }
 
     private var text: (rows: TextRows, height: Int)? {
-        guard let shown, case .text(let content) = shown.exhibit.form else { return nil }
+        guard let shown, case .text(let content) = shown.loaded.form else { return nil }
         return (TextRows(content: content, width: shown.area.size.width), shown.area.size.height)
     }
 
-    private func keys(for exhibit: Exhibit) -> String {
+    private func keys(for loaded: LoadedItem) -> String {
         let others = selection.items.count > 1 ? "←→: others  " : ""
-        let pages = exhibit.pageCount == nil ? "" : reading.wantsPageAsText ? "t: picture  " : "t: text  "
-        return (text != nil || exhibit.pageCount != nil ? "Space: more  " : "") + pages + others + "q: back"
+        let pages = loaded.pageCount == nil ? "" : reading.wantsPageAsText ? "t: picture  " : "t: text  "
+        return (text != nil || loaded.pageCount != nil ? "Space: more  " : "") + pages + others + "q: back"
     }
 
     /// Scrolls text, turns a page, or goes on to the next picture.

@@ -35,7 +35,7 @@ extension RawScreen {
     var isQuestionWaiting: Bool { screen.nextQuestion != nil }
 
     /// Ctrl-D stays typed, and locks the safe once the screen is given back.
-    var isLocking: Bool { screen.desk.prompt == nil || screen.keyboard.typed.first == Keyboard.controlD }
+    var isLocking: Bool { screen.mailbox.prompt == nil || screen.keyboard.typed.first == Keyboard.controlD }
 
     /// Hides the cursor and has the terminal report its focus, for the length of `body`.
     func watchingFocus<Result>(_ body: () throws -> Result) rethrows -> Result {
@@ -57,6 +57,6 @@ extension RawScreen {
 
     /// Sleeps until there is input, news, a question, a resize or a lock. May return early.
     func wait(milliseconds: Int32? = nil) {
-        screen.keyboard.wait(milliseconds: [milliseconds, screen.desk.patience].compactMap { $0 }.min())
+        screen.keyboard.wait(milliseconds: [milliseconds, screen.mailbox.patience].compactMap { $0 }.min())
     }
 }

@@ -20,7 +20,7 @@ package struct DropSeal: Equatable, Sendable {
     }
 
     /// A new drop by `side`, and its key.
-    package static func make(by side: Role, half: Half, safe: SafeID, epoch: Epoch) throws -> (DropSeal, SafeKey) {
+    package static func make(by side: Side, half: Half, safe: SafeID, epoch: Epoch) throws -> (DropSeal, SafeKey) {
         let drawn = ItemID.random()
         let id = ItemID(high: drawn.high, low: drawn.low & ~1 | (side == .responder ? 1 : 0))
         let shares: [DropShare] = [.random(), .random()]
@@ -31,7 +31,7 @@ package struct DropSeal: Equatable, Sendable {
     }
 
     /// The ID says whose a drop is, so that this is known before the drop is fetched.
-    package static func dropper(of id: ItemID) -> Role { id.low & 1 == 0 ? .initiator : .responder }
+    package static func dropper(of id: ItemID) -> Side { id.low & 1 == 0 ? .initiator : .responder }
 
     /// An ID that only the dropper can work out, and which they remove together with the drop. A restored machine
     /// thus learns from the partner what it had accepted or discarded, yet the partner can make up no such news.
@@ -41,7 +41,7 @@ package struct DropSeal: Equatable, Sendable {
     }
 
     /// The share of `side`, whose half and epoch these are. Nil unless the dropper made this seal for this drop.
-    package func share(of side: Role, half: Half, safe: SafeID, epoch: Epoch) -> DropShare? {
+    package func share(of side: Side, half: Half, safe: SafeID, epoch: Epoch) -> DropShare? {
         let (boxes, context) = (bytes.prefix(2 * Self.boxSize), Self.context(safe, id))
         let signer = Self.dropper(of: id) == side ? epoch.own : epoch.partner
         let box = side == .initiator ? boxes.prefix(Self.boxSize) : boxes.suffix(Self.boxSize)

@@ -14,7 +14,7 @@ package enum KeyUse {
     package enum List {}
     package enum Index {}
     package enum Log {}
-    package enum Part {}
+    package enum KeyPart {}
     package enum Content {}
     package enum Record {}
 }
@@ -37,7 +37,7 @@ package typealias ListKey = Key<KeyUse.List>
 package typealias IndexKey = Key<KeyUse.Index>
 package typealias LogKey = Key<KeyUse.Log>
 /// One half's share of one key of a strict safe.
-package typealias Part = Key<KeyUse.Part>
+package typealias KeyPart = Key<KeyUse.KeyPart>
 package typealias ContentKey = Key<KeyUse.Content>
 package typealias RecordKey = Key<KeyUse.Record>
 
@@ -47,4 +47,5 @@ package enum Role: UInt8, Sendable {
     case responder = 2
 
     package var other: Role { self == .initiator ? .responder : .initiator }
+    package var sideOfNewSafe: Side { self == .initiator ? .initiator : .responder }
 }

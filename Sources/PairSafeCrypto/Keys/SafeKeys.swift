@@ -43,3 +43,8 @@ extension ContentKey {
     /// For something made from the item's content. Each record has its own random salt.
     package func recordKey(salt: [UInt8]) -> RecordKey { RecordKey(deriving: secret, salt: salt, .record) }
 }
+
+extension ListKey {
+    /// For something that shows in lists. Each record has its own random salt.
+    package func recordKey(salt: [UInt8]) -> RecordKey { RecordKey(deriving: secret, salt: salt, .record) }
+}

@@ -1,5 +1,6 @@
 import Glibc
 import PairSafe
+import PairSafeBase
 import PairSafeSystem
 
 /// Gathers records of what was derived from items, since each write ends in a flush.

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBase
 
 /// Learns when pictures were taken: from their records, or else from a confined child, whose answers become records.
 package struct DateReader {
@@ -28,10 +29,10 @@ package struct DateReader {
     private var waiting: [(item: Item, content: any Content)] = []
 
     /// Blocks. In a strict safe this is a read of each item.
-    package init(of items: [Item], in safe: OpenSafe, during errand: Errand) throws {
+    package init(of items: [Item], in safe: OpenSafe, during reading: BulkRead) throws {
         self.safe = safe
-        errand.whenCancelled(decoder.cancel)
-        try errand.read(items) { item in
+        reading.whenCancelled(decoder.cancel)
+        try reading.read(items) { item in
             do { try take(item) } catch let error as PairSafeError where [.damaged, .failed].contains(error.kind) {
                 if error.code != "removed" { failure = error }
             }

@@ -3,7 +3,7 @@ import PairSafeSystem
 
 /// An open safe as a tree of files, kept up with every change.
 final class SafeTree: FileTree {
-    private struct Listing {
+    private struct FolderContents {
         let entries: [FolderEntry]
         let byName: [[UInt8]: Node]
     }
@@ -19,7 +19,7 @@ final class SafeTree: FileTree {
     /// A number is never used twice: an open file must not turn into another item.
     private var children: [UInt64: ItemFolders.Child] = [Node.rootNumber: .folder([])]
     private var numbers: [ItemFolders.Identity: UInt64] = [:]
-    private var listings: [UInt64: Listing] = [:]
+    private var listings: [UInt64: FolderContents] = [:]
     /// Files that the partner of a strict safe did not let us read. Programs retry, and each try would ask again.
     private var refused: Set<UInt64> = []
     /// The one used last comes last.
@@ -81,11 +81,11 @@ final class SafeTree: FileTree {
         (revision, folders, listings, readers) = (latest, ItemFolders(items: items), [:], [])
     }
 
-    private func listing(of folder: UInt64) throws(SystemError) -> Listing {
+    private func listing(of folder: UInt64) throws(SystemError) -> FolderContents {
         guard case .folder(let path) = try child(folder) else { throw .noSuchNode }
         if let listing = listings[folder] { return listing }
         let entries = folders.children(of: path).map { FolderEntry(name: $0, node: node(number(of: $1), for: $1)) }
-        let listing = Listing(
+        let listing = FolderContents(
             entries: entries, byName: Dictionary(entries.map { ($0.name, $0.node) }) { first, _ in first })
         listings[folder] = listing
         return listing

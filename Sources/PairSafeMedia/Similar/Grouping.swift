@@ -28,7 +28,7 @@ struct Grouping {
     private static let mostCloseLooks: Int = 3
 
     let safe: OpenSafe
-    let errand: Errand
+    let reading: BulkRead
     let decoder: ConfinedDecoder
 
     func results(for items: [Item]) throws -> SimilarResults {
@@ -36,7 +36,7 @@ struct Grouping {
         let pictures = LooksRecords(of: safe, decoder: decoder)
         var (results, looks) = (SimilarResults(), [String: Looks]())
         defer { pictures.flush() }
-        try errand.read(items) { item in
+        try reading.read(items) { item in
             do {
                 looks[item.id] = try pictures.looks(of: item)
             } catch let error as PairSafeError {
@@ -46,7 +46,7 @@ struct Grouping {
         }
 
         // The oldest of each set of exact copies stands for them all.
-        let sets = try errand.copies(among: items).map { $0.sorted(by: Self.isOlder) }
+        let sets = try reading.copies(among: items).map { $0.sorted(by: Self.isOlder) }
         let twins = Dictionary(uniqueKeysWithValues: sets.map { ($0[0].id, $0) })
         let spare = Set(sets.flatMap { $0.dropFirst().map(\.id) })
         let distinct = items.filter { !spare.contains($0.id) }
@@ -75,7 +75,7 @@ struct Grouping {
         var (index, closeLook) = (HashIndex(), CloseLook(at: pictures))
         var (originals, copies): ([Specimen], [String: [Item]]) = ([], [:])
         var rest = ranked[...]
-        try errand.read(ranked.map(\.item)) { _ in
+        try reading.read(ranked.map(\.item)) { _ in
             let specimen = rest.removeFirst()
             let hash = specimen.looks.hash
             let likenesses = index.numbers(near: hash).compactMap { number in
@@ -87,7 +87,7 @@ struct Grouping {
             index.append(hash)
             originals.append(specimen)
         }
-        try errand.check()
+        try reading.check()
         return copies
     }
 

@@ -24,7 +24,7 @@ final class DaemonResponder: Responder {
         if let client { calls.client_free(client) }
     }
 
-    func publish(_ records: [Record], on interface: Int32) throws(ResponderError) -> Lease {
+    func publish(_ records: [DNSRecord], on interface: Int32) throws(ResponderError) -> Lease {
         guard let group = calls.entry_group_new(client, nil, nil) else { throw .refused }
         let lease = Lease { _ = self.calls.entry_group_free(group) }
         defer { withExtendedLifetime(lease) {} }
@@ -32,19 +32,19 @@ final class DaemonResponder: Responder {
             try ResponderError.check(
                 calls.entry_group_add_record(
                     group, interface, bothTransports, record.publishFlags, record.name, internetClass,
-                    record.type.rawValue, Record.secondsToLive, record.data, record.data.count))
+                    record.type.rawValue, DNSRecord.secondsToLive, record.data, record.data.count))
         }
         try ResponderError.check(calls.entry_group_commit(group))
         return lease
     }
 
     func browse(
-        _ name: String, _ type: RecordType, on interface: Int32, changed: @escaping (RecordChange) -> Void
+        _ name: String, _ type: DNSRecordType, on interface: Int32, changed: @escaping (DNSRecordChange) -> Void
     ) throws(ResponderError) -> Lease {
         let subscriber = Subscriber(changed: changed) { self.hasFailed = true }
         let deliver: AvahiRecordBrowserCallback = { _, _, transport, event, _, _, _, data, size, _, context in
             Subscriber.deliver(event, over: transport, to: context) {
-                size <= Record.largestData ? Array(UnsafeRawBufferPointer(start: data, count: size)) : nil
+                size <= DNSRecord.largestData ? Array(UnsafeRawBufferPointer(start: data, count: size)) : nil
             }
         }
         let browser = calls.record_browser_new(

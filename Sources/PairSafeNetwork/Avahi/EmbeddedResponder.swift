@@ -48,12 +48,12 @@ final class EmbeddedResponder: Responder {
     /// Also sends the goodbyes that are still queued.
     deinit { calls.server_free(server) }
 
-    func publish(_ records: [Record], on interface: Int32) throws(ResponderError) -> Lease {
+    func publish(_ records: [DNSRecord], on interface: Int32) throws(ResponderError) -> Lease {
         guard let group = calls.s_entry_group_new(server, nil, nil) else { throw .refused }
         let lease = Lease { self.calls.s_entry_group_free(group) }
         defer { withExtendedLifetime(lease) {} }
         for record in records {
-            let entry = calls.record_new_full(record.name, internetClass, record.type.rawValue, Record.secondsToLive)
+            let entry = calls.record_new_full(record.name, internetClass, record.type.rawValue, DNSRecord.secondsToLive)
             guard let entry else { throw .refused }
             defer { calls.record_unref(entry) }
             try ResponderError.check(calls.rdata_parse(entry, record.data, record.data.count))
@@ -65,7 +65,7 @@ final class EmbeddedResponder: Responder {
     }
 
     func browse(
-        _ name: String, _ type: RecordType, on interface: Int32, changed: @escaping (RecordChange) -> Void
+        _ name: String, _ type: DNSRecordType, on interface: Int32, changed: @escaping (DNSRecordChange) -> Void
     ) throws(ResponderError) -> Lease {
         guard let key = calls.key_new(name, internetClass, type.rawValue) else { throw .refused }
         defer { calls.key_unref(key) }
@@ -80,7 +80,7 @@ final class EmbeddedResponder: Responder {
     }
 
     private static func data(of record: UnsafeMutablePointer<AvahiRecord>) -> [UInt8]? {
-        var buffer = [UInt8](repeating: 0, count: Record.largestData)
+        var buffer = [UInt8](repeating: 0, count: DNSRecord.largestData)
         // A record that does not fit gives (size_t)-1.
         guard let size = calls?.rdata_serialize(record, &buffer, buffer.count), size >= 0 else { return nil }
         return Array(buffer.prefix(size))

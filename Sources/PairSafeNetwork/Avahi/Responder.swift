@@ -6,21 +6,21 @@ protocol Responder: AnyObject {
     var hasFailed: Bool { get }
 
     /// Announces `records` on one interface, and says goodbye to them when the lease ends.
-    func publish(_ records: [Record], on interface: Int32) throws(ResponderError) -> Lease
+    func publish(_ records: [DNSRecord], on interface: Int32) throws(ResponderError) -> Lease
 
     /// Follows the records of one name and type. `changed` runs inside Avahi, so it must not begin or end a lease.
     func browse(
-        _ name: String, _ type: RecordType, on interface: Int32, changed: @escaping (RecordChange) -> Void
+        _ name: String, _ type: DNSRecordType, on interface: Int32, changed: @escaping (DNSRecordChange) -> Void
     ) throws(ResponderError) -> Lease
 }
 
-struct RecordChange {
+struct DNSRecordChange {
     let isPresent: Bool
-    let answer: Answer
+    let answer: DNSAnswer
 }
 
 /// A record's data as heard over IPv4 or over IPv6. Each comes and goes separately.
-struct Answer: Equatable {
+struct DNSAnswer: Equatable {
     let transport: AvahiProtocol
     let data: [UInt8]
 }
@@ -48,10 +48,10 @@ final class Lease {
 
 /// What a browser's C callback is given to find its way back.
 final class Subscriber {
-    private let changed: (RecordChange) -> Void
+    private let changed: (DNSRecordChange) -> Void
     private let failed: () -> Void
 
-    init(changed: @escaping (RecordChange) -> Void, failed: @escaping () -> Void) {
+    init(changed: @escaping (DNSRecordChange) -> Void, failed: @escaping () -> Void) {
         self.changed = changed
         self.failed = failed
     }
@@ -66,15 +66,15 @@ final class Subscriber {
         let subscriber = Unmanaged<Subscriber>.fromOpaque(context).takeUnretainedValue()
         if event == AVAHI_BROWSER_FAILURE { subscriber.failed() }
         guard event == AVAHI_BROWSER_NEW || event == AVAHI_BROWSER_REMOVE, let data = data() else { return }
-        let answer = Answer(transport: transport, data: data)
-        subscriber.changed(RecordChange(isPresent: event == AVAHI_BROWSER_NEW, answer: answer))
+        let answer = DNSAnswer(transport: transport, data: data)
+        subscriber.changed(DNSRecordChange(isPresent: event == AVAHI_BROWSER_NEW, answer: answer))
     }
 }
 
 let bothTransports: AvahiProtocol = AvahiProtocol(AVAHI_PROTO_UNSPEC)
 let internetClass: UInt16 = UInt16(AVAHI_DNS_CLASS_IN)
 
-extension Record {
+extension DNSRecord {
     /// Our names are random, so the probe for a conflict, which takes most of a second, is left out.
     var publishFlags: AvahiPublishFlags {
         let ownName = [AVAHI_PUBLISH_UNIQUE, AVAHI_PUBLISH_NO_PROBE, AVAHI_PUBLISH_ALLOW_MULTIPLE]

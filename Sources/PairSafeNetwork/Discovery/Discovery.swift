@@ -79,9 +79,9 @@ struct Discovery: Sendable {
     /// `goesOn` is asked before each step, with the time for which the search has had an interface.
     private func search(
         through responder: any Responder, on loop: EventLoop, report: (Sighting) -> Void,
-        goesOn: (Search, Duration) -> Bool
+        goesOn: (ServiceBrowser, Duration) -> Bool
     ) throws(ResponderError) {
-        let search = Search(advertising: advertisement, through: responder)
+        let search = ServiceBrowser(advertising: advertisement, through: responder)
         var (linkedSince, nextCheck, nextRepeat) = (clock.now, clock.now, clock.now + Self.repeatInterval)
         while goesOn(search, clock.now - linkedSince) {
             let now = clock.now

@@ -8,7 +8,7 @@ final class Neighbour {
     private let instance: String
     private let interface: NetworkInterface
     private var browsers: [Lease] = []
-    private var answers: [RecordType: [Answer]] = [:]
+    private var answers: [DNSRecordType: [DNSAnswer]] = [:]
     private var hasChanged: Bool = false
     private var reported: Set<Address> = []
 
@@ -16,7 +16,7 @@ final class Neighbour {
         self.instance = instance
         self.interface = interface
         let (service, host) = (ServiceRecords.serviceName(of: instance), ServiceRecords.hostName(of: instance))
-        let questions: [(String, RecordType)] = [
+        let questions: [(String, DNSRecordType)] = [
             (service, .service), (service, .text), (host, .version4Address), (host, .version6Address),
         ]
         for (name, type) in questions {
@@ -43,7 +43,7 @@ final class Neighbour {
             .map { Sighting(instance: instance, text: text, address: $0) }
     }
 
-    private func note(_ change: RecordChange, of type: RecordType) {
+    private func note(_ change: DNSRecordChange, of type: DNSRecordType) {
         let others = answers[type, default: []].filter { $0 != change.answer }
         answers[type] = change.isPresent ? others.suffix(Self.mostAnswersOfAType - 1) + [change.answer] : others
         hasChanged = true

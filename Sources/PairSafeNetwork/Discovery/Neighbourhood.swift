@@ -19,7 +19,7 @@ final class Neighbourhood {
     private var hasDepartures: Bool = false
 
     /// Only takes note, since it runs inside Avahi.
-    func note(_ change: RecordChange, of instance: String, on interface: Int32) {
+    func note(_ change: DNSRecordChange, of instance: String, on interface: Int32) {
         let name = Name(instance: instance, interface: interface)
         guard change.isPresent else {
             if transports[name]?.remove(change.answer.transport) != nil { hasDepartures = true }

@@ -27,18 +27,18 @@ extension Message {
         case .newKeys: return .newKeys(try HalfPublicKeys(from: &reader))
         case .holding: return .holding(signature: try reader.bytes(SigningKey.signatureSize))
         case .half: return .half(wrapped: try reader.bytes(Half.wrappedSize))
-        case .openingPart: return .openingPart(wrapped: try reader.bytes(Part.wrappedSize))
+        case .openingPart: return .openingPart(wrapped: try reader.bytes(KeyPart.wrappedSize))
 
         case .compare: return .compare(try Prefix(from: &reader), try Fingerprint(from: &reader))
         case .difference: return .difference(try Difference(from: &reader))
-        case .entries: return .entries(try reader.list(atMost: Entry.mostPerMessage, Entry.init))
+        case .entries: return .entries(try reader.list(atMost: SetEntry.mostPerMessage, SetEntry.init))
         case .want: return .want(try reader.list(atMost: Want.mostOutstanding, Want.init))
         case .piece: return .piece(try reader.identifier(), reader.rest())
         case .lacking: return .lacking(try reader.identifier())
         case .settle: return .settle(try Fingerprint(from: &reader))
         case .settled: return .settled(try Fingerprint(from: &reader))
         case .finished: return .finished
-        case .early: return .early(try Entry(from: &reader), offset: try reader.size(), reader.rest())
+        case .early: return .early(try SetEntry(from: &reader), offset: try reader.size(), reader.rest())
 
         case .request: return .request(try reader.integer(), try Request(from: &reader))
         case .reply: return .reply(try reader.integer(), isGranted: try reader.flag())
@@ -51,7 +51,8 @@ extension Message {
             let number: UInt32 = try reader.integer()
             return .parts(
                 number,
-                try reader.list(atMost: PartRequest.mostParts) { try $0.optional { try $0.bytes(Part.wrappedSize) } })
+                try reader.list(atMost: PartRequest.mostParts) { try $0.optional { try $0.bytes(KeyPart.wrappedSize) } }
+            )
 
         case .moveShare: return .moveShare(try reader.bytes(CPace.shareSize))
         case .moveProof: return .moveProof(try reader.bytes(32))

@@ -31,7 +31,7 @@ package enum Message: Equatable, Sendable {
     // Evening out the two sets.
     case compare(Prefix, Fingerprint)
     case difference(Difference)
-    case entries([Entry])
+    case entries([SetEntry])
     case want([Want])
     case piece(ItemID, ArraySlice<UInt8>)
     case lacking(ItemID)
@@ -39,7 +39,7 @@ package enum Message: Equatable, Sendable {
     case settled(Fingerprint)
     case finished
     /// Bytes of an item that is still being added.
-    case early(Entry, offset: Int, ArraySlice<UInt8>)
+    case early(SetEntry, offset: Int, ArraySlice<UInt8>)
 
     // While a safe is open.
     case request(UInt32, Request)

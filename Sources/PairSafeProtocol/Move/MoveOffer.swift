@@ -5,9 +5,9 @@ package struct MoveOffer: Equatable, Sendable {
     package struct Safe: Equatable, Sendable {
         package let id: SafeID
         /// Which of the two halves is on offer.
-        package let side: Role
+        package let side: Side
 
-        package init(id: SafeID, side: Role) {
+        package init(id: SafeID, side: Side) {
             self.id = id
             self.side = side
         }

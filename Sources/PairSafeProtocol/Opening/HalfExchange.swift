@@ -18,7 +18,7 @@ package struct HalfExchange: Dialogue {
     private let safe: SafeID
     private let half: Half
     /// Nil in a standard safe.
-    private let part: Part?
+    private let part: KeyPart?
     private var state: State
 
     /// For the halves of `epoch`; or, with nil, for fresh ones that will be epoch `newNumber`.
@@ -69,7 +69,7 @@ package struct HalfExchange: Dialogue {
     private func join(_ message: Message, expecting expected: HalfPublicKeys) throws(ProtocolError) -> SafeKey {
         let header = Self.binding(.half, session, by: session.role.other, safe: safe)
         if let part, case .openingPart(let wrapped) = message {
-            guard let theirs: Part = try? session.carryKey.unwrap(wrapped, header: header),
+            guard let theirs: KeyPart = try? session.carryKey.unwrap(wrapped, header: header),
                 !theirs.secret.equals(part.secret)
             else { throw .wrongHalf }
             return part.key(joining: theirs, for: .opening, item: .none)

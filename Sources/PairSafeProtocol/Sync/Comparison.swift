@@ -4,9 +4,9 @@ import PairSafeCrypto
 package struct Comparison: Sendable {
     /// What one answer showed.
     package struct Outcome: Sendable {
-        package var learned: [Entry] = []
+        package var learned: [SetEntry] = []
         /// Ours that the other machine did not have when it first answered.
-        package var lacked: [Entry] = []
+        package var lacked: [SetEntry] = []
         package var questions: [Message] = []
     }
 

@@ -3,7 +3,7 @@ import PairSafeCrypto
 /// The answer to "here is my fingerprint under this prefix".
 package enum Difference: Equatable, Sendable {
     /// All that the answering machine has there; or nothing, if the fingerprints match.
-    case entries([Entry])
+    case entries([SetEntry])
     /// Its fingerprints under the sixteen longer prefixes.
     case branches([Fingerprint])
 
@@ -11,7 +11,7 @@ package enum Difference: Equatable, Sendable {
         self =
             try reader.flag()
             ? .branches(try (0..<16).map { _ in try Fingerprint(from: &reader) })
-            : .entries(try reader.list(atMost: Entry.mostPerMessage, Entry.init))
+            : .entries(try reader.list(atMost: SetEntry.mostPerMessage, SetEntry.init))
     }
 
     func write(to writer: inout ByteWriter) {
@@ -29,22 +29,22 @@ package enum Difference: Equatable, Sendable {
 /// One machine's set at one moment, sorted for comparing.
 package struct Inventory: Sendable {
     private static let fewEnoughToList: Int = 32
-    private let entries: [Entry]
+    private let entries: [SetEntry]
 
-    package init(_ entries: [Entry]) { self.entries = entries.sorted { $0.id < $1.id } }
+    package init(_ entries: [SetEntry]) { self.entries = entries.sorted { $0.id < $1.id } }
 
     package func answer(_ prefix: Prefix, theirs: Fingerprint) -> Difference {
         let own = entries(under: prefix)
         if Fingerprint(of: own) == theirs { return .entries([]) }
         // Where the asker lacks half or more, going deeper would save little.
-        let limit = theirs.count * 2 <= own.count ? Entry.mostPerMessage : Self.fewEnoughToList
-        if own.count <= limit || prefix.branches.isEmpty { return .entries(Array(own.prefix(Entry.mostPerMessage))) }
+        let limit = theirs.count * 2 <= own.count ? SetEntry.mostPerMessage : Self.fewEnoughToList
+        if own.count <= limit || prefix.branches.isEmpty { return .entries(Array(own.prefix(SetEntry.mostPerMessage))) }
         return .branches(prefix.branches.map(fingerprint))
     }
 
     func fingerprint(under prefix: Prefix) -> Fingerprint { Fingerprint(of: entries(under: prefix)) }
 
-    func entries(under prefix: Prefix) -> ArraySlice<Entry> {
+    func entries(under prefix: Prefix) -> ArraySlice<SetEntry> {
         entries[...].run(after: { $0.id.high < prefix.first }, while: { $0.id.high <= prefix.last })
     }
 }

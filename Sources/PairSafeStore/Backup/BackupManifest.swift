@@ -13,13 +13,13 @@ enum BackupPartType: UInt8 {
 package struct BackupManifest: Sendable {
     package struct Safe: Sendable {
         /// Its epochs are those of `halves`.
-        package let record: SafeRecord
+        package let record: KnownSafe
         package let halves: [(epoch: Epoch, half: Half)]
 
         /// The removals of its inbox that keep a drop from being offered again.
         package let settledDrops: [ItemID]
 
-        package init(_ safe: SafeRecord, halves: [(epoch: Epoch, half: Half)], settledDrops: [ItemID] = []) {
+        package init(_ safe: KnownSafe, halves: [(epoch: Epoch, half: Half)], settledDrops: [ItemID] = []) {
             self.settledDrops = settledDrops
             var record = safe
             record.epochs = halves.map(\.epoch)
@@ -31,14 +31,14 @@ package struct BackupManifest: Sendable {
     package let owner: String
     package let date: Int64
     package let isKeysOnly: Bool
-    package let partners: [PartnerRecord]
+    package let partners: [KnownPartner]
     package let tombstones: [Tombstone]
     package private(set) var safes: [Safe] = []
 
     /// The lowest that can say all this, so that as many releases as possible can restore it.
     var version: UInt16 { safes.allSatisfy(\.settledDrops.isEmpty) ? 1 : 2 }
 
-    package func partner(of safe: SafeRecord) -> PartnerRecord? { partners.first { $0.id == safe.partner } }
+    package func partner(of safe: KnownSafe) -> KnownPartner? { partners.first { $0.id == safe.partner } }
 
     func parts(key: CarryKey) -> [(type: BackupPartType, body: [UInt8])] {
         let machine = ByteWriter.build { writer in
@@ -62,7 +62,7 @@ package struct BackupManifest: Sendable {
     static func readMachine(from reader: inout ByteReader, key: CarryKey) throws -> (BackupManifest, safes: Int) {
         let manifest = BackupManifest(
             owner: try reader.name(), date: try reader.integer(), isKeysOnly: try reader.flag(),
-            partners: try reader.list(atMost: Limits.partners) { try PartnerRecord(from: &$0, key: key) },
+            partners: try reader.list(atMost: Limits.partners) { try KnownPartner(from: &$0, key: key) },
             tombstones: try reader.list(atMost: Limits.tombstones, Tombstone.init))
         let count = Int(try reader.integer(UInt16.self))
         guard count <= Limits.safes else { throw EncodingFault() }
@@ -70,7 +70,7 @@ package struct BackupManifest: Sendable {
     }
 
     mutating func readSafe(from reader: inout ByteReader, key: CarryKey, version: UInt16) throws {
-        let record = try SafeRecord(from: &reader)
+        let record = try KnownSafe(from: &reader)
         guard !record.epochs.isEmpty, partner(of: record) != nil, !safes.contains(where: { $0.record.id == record.id })
         else { throw EncodingFault() }
         let halves = try record.epochs.map { epoch -> (epoch: Epoch, half: Half) in

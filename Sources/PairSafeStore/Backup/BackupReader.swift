@@ -7,9 +7,9 @@ package final class BackupReader {
         case removals([ItemID])
         case log([UInt8])
         /// Its bytes come from `readItem`, or are passed over.
-        case item(Entry)
+        case item(SetEntry)
         /// Likewise, for the inbox.
-        case drop(Entry)
+        case drop(SetEntry)
     }
 
     private static let idSize: Int = 16
@@ -55,7 +55,7 @@ package final class BackupReader {
             guard rest > Self.idSize else { throw chunks.damage }
             let id = ItemID(prefixOf: try chunks.bytes(Self.idSize))
             unread = rest - Self.idSize
-            return (safe, type == .item ? .item(Entry(id: id, size: unread)) : .drop(Entry(id: id, size: unread)))
+            return (safe, type == .item ? .item(SetEntry(id: id, size: unread)) : .drop(SetEntry(id: id, size: unread)))
         }
     }
 
@@ -71,7 +71,7 @@ package final class BackupReader {
     }
 
     /// Reads the item, and says whether its own checksum holds.
-    package func checkItem(_ entry: Entry, progress: (Int) -> Void) throws -> Bool {
+    package func checkItem(_ entry: SetEntry, progress: (Int) -> Void) throws -> Bool {
         var check = ChecksumCheck(entry)
         try readItem { piece in
             piece.withUnsafeBytes { check.add($0) }

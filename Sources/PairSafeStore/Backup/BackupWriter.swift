@@ -23,7 +23,7 @@ package final class BackupWriter {
     }
 
     package func writeRemovalsAndLog(of safe: SafeID, from items: ItemStore) throws {
-        for ids in items.look({ $0.ids(.removed) }).pieces(of: Entry.mostPerMessage) {
+        for ids in items.look({ $0.ids(.removed) }).pieces(of: SetEntry.mostPerMessage) {
             try write(.removals, safe.bytes + ids.flatMap(\.bytes))
         }
         try items.readSealedLog(pieceSize: { ItemFormat.chunkSize }, take: { try write(.log, safe.bytes + $0) })
@@ -40,7 +40,7 @@ package final class BackupWriter {
         let size = min(try file.size(), ByteReader.largestSize - 32)
         guard size > 0 else { return false }
         try write(isDrop ? .drop : .item, safe.bytes + id.bytes, followedBy: size)
-        var check = ChecksumCheck(Entry(id: id, size: size))
+        var check = ChecksumCheck(SetEntry(id: id, size: size))
         while check.position < size {
             let count = min(size - check.position, 4 * ItemFormat.chunkSize)
             var bytes = try BlockFile(file: file).read(count, at: check.position)

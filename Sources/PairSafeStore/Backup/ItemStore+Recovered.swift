@@ -15,7 +15,7 @@ extension ItemStore {
 
     package func openRecovered(_ id: ItemID) throws -> any DiskFile { try disk.open(recoveredPath(of: id), .read) }
 
-    package func keepAsRecovered(_ staged: [Entry]) throws {
+    package func keepAsRecovered(_ staged: [SetEntry]) throws {
         guard !staged.isEmpty else { return }
         try flushStaged(staged)
         try disk.makeFolder(recoveredFolder)

@@ -16,10 +16,10 @@ package struct Admission: Sendable {
 
     package static func judging(_ passphrase: Secret, at home: HomeFolder) throws -> Admission {
         guard try home.isSetUp() else { throw StoreError.notSetUp }
-        return try Door.holding(of: home) { door in
+        return try AttemptLock.holding(of: home) { attemptLock in
             let file = try home.readKeyFile()
             try file.binding?.requireSameChip(home.hardware)
-            return try door.attempt(orThrow: .wrongPassphrase) { () -> Admission? in
+            return try attemptLock.attempt(orThrow: .wrongPassphrase) { () -> Admission? in
                 let key = try file.wrappingKey(for: passphrase, on: home.hardware)
                 guard let (slot, content) = file.open(with: key) else { return nil }
                 if slot == .duress {
@@ -39,13 +39,13 @@ package struct Admission: Sendable {
     }
 
     package func judging(pin: Secret) throws -> Admission {
-        try Door.holding(of: home) { door in
+        try AttemptLock.holding(of: home) { attemptLock in
             let file = try home.readKeyFile()
             var note = try file.note(of: slot, under: root.noteKey)
             var next = self
             next.needsPIN = false
             if let pins = note.pins {
-                try door.attempt(orThrow: .guarded(.wrongPIN)) { () -> Void? in
+                try attemptLock.attempt(orThrow: .guarded(.wrongPIN)) { () -> Void? in
                     guard let match = try pins.match(pin, on: home.hardware) else { return nil }
                     guard match == .duress else { return () }
                     note.pins?.promoteDuress()
@@ -62,11 +62,11 @@ package struct Admission: Sendable {
     /// Without a command, the home is not held. The failures are forgotten only once nothing else can go wrong.
     /// `whenStateIsLost` lets a restore go on with an empty state, and is called once that is in place.
     package func enter(for command: String?, whenStateIsLost: (() -> Void)? = nil) throws -> (
-        RootSecret, Seat, MachineStore, failures: AttemptRecord
+        RootSecret, KeySlotEditor, MachineStore, failures: AttemptHistory
     ) {
         guard !needsPIN else { throw StoreError.guarded(.pinNeeded) }
         let lock = try command.map { try home.lock(for: $0) }
-        return try Door.holding(of: home) { door in
+        return try AttemptLock.holding(of: home) { attemptLock in
             var file = try home.readKeyFile()
             let note = try file.note(of: slot, under: root.noteKey)
             if !hasSwept { home.removeBuriedFolders(waitingAtMost: Self.longestSweep) }
@@ -81,8 +81,9 @@ package struct Admission: Sendable {
             }
             // A decoy whose owner has moved away would otherwise never be rid of a strike.
             let isAlone = try home.folderNames().allSatisfy { $0 == root.folderName }
-            let failures = try door.takeFailures(asDecoy: slot == .decoy, resettingLockout: slot == .owner || isAlone)
-            return (root, Seat(home: home, slot: slot, root: root), store, failures)
+            let failures = try attemptLock.takeFailures(
+                asDecoy: slot == .decoy, resettingLockout: slot == .owner || isAlone)
+            return (root, KeySlotEditor(home: home, slot: slot, root: root), store, failures)
         }
     }
 }

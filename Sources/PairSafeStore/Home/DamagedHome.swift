@@ -19,7 +19,7 @@ package struct DamagedHome {
         try disk.makeFolder(folder)
         try disk.flush(["."])
         let present = try disk.names(in: ".")
-        for name in try home.rootFolders() + [Door.fileName, HomeFolder.key].filter(present.contains) {
+        for name in try home.rootFolders() + [AttemptLock.fileName, HomeFolder.key].filter(present.contains) {
             try disk.rename(name, to: "\(folder)/\(name)", replacing: false)
         }
         try disk.flush([folder, "."])

@@ -54,7 +54,7 @@ package struct HomeFolder: Sendable {
         let (root, key) = (RootSecret.random(), try file.wrappingKey(for: passphrase, on: hardware))
         file.put(root, with: GuardNote(name: name, isFresh: false), in: .owner, under: key)
         try disk.writeAndFlush(file.bytes, to: Self.unfinishedKey)
-        try disk.writeAndFlush(Door.newFile, to: Door.fileName)
+        try disk.writeAndFlush(AttemptLock.newFile, to: AttemptLock.fileName)
         try disk.flush(["."])
         let store = try MachineStore(creatingIn: self, root: root, name: name, lock: lock)
         try disk.rename(Self.unfinishedKey, to: Self.key, replacing: false)
@@ -65,7 +65,7 @@ package struct HomeFolder: Sendable {
     /// Throws if an attempt made now would be refused unjudged.
     package func checkLockout() throws {
         guard try isSetUp() else { throw StoreError.notSetUp }
-        _ = try Door.holding(of: self) { try $0.recordIfOpen() }
+        _ = try AttemptLock.holding(of: self) { try $0.recordIfOpen() }
     }
 
     func replaceKeyFile(with file: KeyFile) throws {
@@ -100,7 +100,7 @@ package struct HomeFolder: Sendable {
             shredHalves(in: "\(folder)/\(MachineStore.safesFolder)")
             try disk.removeTree(folder)
         }
-        try disk.removeIfPresent(Door.fileName)
+        try disk.removeIfPresent(AttemptLock.fileName)
         try disk.flush(["."])
         try disk.removeIfPresent(Self.erasedKey)
         try disk.flush(["."])

@@ -6,7 +6,7 @@ extension MachineStore {
     static let halfPrefix: String = "half-"
 
     /// Makes the safe's folder if need be, and returns once the half is durable.
-    package func store(_ half: Half, of safe: SafeRecord, epoch: Epoch) throws {
+    package func store(_ half: Half, of safe: KnownSafe, epoch: Epoch) throws {
         _ = try requireLock()
         let safes = "\(folder)/\(Self.safesFolder)"
         try disk.makeFolder(safes)
@@ -18,7 +18,7 @@ extension MachineStore {
     }
 
     /// Like `store`, for a half that an earlier move may have left here already, whole or not.
-    package func adopt(_ half: Half, of safe: SafeRecord, epoch: Epoch, shareKey: AgreementKey) throws {
+    package func adopt(_ half: Half, of safe: KnownSafe, epoch: Epoch, shareKey: AgreementKey) throws {
         do {
             _ = try self.half(of: safe, epoch: epoch, shareKey: shareKey)
             return try disk.flush([folder(of: safe.id)])
@@ -29,7 +29,7 @@ extension MachineStore {
         try store(half, of: safe, epoch: epoch)
     }
 
-    package func half(of safe: SafeRecord, epoch: Epoch, shareKey: AgreementKey) throws -> Half {
+    package func half(of safe: KnownSafe, epoch: Epoch, shareKey: AgreementKey) throws -> Half {
         let file = try disk.read("\(folder(of: safe.id))/\(Self.name(of: epoch))", .half, atMost: 4096)
         return try StoredFile.half.parse(file) { reader in
             let plaintext = try shareKey.unbox(Array(reader.rest()))
@@ -45,7 +45,7 @@ extension MachineStore {
     }
 
     /// A half is shredded before the state forgets its epoch, and one that a crash left so must not be chosen.
-    package func usableEpochs(of safe: SafeRecord) -> [Epoch] {
+    package func usableEpochs(of safe: KnownSafe) -> [Epoch] {
         guard safe.epochs.count > 1, let names = try? disk.names(in: folder(of: safe.id)) else { return safe.epochs }
         let present = safe.epochs.filter { names.contains(Self.name(of: $0)) }
         return present.isEmpty ? safe.epochs : present
@@ -68,7 +68,7 @@ extension MachineStore {
 
     private static func name(of epoch: Epoch) -> String { "\(halfPrefix)\(epoch.number)-\(epoch.tag.hex)" }
 
-    private static func context(_ safe: SafeRecord, _ epoch: Epoch) -> [UInt8] {
+    private static func context(_ safe: KnownSafe, _ epoch: Epoch) -> [UInt8] {
         ByteWriter.build {
             $0.identifier(safe.id)
             $0.code(safe.rules.kind)

@@ -44,8 +44,8 @@ package struct Inbox: Sendable {
     }
 
     /// The newest removals that only this side can make: of its accepted and discarded drops, and their receipts.
-    package func settledDrops(of side: Role) -> [ItemID] {
-        let own = drops.look { $0.records.filter { $1.standing == .removed && DropSeal.dropper(of: $0) == side } }
+    package func settledDrops(of side: Side) -> [ItemID] {
+        let own = drops.look { $0.itemRows.filter { $1.standing == .removed && DropSeal.dropper(of: $0) == side } }
         return own.sorted { ($0.value.date, $0.key) < ($1.value.date, $1.key) }.suffix(Self.mostSettled).map(\.key)
     }
 

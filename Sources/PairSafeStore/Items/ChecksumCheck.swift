@@ -10,7 +10,7 @@ struct ChecksumCheck {
     private var trailer: [UInt8] = []
     private(set) var position: Int = 0
 
-    init(_ entry: Entry) {
+    init(_ entry: SetEntry) {
         id = entry.id
         size = entry.size
     }
@@ -47,7 +47,7 @@ extension ItemStore {
     package func checkChecksum(of id: ItemID, progress: (Int) throws -> Void) throws {
         let file = try open(id)
         let size = try file.size()
-        var check = ChecksumCheck(Entry(id: id, size: size))
+        var check = ChecksumCheck(SetEntry(id: id, size: size))
         try check.add(file, upTo: size, progress: progress)
         guard check.isWhole else { throw StoreError.damaged(.item) }
     }

@@ -9,7 +9,7 @@ package struct IncomingItem {
     private var check: ChecksumCheck
 
     /// `offset` is 0 or the result of `ItemStore.resumeOffset`.
-    package init(_ entry: Entry, resumingAt offset: Int, in store: ItemStore) throws {
+    package init(_ entry: SetEntry, resumingAt offset: Int, in store: ItemStore) throws {
         file = try store.disk.open(store.stagingPath(of: entry.id), offset == 0 ? .replace : .update)
         room = store.room
         size = entry.size
@@ -42,7 +42,7 @@ package struct IncomingItem {
 
 extension ItemStore {
     /// Where to ask for the rest from. At least the last byte is always asked for.
-    package func resumeOffset(of entry: Entry) -> Int {
+    package func resumeOffset(of entry: SetEntry) -> Int {
         min((try? openStaged(entry.id).size()) ?? 0, entry.size - 1)
     }
 }

@@ -18,7 +18,7 @@ package struct ItemIndex: Sendable {
     }
 
     /// A row for each item and each removal. The sealed records are in `table`.
-    package private(set) var records: [ItemID: Row] = [:]
+    package private(set) var itemRows: [ItemID: Row] = [:]
     /// Of the items and records held, and the removals.
     package private(set) var fingerprint: Fingerprint = Fingerprint()
     /// Files that are no part of the set until they authenticate; see `StrayFiles`.
@@ -31,11 +31,11 @@ package struct ItemIndex: Sendable {
     init(hasTwins: Bool = true) { self.hasTwins = hasTwins }
 
     /// Items that are here or expected.
-    package var itemCount: Int { records.count - removals }
-    var rowCount: Int { records.count + table.count }
+    package var itemCount: Int { itemRows.count - removals }
+    var rowCount: Int { itemRows.count + table.count }
 
-    package var entries: [Entry] {
-        var entries: [Entry] = []
+    package var entries: [SetEntry] {
+        var entries: [SetEntry] = []
         entries.reserveCapacity(fingerprint.count)
         forEachRow { id, row in if let entry = Self.entry(id, row) { entries.append(entry) } }
         return entries
@@ -43,8 +43,8 @@ package struct ItemIndex: Sendable {
 
     /// An unknown item counts as removed if its twin has been.
     package func row(of id: ItemID) -> Row? {
-        if let row = records[id] { return row }
-        if id.isRecord { return table.row(of: id) }
+        if let row = itemRows[id] { return row }
+        if let record = id.record { return table.row(of: record) }
         return hasTwins && table.isGone(id.high) ? Row(size: 0, date: 0, standing: .removed) : nil
     }
 
@@ -52,7 +52,7 @@ package struct ItemIndex: Sendable {
     package func withTwins(_ ids: [ItemID]) -> [ItemID] {
         let starts = Set(ids.lazy.filter { !$0.isRecord && !table.isGone($0.high) }.map(\.high))
         guard hasTwins, !starts.isEmpty else { return ids }
-        let twins = records.lazy.filter { starts.contains($0.key.high) && $0.value.standing != .removed }.map(\.key)
+        let twins = itemRows.lazy.filter { starts.contains($0.key.high) && $0.value.standing != .removed }.map(\.key)
         return ids + Set(twins).subtracting(ids).sorted()
     }
 
@@ -60,7 +60,7 @@ package struct ItemIndex: Sendable {
     package func havingTwins(_ ids: [ItemID]) -> [ItemID] {
         guard hasTwins, !ids.isEmpty else { return [] }
         var sharers = Dictionary(grouping: ids.filter { !$0.isRecord }, by: \.high).mapValues(Set.init)
-        for (id, row) in records where row.standing != .removed { sharers[id.high]?.insert(id) }
+        for (id, row) in itemRows where row.standing != .removed { sharers[id.high]?.insert(id) }
         return ids.filter { !$0.isRecord && sharers[$0.high, default: []].count > 1 }
     }
 
@@ -69,7 +69,7 @@ package struct ItemIndex: Sendable {
 
     /// Records whose item is not known here at all.
     package var orphans: [ItemID] {
-        let known = Set(records.keys.lazy.filter { !$0.isRecord }.map(\.high))
+        let known = Set(itemRows.keys.lazy.filter { !$0.isRecord }.map(\.high))
         return recordIDs(.held) { !known.contains($0.high) }
     }
 
@@ -82,7 +82,7 @@ package struct ItemIndex: Sendable {
 
     /// Of items only.
     package func ids(_ standing: Standing) -> [ItemID] {
-        records.compactMap { $1.standing == standing ? $0 : nil }.sorted()
+        itemRows.compactMap { $1.standing == standing ? $0 : nil }.sorted()
     }
 
     package func recordIDs(_ standing: Standing, where isWanted: (ItemID) -> Bool = { _ in true }) -> [ItemID] {
@@ -95,9 +95,10 @@ package struct ItemIndex: Sendable {
     package var storedIDs: [ItemID] { ids(.held) + ids(.missing) + recordIDs(.held) + recordIDs(.missing) }
 
     package func heldRecord(_ kind: RecordKind, of item: ItemID) -> ItemID? { table.heldID(kind, of: item.high) }
+    package func heldRecord(inPlaceOf id: ItemID) -> ItemID? { id.record.flatMap { heldRecord($0.kind, of: id) } }
 
     /// Looks through every item, so it is for reports of damage only.
-    package func item(ofRecord id: ItemID) -> ItemID? { records.keys.first { $0.high == id.high && !$0.isRecord } }
+    package func item(ofRecord id: ItemID) -> ItemID? { itemRows.keys.first { $0.high == id.high && !$0.isRecord } }
 
     /// True if the index's shard may name this item or record.
     func knows(_ id: ItemID) -> Bool { row(of: id) != nil || !listedRecords(of: id).isEmpty }
@@ -108,7 +109,7 @@ package struct ItemIndex: Sendable {
         if line.mark != .noted, !strays.isEmpty { strays.remove(line.id) }
         switch (line.mark, standing(of: line.id)) {
         case (.removed, _):
-            guard records[line.id]?.standing != .removed else { return [] }
+            guard itemRows[line.id]?.standing != .removed else { return [] }
             let gone = line.id.isRecord ? setRecord(line.id, nil) : removeRecords(of: line.id)
             setRow(line.id, Row(size: line.size, date: line.date, standing: .removed))
             return gone
@@ -130,15 +131,15 @@ package struct ItemIndex: Sendable {
     mutating func forget(_ id: ItemID) {
         if id.isRecord {
             _ = setRecord(id, nil)
-        } else if let row = records[id], row.standing != .removed {
-            records[id] = nil
+        } else if let row = itemRows[id], row.standing != .removed {
+            itemRows[id] = nil
             if let entry = Self.entry(id, row) { fingerprint.remove(entry) }
         }
     }
     mutating func forgetObsoleteRecords() { table.forgetObsolete() }
 
     func forEachRow(_ take: (ItemID, Row) -> Void) {
-        for (id, row) in records { take(id, row) }
+        for (id, row) in itemRows { take(id, row) }
         table.forEachRow(take)
     }
 
@@ -164,13 +165,15 @@ package struct ItemIndex: Sendable {
     }
 
     private mutating func setRow(_ id: ItemID, _ row: Row) {
-        if let old = records.updateValue(row, forKey: id), let entry = Self.entry(id, old) { fingerprint.remove(entry) }
+        if let old = itemRows.updateValue(row, forKey: id), let entry = Self.entry(id, old) {
+            fingerprint.remove(entry)
+        }
         if let entry = Self.entry(id, row) { fingerprint.insert(entry) }
         if row.standing == .removed { removals += 1 }
     }
 
     private mutating func setRecord(_ id: ItemID, _ row: Row?) -> [ItemID] {
-        let displaced = table.set(id, row)
+        let displaced = id.record.flatMap { table.set($0, row) }
         if let displaced { drop(displaced) }
         if let row, let entry = Self.entry(id, row) { fingerprint.insert(entry) }
         return displaced.map { $0 == id ? [] : [$0] } ?? []
@@ -183,12 +186,12 @@ package struct ItemIndex: Sendable {
     }
 
     /// Takes a record that was held out of the fingerprint, which ignores sizes.
-    private mutating func drop(_ id: ItemID) { fingerprint.remove(Entry(id: id, size: 1)) }
+    private mutating func drop(_ id: ItemID) { fingerprint.remove(SetEntry(id: id, size: 1)) }
 
-    private static func entry(_ id: ItemID, _ row: Row) -> Entry? {
+    private static func entry(_ id: ItemID, _ row: Row) -> SetEntry? {
         switch row.standing {
-        case .held: Entry(id: id, size: max(row.size, 1))
-        case .removed: Entry(removing: id)
+        case .held: SetEntry(id: id, size: max(row.size, 1))
+        case .removed: SetEntry(removing: id)
         case .noted, .missing: nil
         }
     }

@@ -3,7 +3,7 @@ import PairSafeSystem
 
 /// Reads any part of one item, decrypting only the chunks that hold it. For one thread at a time.
 package final class ItemReader {
-    package let listing: Listing
+    package let listing: ItemMetadata
     private let file: any DiskFile
     private let keys: any ItemKeys
     let header: ItemHeader
@@ -19,7 +19,7 @@ package final class ItemReader {
         let cipher = Cipher(.aes256GCM, key: try keys.listKey(of: id, epoch: header.epoch))
         let sealed = try file.read(header.sealedListSize, at: ItemHeader.size)
         guard let plaintext = try? cipher.open(sealed[...], nonce: ItemFormat.listNonce, header: header.bytes),
-            let listing = try? Listing(parsing: plaintext)
+            let listing = try? ItemMetadata(parsing: plaintext)
         else { throw StoreError.damaged(.item) }
         self.listing = listing
     }

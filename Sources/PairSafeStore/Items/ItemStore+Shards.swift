@@ -5,14 +5,14 @@ import PairSafeSystem
 /// never flushed, and made again where it is missing, stale or damaged. It comes in 256 shards, by the first byte of
 /// the ID, so that removing an item can delete the shard that names it, even while the safe is closed.
 extension ItemStore {
-    package typealias Shard = (listings: [(id: ItemID, listing: Listing)], records: [ListedRecord])
+    package typealias Shard = (listings: [(id: ItemID, listing: ItemMetadata)], records: [ListedRecord])
 
     private static let largestShard: Int = 64 << 20
     private static let paddingStep: Int = 512
 
     package static func shard(of id: ItemID) -> UInt8 { UInt8(id.high >> 56) }
 
-    package func listings(inShard shard: UInt8, key: IndexKey) -> [(id: ItemID, listing: Listing)] {
+    package func listings(inShard shard: UInt8, key: IndexKey) -> [(id: ItemID, listing: ItemMetadata)] {
         contents(ofShard: shard, key: key).listings
     }
 
@@ -24,7 +24,7 @@ extension ItemStore {
         defer { plaintext.wipe() }
         let contents: Shard? = try? ByteReader.parse(plaintext[...]) { reader in
             var (listings, records): Shard = ([], [])
-            while try reader.flag() { listings.append((try reader.identifier(), try Listing(from: &reader))) }
+            while try reader.flag() { listings.append((try reader.identifier(), try ItemMetadata(from: &reader))) }
             while try reader.flag() { records.append(try ListedRecord(from: &reader)) }
             _ = reader.rest()
             return (listings, records)
@@ -33,7 +33,7 @@ extension ItemStore {
     }
 
     package func store(
-        _ listings: [(id: ItemID, listing: Listing)], _ records: [ListedRecord] = [], inShard shard: UInt8,
+        _ listings: [(id: ItemID, listing: ItemMetadata)], _ records: [ListedRecord] = [], inShard shard: UInt8,
         key: IndexKey
     ) throws {
         let header = StoredFile.index.prefix + [shard]

@@ -92,14 +92,14 @@ package final class ItemStore: Sendable {
         try index.withLock { index in
             // What merely counts as removed has no row yet.
             let rowless = Set(ids).count {
-                index.records[$0] == nil && [nil, .removed].contains(index.standing(of: $0))
+                index.itemRows[$0] == nil && [nil, .removed].contains(index.standing(of: $0))
             }
             try capacity.accepted(from: source).check(index, newItems: 0, newEntries: rowless)
         }
     }
 
     /// Records that `source` holds these items.
-    package func note(_ entries: [Entry], from source: Capacity.Source = .partner) throws {
+    package func note(_ entries: [SetEntry], from source: Capacity.Source = .partner) throws {
         try change { ledger in
             var seen: Set<ItemID> = []
             let unknown = look { index in
@@ -116,20 +116,20 @@ package final class ItemStore: Sendable {
     package static func isWorthCommitting(items: Int, bytes: Int) -> Bool { items >= 1024 || bytes >= 128 << 20 }
 
     /// Makes staged items durable and part of the safe. Returns those that were not removed in the meantime.
-    package func commit(_ staged: [Entry]) throws -> [Entry] {
+    package func commit(_ staged: [SetEntry]) throws -> [SetEntry] {
         try flushStaged(staged)
         return try commitFlushed(staged)
     }
 
     /// The slow first step of `commit`, which holds up no other change.
-    package func flushStaged(_ staged: [Entry]) throws {
+    package func flushStaged(_ staged: [SetEntry]) throws {
         if !staged.isEmpty { try disk.flush(staged.map { stagingPath(of: $0.id) }) }
     }
 
-    package func commitFlushed(_ staged: [Entry]) throws -> [Entry] {
+    package func commitFlushed(_ staged: [SetEntry]) throws -> [SetEntry] {
         guard !staged.isEmpty else { return [] }
         return try change { ledger in
-            var kept: [Entry] = []
+            var kept: [SetEntry] = []
             for entry in staged {
                 if look({ $0.standing(of: entry.id) }) == .removed {
                     discardStaged(entry.id)
@@ -146,11 +146,11 @@ package final class ItemStore: Sendable {
 
     /// The removal is durable before the file goes, or a crash would look like damage. Returns what was news.
     @discardableResult
-    package func remove(_ ids: [ItemID]) throws -> [Entry] {
+    package func remove(_ ids: [ItemID]) throws -> [SetEntry] {
         try change { ledger in
             let removals = look { index in
-                Set(index.withTwins(ids)).filter { index.records[$0]?.standing != .removed }.sorted()
-            }.map(Entry.init(removing:))
+                Set(index.withTwins(ids)).filter { index.itemRows[$0]?.standing != .removed }.sorted()
+            }.map(SetEntry.init(removing:))
             try deleteShards(naming: removals.map(\.id).filter { id in look { $0.knows(id) } })
             try record(removals, as: .removed, in: &ledger)
             for removal in removals {
@@ -221,7 +221,7 @@ package final class ItemStore: Sendable {
         }
     }
 
-    func record(_ entries: [Entry], as mark: Ledger.Mark, in ledger: inout Ledger) throws {
+    func record(_ entries: [SetEntry], as mark: Ledger.Mark, in ledger: inout Ledger) throws {
         let date = scheduler.date
         let lines = entries.map { Ledger.Line(id: $0.id, mark: mark, size: $0.size, date: date) }
         try ledger.append(lines)

@@ -7,7 +7,7 @@ package final class ItemWriter {
 
     /// Stored bytes that have just been written.
     package struct Part {
-        package let entry: Entry
+        package let entry: SetEntry
         package let file: any DiskFile
         package let offset: Int
         package let bytes: ArraySlice<UInt8>
@@ -32,11 +32,11 @@ package final class ItemWriter {
 
     /// `fill` fills its buffer, short only at the end of the content, which must have the size in `listing`.
     /// The item is not part of the safe until the store commits it.
-    package func stage(_ listing: Listing, fill: Fill, written: (Part) -> Void = { _ in }) throws -> Entry {
+    package func stage(_ listing: ItemMetadata, fill: Fill, written: (Part) -> Void = { _ in }) throws -> SetEntry {
         guard listing.size <= Limits.itemBytes else { throw StoreError.limit(.itemBytes) }
         return try staging(listing) { item in
             let size = ItemFormat.storedSize(content: listing.size, sealedListSize: item.header.sealedListSize)
-            let entry = Entry(id: item.header.id, size: size + trailer.count)
+            let entry = SetEntry(id: item.header.id, size: size + trailer.count)
             return try writeContent(of: item, after: item.head(listing), size: listing.size, fill: fill) {
                 written(Part(entry: entry, file: item.file, offset: $0, bytes: $1))
             }.stored
@@ -44,13 +44,13 @@ package final class ItemWriter {
     }
 
     /// For content whose size shows only at its end. The size is put into `listing`.
-    package func stage(stream listing: inout Listing, fill: Fill) throws -> Entry {
+    package func stage(stream listing: inout ItemMetadata, fill: Fill) throws -> SetEntry {
         try staging(listing) { item in
             let gap = [UInt8](repeating: 0, count: ItemHeader.size + item.header.sealedListSize)
             let (size, stored) = try writeContent(of: item, after: gap, size: nil, fill: fill) { _, _ in }
             listing.size = size
             try item.file.write(item.head(listing), at: 0)
-            var check = ChecksumCheck(Entry(id: item.header.id, size: stored))
+            var check = ChecksumCheck(SetEntry(id: item.header.id, size: stored))
             try check.add(item.file, upTo: stored) { _ in try keys.checkOpen() }
             try item.file.write(check.expected, at: stored - Checksum.size)
             return stored
@@ -63,19 +63,19 @@ package final class ItemWriter {
         let file: any DiskFile
 
         /// To be called once: the list key has one nonce.
-        func head(_ listing: Listing) -> [UInt8] {
+        func head(_ listing: ItemMetadata) -> [UInt8] {
             let cipher = Cipher(.aes256GCM, key: listKey)
             return header.bytes + cipher.seal(listing.plaintext, nonce: ItemFormat.listNonce, header: header.bytes)
         }
     }
 
-    private func staging(_ listing: Listing, write: (Staged) throws -> Int) throws -> Entry {
+    private func staging(_ listing: ItemMetadata, write: (Staged) throws -> Int) throws -> SetEntry {
         let (id, epoch) = try keys.newItem()
         let header = ItemHeader(id: id, epoch: epoch, sealedListSize: listing.plaintext.count + Cipher.tagSize)
         do {
             let file = try store.disk.open(store.stagingPath(of: id), .replace)
             let item = Staged(header: header, listKey: try keys.listKey(of: id, epoch: epoch), file: file)
-            return Entry(id: id, size: try write(item))
+            return SetEntry(id: id, size: try write(item))
         } catch {
             store.discardStaged(id)
             throw error

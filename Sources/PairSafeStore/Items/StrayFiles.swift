@@ -31,22 +31,22 @@ package struct StrayFiles {
     package func size(of id: ItemID) -> Int? { try? items.disk.open(items.path(of: id), .read).size() }
 
     /// Notes the strays among files that the ledger does not list as held, and returns the others.
-    func sortOut(_ unrecorded: [ItemID]) -> [Entry] {
-        let places = Dictionary(grouping: unrecorded.filter(\.isRecord), by: \.recordPlace)
+    func sortOut(_ unrecorded: [ItemID]) -> [SetEntry] {
+        let places = Dictionary(grouping: unrecorded.filter(\.isRecord), by: \.record?.place)
         let harmless = items.look { index in
             let twins = Set(index.havingTwins(unrecorded.filter { index.standing(of: $0) == nil }))
             return unrecorded.filter { id in
                 guard id.isRecord else { return !twins.contains(id) }
                 // Without its ledger, a move or a backup must still carry the names. Every opening checks these kinds.
-                return items.wasLedgerDamaged && RecordKind.listed.contains(id.recordKind)
-                    && places[id.recordPlace]?.count == 1 && index.heldRecord(id.recordKind, of: id) == nil
+                return items.wasLedgerDamaged && id.isListedRecord
+                    && places[id.record?.place]?.count == 1 && index.heldRecord(inPlaceOf: id) == nil
             }
         }.compactMap(entry)
         items.index.withLock { $0.strays = Set(unrecorded).subtracting(harmless.lazy.map(\.id)) }
         return harmless
     }
 
-    private func entry(_ id: ItemID) -> Entry? {
-        size(of: id).map { Entry(id: id, size: min($0, ByteReader.largestSize)) }
+    private func entry(_ id: ItemID) -> SetEntry? {
+        size(of: id).map { SetEntry(id: id, size: min($0, ByteReader.largestSize)) }
     }
 }

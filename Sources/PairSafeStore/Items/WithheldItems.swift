@@ -62,12 +62,12 @@ package struct WithheldItems: Sendable {
     /// Takes their removals out of the ledger, so that a move carries them like other items. The new machine withholds
     /// them in turn when it hears of the removals. If this returns true, load the store anew.
     package func reinstate() throws -> Bool {
-        let ids = try ids().filter { id in items.look { $0.records[id] != nil } }
+        let ids = try ids().filter { id in items.look { $0.itemRows[id] != nil } }
         let starts = Set(ids.map(\.high))
         guard !starts.isEmpty else { return false }
         // Only one record of a place was kept, and nothing here can tell it from a stray.
         let places = try Dictionary(
-            grouping: files().filter { $0.isRecord && starts.contains($0.high) }, by: \.recordPlace)
+            grouping: files().filter { $0.isRecord && starts.contains($0.high) }, by: \.record?.place)
         let held = try (ids + places.values.filter { $0.count == 1 }.joined()).sorted().map {
             Ledger.Line(
                 id: $0, mark: .held, size: min(try open($0).size(), ByteReader.largestSize), date: items.scheduler.date)

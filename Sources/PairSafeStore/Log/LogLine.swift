@@ -10,14 +10,14 @@ package struct LogLine: Equatable, Sendable {
     package let date: Int64
     package let action: Action
     /// The side of the safe whose person did it; nil for both.
-    package let side: Role?
+    package let side: Side?
     package let item: ItemID
     package let name: [UInt8]
     /// More than 1 where the partner named only some of the items.
     package let count: Int
 
     package init(
-        date: Int64, _ action: Action, by side: Role?, item: ItemID = .none, name: [UInt8] = [], count: Int = 1
+        date: Int64, _ action: Action, by side: Side?, item: ItemID = .none, name: [UInt8] = [], count: Int = 1
     ) {
         self.date = date
         self.action = action

@@ -25,10 +25,11 @@ struct RecordTable: Sendable {
     }
 
     /// A record that is superseded, or whose item is gone, counts as removed.
-    func row(of id: ItemID) -> ItemIndex.Row? {
-        let rival = held[id.recordKind]?[id.high]
-        if let rival, rival.rank == id.recordRank { return Self.row(rival) }
-        let isObsolete = removedItems.contains(id.high) || rival.map { $0.rank > id.recordRank } == true
+    func row(of record: RecordID) -> ItemIndex.Row? {
+        let id = record.id
+        let rival = held[record.kind]?[id.high]
+        if let rival, rival.rank == record.rank { return Self.heldRow(rival) }
+        let isObsolete = removedItems.contains(id.high) || rival.map { $0.rank > record.rank } == true
         return isObsolete ? ItemIndex.Row(size: 0, date: 0, standing: .removed) : expected[id]
     }
 
@@ -36,24 +37,24 @@ struct RecordTable: Sendable {
     func forEachRow(_ take: (ItemID, ItemIndex.Row) -> Void) {
         for (kind, records) in held {
             for (item, record) in records {
-                take(ItemID(recordOf: item, kind: kind, rank: record.rank), Self.row(record))
+                take(ItemID(recordOf: item, kind: kind, rank: record.rank), Self.heldRow(record))
             }
         }
-        for (id, row) in expected where self.row(of: id)?.standing != .removed { take(id, row) }
+        for (id, row) in expected where id.record.flatMap(self.row)?.standing != .removed { take(id, row) }
     }
 
     /// Nil forgets the record. Returns the one that was held in its place, if that no longer is.
-    mutating func set(_ id: ItemID, _ row: ItemIndex.Row?) -> ItemID? {
-        let before = heldID(id.recordKind, of: id.high)
+    mutating func set(_ record: RecordID, _ row: ItemIndex.Row?) -> ItemID? {
+        let (id, before) = (record.id, heldID(record.kind, of: record.id.high))
         if let row, row.standing == .held {
             expected[id] = nil
-            held[id.recordKind, default: [:]][id.high] = Held(
-                rank: id.recordRank, size: UInt32(min(row.size, SealedRecord.largestFile)), date: row.date)
+            held[record.kind, default: [:]][id.high] = Held(
+                rank: record.rank, size: UInt32(min(row.size, SealedRecord.largestFile)), date: row.date)
             return before
         }
         expected[id] = row
         guard before == id else { return nil }
-        held[id.recordKind]?[id.high] = nil
+        held[record.kind]?[id.high] = nil
         return id
     }
 
@@ -61,13 +62,15 @@ struct RecordTable: Sendable {
     mutating func removeItem(_ item: ItemID) -> [ItemID] {
         removedItems.insert(item.high)
         let records = held.keys.compactMap { heldID($0, of: item.high) }
-        for id in records { held[id.recordKind]?[item.high] = nil }
+        for record in records.compactMap(\.record) { held[record.kind]?[item.high] = nil }
         return records
     }
 
-    mutating func forgetObsolete() { expected = expected.filter { id, _ in row(of: id)?.standing != .removed } }
+    mutating func forgetObsolete() {
+        expected = expected.filter { id, _ in id.record.flatMap(row)?.standing != .removed }
+    }
 
-    private static func row(_ record: Held) -> ItemIndex.Row {
+    private static func heldRow(_ record: Held) -> ItemIndex.Row {
         ItemIndex.Row(size: Int(record.size), date: record.date, standing: .held)
     }
 }

@@ -55,7 +55,7 @@ package struct SealedRecord {
             throw StoreError.damaged(.record)
         }
         defer { padded.wipe() }
-        let limit = id.recordKind.isDerived ? Self.largestPayload : Self.largestListedPayload
+        let limit = id.isDerivedRecord ? Self.largestPayload : Self.largestListedPayload
         guard let payload = ItemFormat.unpadded(padded), payload.count <= limit else {
             throw StoreError.damaged(.record)
         }
@@ -74,24 +74,24 @@ package struct SealedRecord {
 
     private func cipher(_ keys: any ItemKeys) throws -> Cipher {
         let key: RecordKey =
-            try id.recordKind.isDerived
+            try id.isDerivedRecord
             ? keys.contentKey(of: item, epoch: epoch).recordKey(salt: salt)
             : keys.listKey(of: item, epoch: epoch).recordKey(salt: salt)
         return Cipher(.aes256GCM, key: key)
     }
 }
 
-extension Entry {
+extension SetEntry {
     package var isOversizeRecord: Bool { id.isRecord && size > SealedRecord.largestFile }
 }
 
 extension ItemStore {
     /// The record is not part of the safe until the store commits it.
-    package func stage(_ record: SealedRecord) throws -> Entry {
+    package func stage(_ record: SealedRecord) throws -> SetEntry {
         let file = record.file
         try room.take(file.count)
         try disk.open(stagingPath(of: record.id), .replace).write(file, at: 0)
-        return Entry(id: record.id, size: file.count)
+        return SetEntry(id: record.id, size: file.count)
     }
 
     package func record(_ id: ItemID, isStaged: Bool = false) throws -> SealedRecord {

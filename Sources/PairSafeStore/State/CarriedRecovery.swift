@@ -6,10 +6,10 @@ package struct CarriedRecovery {
     private static let mostBytes: Int = 512 << 10
 
     package let key: RecoveryKey?
-    package let backups: [BackupRecord]
+    package let backups: [KnownBackup]
 
     /// Keeps the newest backups that fit.
-    package init(key: RecoveryKey?, backups: [BackupRecord]) {
+    package init(key: RecoveryKey?, backups: [KnownBackup]) {
         var room = Self.mostBytes
         self.key = key
         self.backups = backups.reversed().prefix { backup in
@@ -23,7 +23,7 @@ package struct CarriedRecovery {
             let (lock, wrapped) = (try BackupLock(from: &reader), try reader.bytes(CarryKey.wrappedSize))
             return RecoveryKey(lock: lock, key: try carry.unwrap(wrapped, header: Label.backup.bytes))
         }
-        backups = try reader.list(atMost: RecoveryRecords.mostBackups, BackupRecord.init(from:))
+        backups = try reader.list(atMost: RecoveryState.mostBackups, KnownBackup.init(from:))
     }
 
     package func write(to writer: inout ByteWriter, key carry: CarryKey) {

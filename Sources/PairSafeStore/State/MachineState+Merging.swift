@@ -9,7 +9,7 @@ extension MachineState {
         _ link: PartnerLink, name: String, replacing: [PartnerID] = [], keeping: [PartnerLink] = []
     ) -> PartnerID {
         let same = partners.filter { replacing.contains($0.id) || $0.links.contains(where: link.isSameLink) }
-        var partner = same.first ?? PartnerRecord(name: name, link: link)
+        var partner = same.first ?? KnownPartner(name: name, link: link)
         let others = (replacing.isEmpty ? same.flatMap(\.links) : keeping).filter { !$0.isSameLink(as: link) }
         let retired = others.map { PartnerLink(identity: $0.identity, handover: $0.handover, needsWords: true) }
         partner.links = Array(([link] + retired).prefix(Limits.linksPerPartner))
@@ -45,13 +45,13 @@ extension MachineState {
     }
 
     /// A new safe keeps the name that both chose; an older one of that name gets a number.
-    package mutating func insert(_ safe: SafeRecord) {
+    package mutating func insert(_ safe: KnownSafe) {
         safes.insert(safe, at: 0)
         makeNamesUnique()
     }
 
     /// Takes in an old machine's partners and tombstones. Returns our ID for each of its partners.
-    package mutating func adopt(partners incoming: [PartnerRecord], tombstones buried: [Tombstone]) -> [PartnerID:
+    package mutating func adopt(partners incoming: [KnownPartner], tombstones buried: [Tombstone]) -> [PartnerID:
         PartnerID]
     {
         var ours: [PartnerID: PartnerID] = [:]
@@ -82,7 +82,7 @@ extension MachineState {
 
     /// Takes in an old machine's safe, whose halves are already stored. An earlier move may have left an older or a
     /// newer copy here, so the epochs of both are kept until an opening shows which one the partner has.
-    package mutating func adopt(_ incoming: SafeRecord, isFromBackup: Bool = false) {
+    package mutating func adopt(_ incoming: KnownSafe, isFromBackup: Bool = false) {
         tombstones.removeAll { $0.safe == incoming.id }
         guard let known = safe(incoming.id) else {
             var safe = incoming
@@ -107,7 +107,7 @@ extension MachineState {
     }
 
     /// Our record of the person whom another machine's record stands for.
-    func counterpart(of other: PartnerRecord) -> PartnerRecord? {
+    func counterpart(of other: KnownPartner) -> KnownPartner? {
         partner(other.id)
             ?? partners.first { record in record.links.contains { other.links.contains(where: $0.isSameLink) } }
     }

@@ -20,7 +20,7 @@ extension MachineState {
     package mutating func restore(_ manifest: BackupManifest) {
         let wanted = restorable(from: manifest).map(\.record)
         var ours: [PartnerID: PartnerID] = [:]
-        var strangers: [PartnerRecord] = []
+        var strangers: [KnownPartner] = []
         for var partner in manifest.partners {
             let shared = wanted.filter { $0.partner == partner.id }
             let hasEnded =
@@ -48,13 +48,13 @@ extension MachineState {
 
     /// True if taking these in would put both halves of a safe on this machine.
     package func wouldHoldBothHalves(
-        of incoming: [(id: SafeID, side: Role)], partners identities: [PublicKey], own identity: PublicKey
+        of incoming: [(id: SafeID, side: Side)], partners identities: [PublicKey], own identity: PublicKey
     ) -> Bool {
         identities.contains(identity) || incoming.contains { safe($0.id)?.side == $0.side.other }
     }
 
     /// Ends a move or a restore of one safe, whose record came as `incoming`.
-    package mutating func finishArrival(of incoming: SafeRecord) {
+    package mutating func finishArrival(of incoming: KnownSafe) {
         let standing = incoming.standing == .arriving ? .ready : incoming.standing
         changeSafe(incoming.id) { if $0.standing == .arriving { $0.standing = standing } }
     }

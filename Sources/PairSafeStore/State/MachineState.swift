@@ -7,24 +7,24 @@ package struct MachineState: Sendable {
     private static let paddingStep: Int = 4096
 
     package var name: String
-    package var partners: [PartnerRecord] = []
-    package var safes: [SafeRecord] = []
+    package var partners: [KnownPartner] = []
+    package var safes: [KnownSafe] = []
     package var tombstones: [Tombstone] = []
     /// The identity key of the machine that this one has begun to move to.
     package var movingTo: PublicKey?
-    package var recovery: RecoveryRecords = RecoveryRecords()
+    package var recovery: RecoveryState = RecoveryState()
 
     package init(name: String) { self.name = name }
 
-    package func partner(_ id: PartnerID) -> PartnerRecord? { partners.first { $0.id == id } }
-    package func safe(_ id: SafeID) -> SafeRecord? { safes.first { $0.id == id } }
-    package func safes(with partner: PartnerID) -> [SafeRecord] { safes.filter { $0.partner == partner } }
+    package func partner(_ id: PartnerID) -> KnownPartner? { partners.first { $0.id == id } }
+    package func safe(_ id: SafeID) -> KnownSafe? { safes.first { $0.id == id } }
+    package func safes(with partner: PartnerID) -> [KnownSafe] { safes.filter { $0.partner == partner } }
 
-    package mutating func changePartner(_ id: PartnerID, _ change: (inout PartnerRecord) -> Void) {
+    package mutating func changePartner(_ id: PartnerID, _ change: (inout KnownPartner) -> Void) {
         if let index = partners.firstIndex(where: { $0.id == id }) { change(&partners[index]) }
     }
 
-    package mutating func changeSafe(_ id: SafeID, _ change: (inout SafeRecord) -> Void) {
+    package mutating func changeSafe(_ id: SafeID, _ change: (inout KnownSafe) -> Void) {
         if let index = safes.firstIndex(where: { $0.id == id }) { change(&safes[index]) }
     }
 
@@ -52,11 +52,11 @@ extension MachineState {
     package init(plaintext: [UInt8], key: MetadataKey) throws {
         self = try ByteReader.parse(plaintext[...]) { reader in
             var state = MachineState(name: try reader.name())
-            state.partners = try reader.list(atMost: Limits.partners) { try PartnerRecord(from: &$0, key: key) }
-            state.safes = try reader.list(atMost: Limits.safes, SafeRecord.init)
+            state.partners = try reader.list(atMost: Limits.partners) { try KnownPartner(from: &$0, key: key) }
+            state.safes = try reader.list(atMost: Limits.safes, KnownSafe.init)
             state.tombstones = try reader.list(atMost: Limits.tombstones, Tombstone.init)
             state.movingTo = try reader.optional(PublicKey.init)
-            state.recovery = try RecoveryRecords(from: &reader)
+            state.recovery = try RecoveryState(from: &reader)
             try reader.padding()
             return state
         }

@@ -19,7 +19,7 @@ extension Host {
         start { run in
             try body(
                 MachineCore(
-                    unlocking: run.surroundings, passphrase: Passphrase(passphrase), pin: pin.map { try PIN($0) },
+                    unlocking: run.environment, passphrase: Passphrase(passphrase), pin: pin.map { try PIN($0) },
                     for: nil))
         }
     }

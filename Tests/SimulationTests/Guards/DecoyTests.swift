@@ -114,9 +114,9 @@ import Testing
             arm(ana)
             let erasure = ana.start { run in
                 let passphrase = Array(Secrets.owner.utf8).withUnsafeBytes { Secret(copying: $0) }
-                let (_, seat, store, _) = try Admission.judging(passphrase, at: run.surroundings.home).enter(
+                let (_, keySlot, store, _) = try Admission.judging(passphrase, at: run.environment.home).enter(
                     for: "move")
-                try seat.erase(holding: store.requireLock())
+                try keySlot.erase(holding: store.requireLock())
             }
             erasure.result()
             try require(ana.attempt(Secrets.decoy) == empty, "the decoy is harmed")

@@ -15,7 +15,7 @@ struct Habits {
     /// No other item has such a size, stored or not.
     static let noteSizes = 2000..<4000
 
-    let visit: Visit
+    let visit: SafeSession
     let run: Run
     let side: Int
     let deeds: Deeds

@@ -58,7 +58,7 @@ final class History {
     private func judge() throws {
         var (views, kept): ([[String: Deeds.Place]], Set<String>) = ([], [])
         var versions: Set<Int> = []
-        func look(_ visit: Visit) throws {
+        func look(_ visit: SafeSession) throws {
             try visit.sync()
             let (shown, trashed) = (try visit.items(), try visit.trashedItems().map(\.item))
             var places: [String: Deeds.Place] = [:]
@@ -150,7 +150,7 @@ final class History {
         couple.lan.streamsStallUntil = world.now + .milliseconds(world.roll(500...4000))
     }
 
-    private func watchDeadline(of visit: Visit) {
+    private func watchDeadline(of visit: SafeSession) {
         _ = visit.waitUntilLocked()
         guard let cutAt = couple.lan.cutAt, world.now > cutAt + .milliseconds(2100), visit.lockReason != .you else {
             return

@@ -39,7 +39,7 @@ import Testing
             couple.ana.drive.freeBytes = Limits.diskMargin + 1_000_000
             let sizes = [1_000_001, Limits.itemBytes] + repeatElement(ByteReader.largestSize, count: 2000)
             try couple.visitWhileBen {
-                $0.connection.send(.entries(sizes.map { Entry(id: .random(), size: $0) }))
+                $0.connection.send(.entries(sizes.map { SetEntry(id: .random(), size: $0) }))
             } thenAna: {
                 visit throws in
                 #expect(try visit.status().toReceive == sizes.count)
@@ -176,7 +176,7 @@ import Testing
 extension Couple {
     /// Both open and ben does his `mischief`. Once that has had its effect, ana does `body`.
     fileprivate func visitWhileBen(
-        _ mischief: @escaping (Visit) throws -> Void, thenAna body: @escaping (Visit) throws -> Void
+        _ mischief: @escaping (SafeSession) throws -> Void, thenAna body: @escaping (SafeSession) throws -> Void
     )
         throws
     {
@@ -201,10 +201,10 @@ extension Couple {
     }
 }
 
-extension Visit {
+extension SafeSession {
     /// Adds an empty item under a name that `add` would refuse.
     fileprivate func plant(named name: [UInt8]) throws {
-        let listing = Listing(
+        let listing = ItemMetadata(
             name: name, size: 0, modifiedSeconds: .max, modifiedNanoseconds: 0, added: .min, adder: safe.side)
         let entry = try ItemWriter(store: contents.items, keys: keys).stage(listing) { _ in 0 }
         try contents.commitAdded([(entry, listing)])

@@ -119,7 +119,7 @@ import Testing
                 let (items, ledger) = (try store.items(of: store.state.safes[0].id), couple.ana.files(in: "/ledger")[0])
                 return try [1, 5].map { copies in
                     let before = ledger.node.bytes.count
-                    try items.note(Array(repeating: Entry(id: .random(), size: 900), count: copies))
+                    try items.note(Array(repeating: SetEntry(id: .random(), size: 900), count: copies))
                     return ledger.node.bytes.count - before
                 }
             }

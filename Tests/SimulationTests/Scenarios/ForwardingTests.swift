@@ -85,7 +85,7 @@ import Testing
     @Test func anItemThatIsNeverAnnouncedIsGoneAtTheLock() throws {
         try withCouple(items: []) { couple throws in
             try couple.visit { visit throws in
-                visit.connection.send(.early(Entry(id: .random(), size: 1000), offset: 0, [1, 2, 3]))
+                visit.connection.send(.early(SetEntry(id: .random(), size: 1000), offset: 0, [1, 2, 3]))
                 try visit.sync()
                 #expect(couple.ben.files(in: "/incoming/").count == 1)
             }
@@ -105,7 +105,7 @@ import Testing
             try couple.ben.run { run in
                 let visit = try run.open()
                 let session = visit.conversation.session
-                let entry = Entry(id: session.newItemID(by: session.role.other, counter: 0), size: 900)
+                let entry = SetEntry(id: session.newItemID(by: session.role.other, counter: 0), size: 900)
                 visit.connection.send(.early(entry, offset: 0, [0]))
                 couple.world.pass(.seconds(2))
                 visit.connection.send(.early(entry, offset: 1, [UInt8](repeating: 0, count: 500)[...]))
@@ -128,7 +128,8 @@ import Testing
                 let visit = try run.open()
                 couple.world.pass(.seconds(1))
                 visit.connection.send(
-                    byRemoving ? .entries([Entry(removing: id)]) : .early(Entry(id: id, size: 1000), offset: 0, [1]))
+                    byRemoving
+                        ? .entries([SetEntry(removing: id)]) : .early(SetEntry(id: id, size: 1000), offset: 0, [1]))
                 couple.world.pass(.seconds(1))
             }
             #expect(try ana.result().get() == .connectionLost)

@@ -20,7 +20,7 @@ extension Host {
         }
     }
 
-    func inbox<Value>(_ body: @escaping (Inbox, SafeRecord, Half) throws -> Value) throws -> Value {
+    func inbox<Value>(_ body: @escaping (Inbox, KnownSafe, Half) throws -> Value) throws -> Value {
         try run { run in
             let machine = try run.machine()
             let safe = machine.store.state.safes[0]
@@ -87,7 +87,7 @@ extension Host {
             try couple.ana.run { run in
                 let store = try run.machine().store
                 let items = try store.items(of: store.state.safes[0].id)
-                try items.note([Entry(id: item, size: 900)])
+                try items.note([SetEntry(id: item, size: 900)])
                 if isRemoval { try items.remove([item]) }
             }
             #expect(try couple.ana.inbox { inbox, _, _ in inbox.ids.count } == 1)
@@ -175,7 +175,8 @@ extension Host {
 
     @Test func dropsThatNeverArriveStillFillTheCap() throws {
         try withCouple(items: []) { couple throws in
-            try couple.ana.inbox { inbox, _, _ in try inbox.drops.note([Entry(id: .random(), size: Inbox.mostBytes)]) }
+            try couple.ana.inbox { inbox, _, _ in try inbox.drops.note([SetEntry(id: .random(), size: Inbox.mostBytes)])
+            }
             #expect(throws: PairSafeError.self) { try couple.ana.drop("ticket-700") }
         }
     }
@@ -237,7 +238,7 @@ extension Host {
                 for _ in 0...Limits.waitingDrops {
                     let (seal, key) = try DropSeal.make(by: safe.side, half: half, safe: safe.id, epoch: safe.epochs[0])
                     let keys = DropKeys(id: seal.id, key: key, safe: safe.id)
-                    let listing = Listing(
+                    let listing = ItemMetadata(
                         name: [65], size: 0, modifiedSeconds: 0, modifiedNanoseconds: 0, added: 0, adder: safe.side)
                     _ = try inbox.drops.commit([
                         ItemWriter(store: inbox.drops, keys: keys, trailer: seal.bytes).stage(listing) { _ in 0 }

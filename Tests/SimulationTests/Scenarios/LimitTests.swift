@@ -10,7 +10,7 @@ import Testing
                 try run.machine().store.update { state in
                     let model = state.safes[0]
                     state.safes += (1..<1000).map { number in
-                        SafeRecord(
+                        KnownSafe(
                             id: .random(), name: "safe \(number)", partner: model.partner, rules: model.rules,
                             side: model.side, epoch: model.epochs[0])
                     }

@@ -99,7 +99,7 @@ import Testing
     }
 }
 
-extension Visit {
+extension SafeSession {
     fileprivate func failureToMoveIn(_ paths: [[UInt8]]) -> String? {
         code { _ = try moveIn(paths, cancellation: Cancellation()) }
     }

@@ -3,7 +3,7 @@ import Testing
 
 @testable import PairSafe
 
-extension Visit {
+extension SafeSession {
     fileprivate func edit(to text: String, blindly: Bool = false) throws {
         try blindly ? editBlindly(item("note"), to: text) : add(text, as: "note", replacing: item("note"))
     }
@@ -56,7 +56,7 @@ private func withNote(_ body: @escaping (Couple) throws -> Void) throws {
         try withNote { couple throws in
             try couple.visit { try $0.file("note", into: "Best") }
             try couple.atOnce { try $0.edit(to: $1 ? "anas-20" : "bens-30") }
-            #expect(try couple.arrangement() == ["note Best", "note (2) Best"])
+            #expect(try couple.edits() == ["note Best", "note (2) Best"])
             #expect(
                 [couple.ana, couple.ben].allSatisfy {
                     $0.notices.contains("at-once") && !$0.notices.contains("removed")
@@ -67,7 +67,7 @@ private func withNote(_ body: @escaping (Couple) throws -> Void) throws {
     @Test func aRenameThatAnEditUndoesIsTold() throws {
         try withNote { couple throws in
             try couple.atOnce { try $1 ? $0.edit(to: "second-20") : $0.rename("note", to: "Old/note") }
-            #expect(try couple.arrangement() == ["note"])
+            #expect(try couple.edits() == ["note"])
             #expect(couple.ben.messages("edited").first?.contains("lacks a change") == true)
         }
     }

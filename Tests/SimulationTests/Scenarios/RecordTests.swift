@@ -4,7 +4,7 @@ import Testing
 
 @testable import PairSafe
 
-extension Visit {
+extension SafeSession {
     func rename(_ name: String, to newName: String) throws {
         _ = try rename([(item(name), Array(newName.utf8))], cancellation: Cancellation())
     }
@@ -16,7 +16,7 @@ extension Visit {
     }
 
     /// Each name with its albums, and then what is in the trash.
-    func arrangement() throws -> [String] {
+    func edits() throws -> [String] {
         try items().map { ([$0.name] + $0.albums).map(readable).joined(separator: " ") }
             + trashedItems().map { "trash: " + readable($0.item.name) }
     }
@@ -33,11 +33,11 @@ extension Visit {
 
 extension Couple {
     /// What both see once they have synced.
-    func arrangement() throws -> [String] {
+    func edits() throws -> [String] {
         var seen: [[String]] = []
         try atOnce { _, _ in
         } then: {
-            seen.append(try $0.arrangement())
+            seen.append(try $0.edits())
         }
         try require(seen[0] == seen[1], "they see \(seen)")
         return seen[0]
@@ -57,17 +57,17 @@ extension Couple {
                     ? visit.rename("a-100", to: "c") : visit.trash([visit.item("b-5000")], cancellation: Cancellation())
             }
             try couple.visit { try $0.restore($0.trashedItems().map(\.item), cancellation: Cancellation()) }
-            #expect(try couple.arrangement() == ["b-5000 New", "c Ana's Ben's"])
+            #expect(try couple.edits() == ["b-5000 New", "c Ana's Ben's"])
         }
     }
 
     @Test func ofTwoNamesOneWinsAndNamesakesBothStay() throws {
         try withCouple { couple throws in
             try couple.atOnce { try $0.rename("a-100", to: $1 ? "x" : "y") }
-            let name = try couple.arrangement()[1]
+            let name = try couple.edits()[1]
             #expect(["x", "y"].contains(name) && couple.recordCounts == [1, 1])
             try couple.atOnce { try $0.rename($1 ? name : "b-5000", to: "same") }
-            #expect(try couple.arrangement() == ["same", "same (2)"])
+            #expect(try couple.edits() == ["same", "same (2)"])
         }
     }
 
@@ -86,7 +86,7 @@ extension Couple {
                 let (folder, name) = try couple.ben.drive.place(path)
                 couple.ben.drive.change((folder, name, node))
             }
-            #expect(try couple.arrangement() == ["21"] && couple.recordCounts == [1, 1])
+            #expect(try couple.edits() == ["21"] && couple.recordCounts == [1, 1])
         }
     }
 
@@ -109,7 +109,7 @@ extension Couple {
             }
             try couple.syncClosed()
             #expect(couple.recordCounts == [0, 0])
-            #expect(try couple.arrangement() == ["b-5000"])
+            #expect(try couple.edits() == ["b-5000"])
         }
     }
 
@@ -127,11 +127,11 @@ extension Couple {
         try withCouple { couple throws in
             try couple.visit { try $0.rename("a-100", to: "c") }
             couple.ana.files(in: "/records/")[0].node.bytes[100] ^= 1
-            #expect(try couple.arrangement() == ["b-5000", "c"] && couple.ana.notices.contains("stray"))
+            #expect(try couple.edits() == ["b-5000", "c"] && couple.ana.notices.contains("stray"))
             try couple.visit { visit in
                 couple.ana.files(in: "/records/")[0].node.bytes[100] ^= 1
                 let report = try visit.verify(repair: true, cancellation: Cancellation())
-                #expect(try report.checked == 2 && report.repaired == 1 && visit.arrangement() == ["b-5000", "c"])
+                #expect(try report.checked == 2 && report.repaired == 1 && visit.edits() == ["b-5000", "c"])
             }
             var damaged: [Int] = []
             try couple.atOnce { visit, isAna in
@@ -148,9 +148,9 @@ extension Couple {
     @Test func nobodyHasTheLastWordByAHugeCounter() throws {
         try withCouple { couple throws in
             try couple.visit { try $0.forge(Array("mine".utf8), kind: 1, rank: .max, of: $0.id("a-100")) }
-            #expect(try couple.arrangement() == ["b-5000", "mine"])
+            #expect(try couple.edits() == ["b-5000", "mine"])
             try couple.atOnce { visit, isAna in if !isAna { try visit.rename("mine", to: "ours") } }
-            #expect(try couple.arrangement() == ["b-5000", "ours"] && couple.recordCounts == [1, 1])
+            #expect(try couple.edits() == ["b-5000", "ours"] && couple.recordCounts == [1, 1])
         }
     }
 
@@ -167,9 +167,9 @@ extension Couple {
                 try visit.forge([UInt8](repeating: 65, count: 70_000), kind: 1, of: third)
                 try visit.forge([1], kind: 2, of: .random())
             }
-            #expect(try couple.arrangement() == ["_../x_/_.", "a-1", "c-1"] && couple.recordCounts == [9, 9])
+            #expect(try couple.edits() == ["_../x_/_.", "a-1", "c-1"] && couple.recordCounts == [9, 9])
             try couple.visit { try $0.file("a-1", into: "Best") }
-            #expect(try couple.arrangement().contains("a-1 Best"))
+            #expect(try couple.edits().contains("a-1 Best"))
         }
     }
 
@@ -194,13 +194,13 @@ extension Couple {
             try couple.visit { visit in
                 let nobody = ItemID.random()
                 for kind: UInt8 in [1, 77] { try visit.forge([65], kind: kind, of: nobody) }
-                #expect(visit.contents.catalog.look { $0.arrangement.name(of: nobody) } == nil)
+                #expect(visit.contents.catalog.look { $0.edits.name(of: nobody) } == nil)
                 try visit.rename("a-100", to: "c")
                 try visit.sync()
                 #expect(couple.recordCounts == [3, 3])
                 _ = try visit.verify(repair: true, cancellation: Cancellation())
             }
-            #expect(try couple.arrangement() == ["b-5000", "c"] && couple.recordCounts == [1, 1])
+            #expect(try couple.edits() == ["b-5000", "c"] && couple.recordCounts == [1, 1])
         }
     }
 
@@ -209,7 +209,7 @@ extension Couple {
             var id = ItemID.none
             try couple.visit { visit in
                 id = ItemID(recordOf: try visit.id("a-100").high, kind: .name, rank: 1)
-                visit.connection.send(.entries([Entry(id: id, size: SealedRecord.largestFile + 1)]))
+                visit.connection.send(.entries([SetEntry(id: id, size: SealedRecord.largestFile + 1)]))
             }
             try couple.atOnce { visit, _ in #expect(visit.contents.items.look { $0.standing(of: id) } == nil) }
         }
@@ -219,19 +219,19 @@ extension Couple {
         try withCouple { couple throws in
             try couple.visit { visit in
                 let twin = ItemID(high: try visit.id("a-100").high, low: 1)
-                visit.connection.send(.entries([Entry(removing: twin)]))
+                visit.connection.send(.entries([SetEntry(removing: twin)]))
                 couple.world.pass(.milliseconds(200))
                 #expect(couple.ben.notices.contains("removed"))
                 try visit.contents.remove([twin], announcing: true)
             }
-            #expect(try couple.arrangement() == ["b-5000"])
+            #expect(try couple.edits() == ["b-5000"])
         }
     }
 
     @Test func whatWasRemovedInAdvanceIsNotReportedAsDone() throws {
         try withCouple { couple throws in
             try couple.visit { visit in
-                var listing = Listing(
+                var listing = ItemMetadata(
                     name: [65], size: 0, modifiedSeconds: 0, modifiedNanoseconds: 0, added: 0, adder: .initiator)
                 let entry = try ItemWriter(store: visit.contents.items, keys: visit.keys).stage(stream: &listing) { _ in
                     0
@@ -248,11 +248,11 @@ extension Couple {
                 let (items, high) = (try visit.items(), try visit.id("a-100").high)
                 try visit.trash(items, cancellation: Cancellation())
                 try visit.contents.items.note([
-                    Entry(id: ItemID(recordOf: high, kind: .trash, rank: 2 << 16), size: 400)
+                    SetEntry(id: ItemID(recordOf: high, kind: .trash, rank: 2 << 16), size: 400)
                 ])
                 #expect(try visit.emptyTrash(of: items, cancellation: Cancellation()) == 1)
             }
-            #expect(try couple.arrangement() == ["trash: a-100"])
+            #expect(try couple.edits() == ["trash: a-100"])
         }
     }
 }

@@ -8,7 +8,7 @@ import Testing
         try withCouple(items: ["Old/a-100"]) { couple throws in
             couple.lan.rate = 100_000
             var (isAdded, isMoved) = (false, false)
-            func part(_ visit: Visit, moves: Bool) throws {
+            func part(_ visit: SafeSession, moves: Bool) throws {
                 couple.world.pass { isAdded }
                 couple.world.pass(.seconds(1))
                 if moves {
@@ -111,7 +111,7 @@ import Testing
     @Test func whoseNameLosesIsTold() throws {
         try withCouple { couple throws in
             try couple.atOnce { try $0.rename("a-100", to: $1 ? "x" : "y") }
-            let hasAnaWon = try couple.arrangement().contains("x")
+            let hasAnaWon = try couple.edits().contains("x")
             #expect([couple.ana, couple.ben].map { $0.notices.contains("overruled") } == [!hasAnaWon, hasAnaWon])
         }
     }

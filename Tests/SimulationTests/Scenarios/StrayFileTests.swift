@@ -32,7 +32,7 @@ private func withArrangedItem(_ body: @escaping (Couple, ItemID) throws -> Void)
                 try visit.sync()
                 try visit.remove("damaged/\(junk.hex)")
             }
-            #expect(try couple.arrangement() == arranged)
+            #expect(try couple.edits() == arranged)
             #expect((couple.ana.files(in: junk.hex) + couple.ben.files(in: junk.hex)).isEmpty)
         }
     }
@@ -55,7 +55,7 @@ private func withArrangedItem(_ body: @escaping (Couple, ItemID) throws -> Void)
             }
             for id in junk { try prepare(id, on: couple.ana, for: setting) }
             try couple.syncClosed()
-            #expect(try couple.arrangement() == arranged && couple.ana.notices.contains("stray"))
+            #expect(try couple.edits() == arranged && couple.ana.notices.contains("stray"))
             #expect(junk.allSatisfy { couple.ana.files(in: $0.hex).isEmpty })
         }
     }
@@ -67,7 +67,7 @@ private func withArrangedItem(_ body: @escaping (Couple, ItemID) throws -> Void)
                 try StrayFiles(of: visit.contents.items).adopt([junk])
                 visit.contents.announce(visit.contents.items.look(\.entries).filter { $0.id == junk })
             }
-            #expect(try couple.ben.notices.contains("stray") && couple.arrangement() == arranged)
+            #expect(try couple.ben.notices.contains("stray") && couple.edits() == arranged)
         }
     }
 
@@ -84,7 +84,7 @@ private func withArrangedItem(_ body: @escaping (Couple, ItemID) throws -> Void)
         try withArrangedItem { couple, item throws in
             couple.ana.files(in: "/items/")[0].node.bytes[40] ^= 1
             try couple.visit { visit in #expect(code { try visit.remove("damaged/\(item.hex)") } == "mended") }
-            #expect(try couple.arrangement() == arranged)
+            #expect(try couple.edits() == arranged)
             for host in [couple.ana, couple.ben] { host.files(in: "/items/")[0].node.bytes[40] ^= 1 }
             try couple.visit { try $0.remove("damaged/\(item.hex)") }
             #expect(try couple.names().isEmpty)

@@ -35,7 +35,7 @@ extension Couple {
                     $0.messages("removed-unseen").first?.contains("Rome/a-100, b-5000") == true
                 })
             try couple.visit { visit throws in #expect(try visit.bringBack().added == 2) }
-            #expect(try couple.names() == everything && couple.arrangement() == ["Rome/a-100 Best", "b-5000"])
+            #expect(try couple.names() == everything && couple.edits() == ["Rome/a-100 Best", "b-5000"])
             #expect(couple.keptCounts == [0, 0])
         }
     }
@@ -98,7 +98,7 @@ extension Couple {
             }
             try couple.syncClosed()
             couple.ana = ana
-            #expect(try couple.arrangement() == ["b-5000", "c"])
+            #expect(try couple.edits() == ["b-5000", "c"])
         }
     }
 
@@ -114,7 +114,7 @@ extension Couple {
                 let items = try store.items(of: store.state.safes[0].id)
                 try items.remove(items.look { $0.recordIDs(.held) })
             }
-            #expect(try couple.arrangement() == ["b-5000", "c Best"])
+            #expect(try couple.edits() == ["b-5000", "c Best"])
             #expect(couple.ana.notices.contains("stray"))
         }
     }
@@ -144,7 +144,7 @@ extension Couple {
             couple.ana.drive.change((removed, twin.hex, Drive.Node(isFolder: false)))
             couple.ana = try couple.move(couple.ana)
             try couple.visit { try $0.bringBack() }
-            #expect(try couple.arrangement() == ["c-100"] && couple.keptCounts == [0, 0])
+            #expect(try couple.edits() == ["c-100"] && couple.keptCounts == [0, 0])
         }
     }
 

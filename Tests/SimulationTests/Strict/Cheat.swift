@@ -42,7 +42,7 @@ final class Cheat {
     }
 
     /// Opens as usual, recording.
-    func open(_ run: Run) throws -> Visit {
+    func open(_ run: Run) throws -> SafeSession {
         let visit = try run.open()
         record(visit.connection.session, of: run)
         try keepHalves(of: visit.machine)
@@ -59,7 +59,7 @@ final class Cheat {
         let safeKeys = halves.flatMap { epoch, half in
             let part = half.part(for: .opening, safe: safe, epoch: epoch.number, item: .none)
             return secrets.flatMap {
-                [half.joined(with: Half($0)), part.key(joining: Part($0), for: .opening, item: .none)]
+                [half.joined(with: Half($0)), part.key(joining: KeyPart($0), for: .opening, item: .none)]
             }
             .filter { $0.check == epoch.check }
         }
@@ -67,7 +67,7 @@ final class Cheat {
             let joined = halves.flatMap { epoch, half -> [ContentKey] in
                 let part = half.part(for: .item, safe: safe, epoch: epoch.number, item: id)
                 let theirs = secrets.flatMap {
-                    [Part($0), Half($0).part(for: .item, safe: safe, epoch: epoch.number, item: id)]
+                    [KeyPart($0), Half($0).part(for: .item, safe: safe, epoch: epoch.number, item: id)]
                 }
                 return theirs.map { part.key(joining: $0, for: .item, item: id) }
             }
@@ -85,7 +85,7 @@ final class Cheat {
     }
 
     /// Replaces our own copy of an item by one with the same ID and another name.
-    func rename(_ item: Item, to name: String, in visit: Visit) throws {
+    func rename(_ item: Item, to name: String, in visit: SafeSession) throws {
         struct Forger: ItemKeys {
             let id: ItemID
             let keys: OpenKeys
@@ -118,7 +118,7 @@ final class Cheat {
             }
         }
         return wrapped.flatMap { bytes in
-            headers.compactMap { (try? recording.carryKey.unwrap(bytes, header: $0) as Part)?.secret }
+            headers.compactMap { (try? recording.carryKey.unwrap(bytes, header: $0) as KeyPart)?.secret }
         }
     }
 

@@ -9,8 +9,8 @@ private let strict = SafeOptions(isStrict: true)
 
 /// Ben cheats while ana's honest machine does `honest` and then waits for him to leave.
 private func cheat(
-    on couple: Couple, as cheat: Cheat, honest: @escaping (Visit) throws -> Void = { _ in },
-    _ body: @escaping (Visit) throws -> Void
+    on couple: Couple, as cheat: Cheat, honest: @escaping (SafeSession) throws -> Void = { _ in },
+    _ body: @escaping (SafeSession) throws -> Void
 ) throws {
     let ana = couple.ana.start { run in
         let visit = try run.open()
@@ -24,7 +24,7 @@ private func cheat(
     ana.result()
 }
 
-extension Visit {
+extension SafeSession {
     fileprivate func read(_ name: String) throws { _ = try ContentReader(item(name), in: self) }
 
     fileprivate func demand(_ id: ItemID) {
@@ -101,7 +101,7 @@ extension Couple {
             } _: { visit in
                 let session = visit.connection.session
                 visit.connection.send(
-                    .entries([Entry(id: session.newItemID(by: session.role.other, counter: 0), size: 500)]))
+                    .entries([SetEntry(id: session.newItemID(by: session.role.other, counter: 0), size: 500)]))
             }
         }
     }
@@ -131,7 +131,7 @@ extension Couple {
         try withCouple(items: anasItems, options: strict) { couple throws in
             couple.lan.delay = .milliseconds(100)
             let ben = Cheat()
-            var anas: Visit?
+            var anas: SafeSession?
             try cheat(on: couple, as: ben) {
                 anas = $0
             } _: { visit in
@@ -244,7 +244,7 @@ extension Couple {
     @Test(arguments: [false, true]) func loweringTheLimitVoidsAYesToReviving(whileAsked: Bool) throws {
         try withCouple(items: anasItems, options: strict) { couple throws in
             let ben = Cheat()
-            var anas: Visit?
+            var anas: SafeSession?
             func lower() { try? anas?.setReadLimit(0, cancellation: Cancellation()) }
             couple.ana.answer = { _ in
                 if whileAsked { lower() }

@@ -24,7 +24,7 @@ final class Couple {
     }
 
     /// Both open; ana does `body`, syncs and locks, while ben waits.
-    func visit(creating options: SafeOptions? = nil, _ body: @escaping (Visit) throws -> Void) throws {
+    func visit(creating options: SafeOptions? = nil, _ body: @escaping (SafeSession) throws -> Void) throws {
         let open = { (run: Run) in try options.map { try run.create(options: $0) } ?? run.open() }
         let waiting = ben.start { try open($0).waitUntilLocked() }
         defer { waiting.result() }
@@ -39,7 +39,8 @@ final class Couple {
 
     /// Both act before either can hear of the other, and go on when all has been synced.
     func atOnce(
-        _ act: @escaping (Visit, _ isAna: Bool) throws -> Void, then: @escaping (Visit) throws -> Void = { _ in }
+        _ act: @escaping (SafeSession, _ isAna: Bool) throws -> Void,
+        then: @escaping (SafeSession) throws -> Void = { _ in }
     ) throws {
         var arrivals = 0
         try both { [self] run in
@@ -104,7 +105,7 @@ func content(of path: String) -> [UInt8] {
 
 func baseName(of path: String) -> String { String(path.split(separator: "/").last!) }
 
-extension Visit {
+extension SafeSession {
     func sync() throws { try sync(cancellation: Cancellation()) }
 
     func add(_ name: String, as otherName: String? = nil, replacing old: Item? = nil) throws {

@@ -67,42 +67,42 @@ final class Running<Value> {
 }
 
 /// What a command has to work with.
-final class Run: Attendant, @unchecked Sendable {
+final class Run: BlockingPerson, @unchecked Sendable {
     let life: Life
-    private var visit: Visit?
+    private var visit: SafeSession?
 
     init(life: Life) { self.life = life }
 
-    var call: Call {
-        Call(
-            attendant: self, cancellation: life.cancellation, via: Rendezvous(timeout: life.host.timeout),
+    var call: CallContext {
+        CallContext(
+            person: self, cancellation: life.cancellation, via: Rendezvous(timeout: life.host.timeout),
             on: life.world)
     }
 
-    var surroundings: Surroundings {
-        Surroundings(
+    var environment: Environment {
+        Environment(
             scheduler: life.world, disk: ProcessDisk(life: life, drive: life.host.drive),
             network: ProcessNetwork(life: life, lan: life.host.lan), cost: PassphraseCost(kibibytes: 8, passes: 1),
             hardware: ProcessHardware(life: life), capacity: life.host.capacity)
     }
 
-    func isSetUp() throws -> Bool { try surroundings.home.isSetUp() }
+    func isSetUp() throws -> Bool { try environment.home.isSetUp() }
 
     /// Sets the machine up if need be, as `pair` and `move receive` do.
     func machine(holdingHome: Bool = true) throws -> MachineCore {
         let passphrase = try Passphrase(life.host.passphrase)
         return try isSetUp()
             ? MachineCore(
-                unlocking: surroundings, passphrase: passphrase, pin: life.host.pin.map { try PIN($0) },
+                unlocking: environment, passphrase: passphrase, pin: life.host.pin.map { try PIN($0) },
                 for: holdingHome ? "test" : nil)
-            : MachineCore(settingUp: surroundings, name: life.host.name, passphrase: passphrase)
+            : MachineCore(settingUp: environment, name: life.host.name, passphrase: passphrase)
     }
 
-    func create(_ name: String = "holiday", options: SafeOptions = SafeOptions()) throws -> Visit {
+    func create(_ name: String = "holiday", options: SafeOptions = SafeOptions()) throws -> SafeSession {
         keep(try machine().create(name, with: nil, options: options, idleLimit: nil, call: call))
     }
 
-    func open(_ name: String? = "holiday", idleLimit: Duration? = nil) throws -> Visit {
+    func open(_ name: String? = "holiday", idleLimit: Duration? = nil) throws -> SafeSession {
         keep(try machine().open(name, with: nil, idleLimit: idleLimit, call: call))
     }
 
@@ -127,7 +127,7 @@ final class Run: Attendant, @unchecked Sendable {
         return {}
     }
 
-    private func keep(_ visit: Visit) -> Visit {
+    private func keep(_ visit: SafeSession) -> SafeSession {
         self.visit = visit
         return visit
     }

@@ -1,7 +1,7 @@
 import Foundation
 import PairSafe
 
-extension Visit {
+extension SafeSession {
     /// Adds real files, which unlike streams are sent while they are being encrypted.
     func addFiles(_ names: [String]) throws { try withFiles(names) { _ = try add($0, cancellation: Cancellation()) } }
 }

@@ -4,10 +4,10 @@ import PairSafeStore
 @testable import PairSafe
 
 /// Acts without waiting for the partner's changes, as release 1 does.
-extension Visit {
+extension SafeSession {
     func addBlindly(_ name: String, as otherName: String? = nil) throws {
         var rest = content(of: name)[...]
-        let listing = Listing(
+        let listing = ItemMetadata(
             name: Array((otherName ?? name).utf8), size: rest.count, modifiedSeconds: 0, modifiedNanoseconds: 0,
             added: scheduler.date, adder: safe.side)
         try prepareAdding(1, during: conversation.call)
@@ -32,7 +32,7 @@ extension Visit {
 }
 
 /// What `OpenSafe` forwards to.
-extension Visit {
+extension SafeSession {
     func catchUp() throws { try catchUp(cancellation: Cancellation()) }
 
     func unseenRemovals() throws -> [Item] {
@@ -51,7 +51,8 @@ extension Visit {
 
 extension Couple {
     /// Both open and do their part, and each stays until the other has finished.
-    func meet(ana anas: @escaping (Visit) throws -> Void, ben bens: @escaping (Visit) throws -> Void) throws {
+    func meet(ana anas: @escaping (SafeSession) throws -> Void, ben bens: @escaping (SafeSession) throws -> Void) throws
+    {
         var finished = 0
         try both { [self] run in
             let visit = try run.open()

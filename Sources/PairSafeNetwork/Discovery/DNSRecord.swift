@@ -1,6 +1,6 @@
 import PairSafeSystem
 
-enum RecordType: UInt16 {
+enum DNSRecordType: UInt16 {
     case version4Address = 1
     case pointer = 12
     case text = 16
@@ -9,14 +9,14 @@ enum RecordType: UInt16 {
 }
 
 /// A DNS record, its data in wire format without name compression.
-struct Record {
+struct DNSRecord {
     /// Short, so that a killed process is soon forgotten. It also keeps the search alive: queries back off to an hour,
     /// but a record that is about to expire is asked for again, and our own is always among those we hear.
     static let secondsToLive: UInt32 = 10
     static let largestData: Int = 4096
 
     let name: String
-    let type: RecordType
+    let type: DNSRecordType
     let data: [UInt8]
 }
 
@@ -30,20 +30,20 @@ package enum ServiceRecords {
 
     static func canCarry(_ advertisement: Advertisement) -> Bool {
         isHostLabel(Array(advertisement.instance.utf8)) && advertisement.text.allSatisfy { $0.count <= 255 }
-            && encode(advertisement.text).count <= Record.largestData
+            && encode(advertisement.text).count <= DNSRecord.largestData
     }
 
-    static func records(of advertisement: Advertisement, at addresses: [IPAddress]) -> [Record] {
+    static func records(of advertisement: Advertisement, at addresses: [IPAddress]) -> [DNSRecord] {
         let (service, host) = (serviceName(of: advertisement.instance), hostName(of: advertisement.instance))
         let priorityAndWeight: [UInt8] = [0, 0, 0, 0]
         let port = withUnsafeBytes(of: advertisement.port.bigEndian, Array.init)
         return [
-            Record(name: serviceType, type: .pointer, data: encode(name: service)),
-            Record(name: service, type: .service, data: priorityAndWeight + port + encode(name: host)),
-            Record(name: service, type: .text, data: encode(advertisement.text.isEmpty ? [[]] : advertisement.text)),
+            DNSRecord(name: serviceType, type: .pointer, data: encode(name: service)),
+            DNSRecord(name: service, type: .service, data: priorityAndWeight + port + encode(name: host)),
+            DNSRecord(name: service, type: .text, data: encode(advertisement.text.isEmpty ? [[]] : advertisement.text)),
         ]
             + addresses.prefix(mostAddresses).map {
-                Record(name: host, type: $0.isVersion4 ? .version4Address : .version6Address, data: $0.bytes)
+                DNSRecord(name: host, type: $0.isVersion4 ? .version4Address : .version6Address, data: $0.bytes)
             }
     }
 

@@ -1,7 +1,7 @@
 import PairSafe
 
 /// Turns reports of one piece of work into a line with its rate and the time left.
-struct ProgressMeter: Sendable {
+struct ProgressBar: Sendable {
     /// The rate is that of the last few seconds, so that it follows a link that changes speed.
     private static let window: Duration = .seconds(5)
 

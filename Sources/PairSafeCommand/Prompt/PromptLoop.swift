@@ -3,25 +3,25 @@ import PairSafeMedia
 import PairSafeSystem
 
 /// The time that a safe is open: takes commands in order until it locks.
-final class Visit: Sendable {
+final class PromptLoop: Sendable {
     /// How long the news of a lock waits for the running command to say what became of it.
     private static let graceAfterLock: Duration = .seconds(1)
 
     private let safe: OpenSafe
     private let frontEnd: any FrontEnd
-    private let attendant: Attendant
-    private let outlets: Outlets
+    private let person: FrontEndPerson
+    private let exports: RunningExports
     private let graphics: GraphicsChoice?
     private let locked: Reply<LockReason> = Reply()
     private let hasSaidFarewell: Monitor<Bool> = Monitor(false, on: SystemScheduler())
     private let running: Monitor<Task<Bool, Never>?> = Monitor(nil, on: SystemScheduler())
 
-    init(safe: OpenSafe, frontEnd: any FrontEnd, attendant: Attendant, graphics: GraphicsChoice?) {
+    init(safe: OpenSafe, frontEnd: any FrontEnd, person: FrontEndPerson, graphics: GraphicsChoice?) {
         self.graphics = graphics
-        self.attendant = attendant
+        self.person = person
         self.safe = safe
         self.frontEnd = frontEnd
-        outlets = Outlets(safe: safe, frontEnd: frontEnd)
+        exports = RunningExports(safe: safe, frontEnd: frontEnd)
     }
 
     func run(takingOver interruptions: Interruptions) async -> ExitStatus {
@@ -37,13 +37,13 @@ final class Visit: Sendable {
     private func takeCommands() async -> ExitStatus {
         await frontEnd.enter(prompt)
         greet()
-        attendant.noteSafeIsShown()
+        person.noteSafeIsShown()
         // `waitUntilLocked` also waits for the disk, and a slow one must not keep names on the screen.
         safe.whenLocked(lock)
-        let finder = Finder(for: safe)
+        let finder = ItemSearch(for: safe)
         if frontEnd.isInteractive { finder.workInBackground() }
         let settled = Task { noteLock(await safe.waitUntilLocked()) }
-        await outlets.clearDeadMounts()
+        await exports.clearDeadMounts()
         await offer(actions(finder: finder).offerToEmptyTrash)
         await offer(UnseenRemovalActions(safe: safe, frontEnd: frontEnd).offer)
 
@@ -58,7 +58,7 @@ final class Visit: Sendable {
         let reason = await locked.value() ?? .you
         if !reportUnrunCommands(after: reason) { allSucceeded = false }
         sayFarewell(reason)
-        await outlets.close()
+        await exports.close()
         await settled.value
         await (frontEnd as? TerminalFrontEnd)?.waitUntilTypingHasStopped()
         return reason.isCutOff ? .cutOff : allSucceeded || frontEnd.isInteractive ? .done : .failed
@@ -101,7 +101,7 @@ final class Visit: Sendable {
 
     private func greet() {
         let event = JSONEvent("opened", ["safe": safe.name, "partner": safe.partner])
-        frontEnd.show(Message(event, ["\(safe.name) is open with \(safe.partner)."]))
+        frontEnd.show(Output(event, ["\(safe.name) is open with \(safe.partner)."]))
         if safe.isRekeyAdvised {
             let advice = "A half has moved. \"rekey\" makes any copy of the old machine's files useless."
             frontEnd.show(.notice("rekey-advised", advice))
@@ -109,7 +109,7 @@ final class Visit: Sendable {
         if frontEnd.isInteractive { frontEnd.show(.hint("Type \"help\" for the commands, or \"lock\" to leave.")) }
     }
 
-    private func perform(_ line: [UInt8], finder: Finder) async -> Bool {
+    private func perform(_ line: [UInt8], finder: ItemSearch) async -> Bool {
         let split = SplitLine(line)
         guard let name = split.words.first?.text else { return true }
         var succeeded = false
@@ -119,7 +119,7 @@ final class Visit: Sendable {
             frontEnd.show(.error(.describing(error)))
             // The error may name items, so a terminal does not show it once the safe has locked.
             if frontEnd.isInteractive, safe.lockReason != nil, let command = PromptCommand(typed: name) {
-                var message = Message.hint("\"\(command.rawValue)\" did not finish before the lock.")
+                var message = Output.hint("\"\(command.rawValue)\" did not finish before the lock.")
                 message.outlivesSafe = true
                 frontEnd.show(message)
             }
@@ -128,9 +128,9 @@ final class Visit: Sendable {
         return succeeded
     }
 
-    private func actions(finder: Finder) -> PromptActions {
+    private func actions(finder: ItemSearch) -> PromptActions {
         PromptActions(
-            safe: safe, frontEnd: frontEnd, outlets: outlets, finder: finder, graphics: graphics, locked: locked,
+            safe: safe, frontEnd: frontEnd, exports: exports, finder: finder, graphics: graphics, locked: locked,
             lock: lock)
     }
 
@@ -161,8 +161,8 @@ final class Visit: Sendable {
         return missed == 0
     }
 
-    private static func done(_ command: String, _ succeeded: Bool) -> Message {
-        Message(JSONEvent("done", ["command": command, "ok": succeeded]), [])
+    private static func done(_ command: String, _ succeeded: Bool) -> Output {
+        Output(JSONEvent("done", ["command": command, "ok": succeeded]), [])
     }
 
     private func sayFarewell(_ reason: LockReason) {
@@ -172,7 +172,7 @@ final class Visit: Sendable {
         }
     }
 
-    private func farewell(for reason: LockReason) -> Message {
+    private func farewell(for reason: LockReason) -> Output {
         let text =
             switch reason {
             case .you: "Locked."
@@ -183,7 +183,7 @@ final class Visit: Sendable {
             }
         let swallows = frontEnd.isInteractive && reason != .you
         let advice = swallows ? ["Keys go nowhere until you stop typing for five seconds, or press Esc."] : []
-        var message = Message(JSONEvent("locked", ["reason": reason.rawValue]), [text] + advice)
+        var message = Output(JSONEvent("locked", ["reason": reason.rawValue]), [text] + advice)
         message.outlivesSafe = true
         return message
     }

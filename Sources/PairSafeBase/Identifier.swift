@@ -20,8 +20,6 @@ package struct Identifier<Kind>: Hashable, Comparable, Sendable {
         self.init(prefixOf: bytes)
     }
 
-    package static func random() -> Identifier { Identifier(prefixOf: randomBytes(16)) }
-
     package var bytes: [UInt8] { withUnsafeBytes(of: (high.bigEndian, low.bigEndian)) { Array($0) } }
     package var hex: String { bytes.hex }
 

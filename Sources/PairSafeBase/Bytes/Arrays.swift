@@ -1,4 +1,4 @@
-import CSodium
+import Glibc
 
 extension Array {
     /// Consecutive runs of `size` elements; the last may be shorter.

@@ -2,7 +2,7 @@ import PairSafe
 import PairSafeSystem
 
 /// Where other threads leave work for the screen's thread.
-final class Desk: Sendable {
+final class ScreenMailbox: Sendable {
     struct OpenQuestion: Sendable {
         let query: Query
         let reply: Reply<Answer>
@@ -14,8 +14,8 @@ final class Desk: Sendable {
     }
 
     struct Work {
-        var messages: [Message] = []
-        var meters: [ProgressMeter] = []
+        var messages: [Output] = []
+        var meters: [ProgressBar] = []
         var questions: [OpenQuestion] = []
         var takeovers: [Takeover] = []
         var commandRequest: Reply<[UInt8]?>?
@@ -24,7 +24,7 @@ final class Desk: Sendable {
         var prompt: SafePrompt?
         var hasLeftSafe: Bool = false
         /// News from while the safe was opening, which the alternate screen would hide.
-        var newsOfOpening: [Message] = []
+        var newsOfOpening: [Output] = []
 
         /// A partner's request waits until `isResting`.
         mutating func nextQuestion(isResting: Bool) -> OpenQuestion? {

@@ -1,7 +1,7 @@
 import PairSafeCrypto
 
 /// What an item's list section says.
-package struct Listing: Equatable, Sendable {
+package struct ItemMetadata: Equatable, Sendable {
     private static let paddingStep: Int = 128
     private static let fileType: UInt8 = 1
 
@@ -11,10 +11,10 @@ package struct Listing: Equatable, Sendable {
     package let modifiedNanoseconds: UInt32
     package let added: Int64
     /// The side of the safe whose person added it.
-    package let adder: Role
+    package let adder: Side
 
     package init(
-        name: [UInt8], size: Int, modifiedSeconds: Int64, modifiedNanoseconds: UInt32, added: Int64, adder: Role
+        name: [UInt8], size: Int, modifiedSeconds: Int64, modifiedNanoseconds: UInt32, added: Int64, adder: Side
     ) {
         self.name = name
         self.size = size
@@ -26,7 +26,7 @@ package struct Listing: Equatable, Sendable {
 
     package init(parsing plaintext: [UInt8]) throws {
         self = try ByteReader.parse(plaintext[...]) { reader in
-            let listing = try Listing(from: &reader)
+            let listing = try ItemMetadata(from: &reader)
             try reader.padding()
             return listing
         }

@@ -2,7 +2,7 @@ import PairSafeCrypto
 import PairSafeSystem
 
 /// The failed attempts since the owner last unlocked, and the wait that they have earned.
-package struct AttemptRecord: Equatable, Sendable {
+package struct AttemptHistory: Equatable, Sendable {
     package enum Loss: UInt8, Sendable { case none, unreported, shownToDecoy }
 
     package static let size: Int = 512
@@ -21,7 +21,7 @@ package struct AttemptRecord: Equatable, Sendable {
 
     package init(parsing bytes: [UInt8]) throws(StoreError) {
         self = try StoredFile.attempts.parse(bytes) { reader in
-            var record = AttemptRecord()
+            var record = AttemptHistory()
             record.strikes = try reader.integer()
             record.shownToDecoy = try reader.integer()
             record.loss = try reader.code()
@@ -58,7 +58,7 @@ package struct AttemptRecord: Equatable, Sendable {
         return max(wait - passed / 1000, 0)
     }
 
-    package func addingStrike(at now: Boot, on date: Int64) -> AttemptRecord {
+    package func addingStrike(at now: Boot, on date: Int64) -> AttemptHistory {
         var record = self
         if strikes < .max { record.strikes += 1 }
         record.boot = Self.identifier(of: now)
@@ -68,14 +68,14 @@ package struct AttemptRecord: Equatable, Sendable {
     }
 
     /// What a decoy has not yet been told, so that it hears of each strike once, as an owner does.
-    var newToDecoy: AttemptRecord {
-        var record = AttemptRecord(loss: loss == .unreported ? loss : .none)
+    var newToDecoy: AttemptHistory {
+        var record = AttemptHistory(loss: loss == .unreported ? loss : .none)
         record.strikes = strikes - shownToDecoy
         record.dates = dates.suffix(Int(record.strikes))
         return record
     }
 
-    var afterShowingDecoy: AttemptRecord {
+    var afterShowingDecoy: AttemptHistory {
         var record = self
         record.shownToDecoy = strikes
         if loss == .unreported { record.loss = .shownToDecoy }

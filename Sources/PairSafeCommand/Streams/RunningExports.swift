@@ -3,7 +3,7 @@ import PairSafeMedia
 import PairSafeSystem
 
 /// The ways out of an open safe that outlast a command: its mount, and the programs that were given an item.
-final class Outlets: Sendable {
+final class RunningExports: Sendable {
     let commands: CommandExporter
     private let safe: OpenSafe
     private let frontEnd: any FrontEnd
@@ -35,7 +35,7 @@ final class Outlets: Sendable {
                 current = mount
                 let path = readable(mount.folder)
                 let text = "Mounted on \(path), read-only. Programs that read it may keep copies."
-                frontEnd.show(Message(JSONEvent("mounted", ["folder": path]), [text]))
+                frontEnd.show(Output(JSONEvent("mounted", ["folder": path]), [text]))
             }
         }
     }
@@ -55,9 +55,9 @@ final class Outlets: Sendable {
         return wasMounted ?? true
     }
 
-    private static func messages(for ending: Mount.Ending) -> [Message] {
-        func unmounted(_ reason: String, _ text: String, tone: Message.Tone) -> [Message] {
-            [Message(JSONEvent("unmounted", ["reason": reason]), [text], tone: tone)]
+    private static func messages(for ending: Mount.Ending) -> [Output] {
+        func unmounted(_ reason: String, _ text: String, tone: Output.Tone) -> [Output] {
+            [Output(JSONEvent("unmounted", ["reason": reason]), [text], tone: tone)]
         }
         return switch ending {
         case .locked: []

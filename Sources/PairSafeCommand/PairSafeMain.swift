@@ -5,7 +5,7 @@ import PairSafeSystem
 
 /// The `pairsafe` program. Its first thread does nothing but take signals.
 @main
-struct Program: Sendable {
+struct PairSafeMain: Sendable {
     static let version: String = "0.1.0"
 
     /// A second signal after this long means that winding down is stuck.
@@ -23,7 +23,7 @@ struct Program: Sendable {
             DecoderProcess.runIfAsked()
             let signals = Signals()
             Terminal.assumeUTF8()
-            try Program().run(taking: signals)
+            try PairSafeMain().run(taking: signals)
         } catch {
             Array("pairsafe cannot start: \(error).\n".utf8).withUnsafeBytes { try? BorrowedStream.errors.write($0) }
             exit(ExitStatus.failed.rawValue)
@@ -76,13 +76,13 @@ struct Program: Sendable {
         do {
             let invocation = try Invocation(words)
             guard let command = invocation.command else {
-                frontEnd.show(Message(JSONEvent("version", ["version": Self.version]), ["pairsafe \(Self.version)"]))
+                frontEnd.show(Output(JSONEvent("version", ["version": Self.version]), ["pairsafe \(Self.version)"]))
                 return .done
             }
             let passphrases = Passphrases(arguments: invocation.arguments, terminal: terminal, frontEnd: frontEnd)
             let context = Context(
                 invocation: invocation, frontEnd: frontEnd, interruptions: interruptions, passphrases: passphrases,
-                attendant: Attendant(frontEnd: frontEnd, invocation: invocation))
+                person: FrontEndPerson(frontEnd: frontEnd, invocation: invocation))
             return try await context.run(command)
         } catch {
             var failure = PairSafeError.describing(error)

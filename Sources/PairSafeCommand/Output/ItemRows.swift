@@ -2,7 +2,7 @@ import PairSafe
 import PairSafeMedia
 
 /// What `ls` shows.
-struct Listing {
+struct ItemRows {
     /// Making only the form that will be shown halves the work for a long list.
     enum Form { case json, text, both }
 
@@ -16,15 +16,15 @@ struct Listing {
     mutating func everyDepth(of words: [Word]) throws -> [Item] { words.isEmpty ? tree.items : try tree.select(words) }
 
     /// A folder is one row, unless it is all that a word names.
-    mutating func oneLevel(of words: [Word]) throws -> [Message] {
+    mutating func oneLevel(of words: [Word]) throws -> [Output] {
         let groups = words.isEmpty ? [[tree.root]] : try words.map { try tree.nodes(named: $0) }
         return groups.flatMap { $0.count == 1 && $0[0].isFolder ? tree.children(of: $0[0]) : $0 }
             .map { $0.isFolder ? row(forFolder: $0) : row(for: tree.items[$0.range.lowerBound]) }
     }
 
-    func row(for item: Item) -> Message {
+    func row(for item: Item) -> Output {
         let name = readable(item.name)
-        return Message(
+        return Output(
             form == .text ? nil : event(for: item, name: name), form == .json ? [] : [text(for: item, name: name)])
     }
 
@@ -51,9 +51,9 @@ struct Listing {
         return taken + line(details, size: item.size, name + albums)
     }
 
-    private func row(forFolder folder: ItemTree.Node) -> Message {
+    private func row(forFolder folder: ItemTree.Node) -> Output {
         let size = tree.items[folder.range].lazy.map(\.size).clampedSum
-        return Message(
+        return Output(
             nil, [line("", size: size, "\(readable(folder.path))  (\(counted(folder.range.count, "item")))")])
     }
 

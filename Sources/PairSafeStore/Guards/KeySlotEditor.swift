@@ -4,7 +4,7 @@ import PairSafeCrypto
 ///
 /// A decoy writes only its own slot and note. Where the owner would write elsewhere, it goes through the same steps and
 /// gives the same answers, and its note remembers what it claimed.
-package struct Seat: Sendable {
+package struct KeySlotEditor: Sendable {
     private let home: HomeFolder
     private let slot: KeyFile.Slot
     private let key: NoteKey
@@ -28,9 +28,9 @@ package struct Seat: Sendable {
     }
 
     package func changePassphrase(from old: Secret, to new: Secret) throws {
-        try change { file, _, door in
+        try change { file, _, attemptLock in
             let root = try ownRoot(in: file, under: file.wrappingKey(for: old, on: home.hardware))
-            if !isOwner { try door.countUnseenGuess() }
+            if !isOwner { try attemptLock.countUnseenGuess() }
             let newKey = try file.wrappingKey(for: new, on: home.hardware)
             guard file.open(with: newKey)?.slot ?? slot == slot else { throw StoreError.guarded(.passphraseTaken) }
             file.put(root, in: slot, under: newKey)
@@ -124,7 +124,7 @@ package struct Seat: Sendable {
 
     /// Ends this root, key slot first. Only an owner who has no decoy takes the key file along.
     package func erase(holding lock: HomeLock) throws {
-        try Door.holding(of: home) { _ in
+        try AttemptLock.holding(of: home) { _ in
             var file = try home.readKeyFile()
             let hasDecoy = try file.note(of: slot, under: key).hasDecoy
             if isOwner, !hasDecoy, try home.folders(besides: folder, in: file).isEmpty {
@@ -140,13 +140,13 @@ package struct Seat: Sendable {
 
     /// Reads the key file anew, since a duress secret may have replaced this root meanwhile.
     private func change(
-        _ body: (inout KeyFile, inout GuardNote, Door) throws -> Void,
+        _ body: (inout KeyFile, inout GuardNote, AttemptLock) throws -> Void,
         then finish: (inout KeyFile) throws -> Void = { _ in }
     ) throws {
-        try Door.holding(of: home) { door in
+        try AttemptLock.holding(of: home) { attemptLock in
             var file = try home.readKeyFile()
             var note = try file.note(of: slot, under: key)
-            try body(&file, &note, door)
+            try body(&file, &note, attemptLock)
             file.put(note, of: slot, under: key)
             try home.replaceKeyFile(with: file)
             try finish(&file)

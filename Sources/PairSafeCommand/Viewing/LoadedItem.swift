@@ -3,7 +3,7 @@ import PairSafeMedia
 import PairSafeSystem
 
 /// One item, or one page of it, ready to be shown.
-struct Exhibit: Sendable {
+struct LoadedItem: Sendable {
     struct Request: Equatable, Sendable {
         let item: Item
         let cells: Extent
@@ -32,35 +32,35 @@ struct Exhibit: Sendable {
     var pageCount: Int?
 
     /// Blocks.
-    static func load(_ request: Request, from safe: OpenSafe, with decoder: ConfinedDecoder) -> Exhibit {
+    static func load(_ request: Request, from safe: OpenSafe, with decoder: ConfinedDecoder) -> LoadedItem {
         do {
             let content = try safe.reader(of: request.item)
             let kind = try content.kind()
             switch kind {
             case .picture: return try picture(in: content, kind: kind, request, decoder)
             case .pdf: return try page(of: PDFDocument(content, decoder: decoder), request)
-            case .text: return Exhibit(form: .text(content), summary: kind.label)
-            case .video, .sound: return Exhibit(form: .playable, summary: kind.label)
+            case .text: return LoadedItem(form: .text(content), summary: kind.label)
+            case .video, .sound: return LoadedItem(form: .playable, summary: kind.label)
             case .unknown:
                 throw PairSafeError(
                     .failed, "unknown-kind", "It is not a picture, PDF, text, video or sound known here.")
             }
         } catch {
-            return Exhibit(form: .failure(.describing(error)), pageCount: request.pageCount)
+            return LoadedItem(form: .failure(.describing(error)), pageCount: request.pageCount)
         }
     }
 
     private static func picture(
         in content: any Content, kind: ContentKind, _ request: Request, _ decoder: ConfinedDecoder
-    ) throws -> Exhibit {
+    ) throws -> LoadedItem {
         let picture = try decoder.picture(in: content, within: request.painter.resolution(for: request.cells))
-        return Exhibit(
+        return LoadedItem(
             form: .picture(request.painter.paint(picture.bitmap, in: request.cells)),
             summary: "\(kind.label) \(picture.fullSize.width)x\(picture.fullSize.height)"
                 + (picture.isPartial ? ", partly unreadable" : ""))
     }
 
-    private static func page(of document: PDFDocument, _ request: Request) throws -> Exhibit {
+    private static func page(of document: PDFDocument, _ request: Request) throws -> LoadedItem {
         let (count, painter) = (try request.pageCount ?? document.pageCount(), request.painter)
         let form: Form
         if request.wantsPageAsText {
@@ -69,7 +69,7 @@ struct Exhibit: Sendable {
             let bitmap = try document.picture(ofPage: request.page, within: painter.resolution(for: request.cells))
             form = .picture(painter.paint(bitmap, in: request.cells))
         }
-        return Exhibit(form: form, summary: "PDF page \(request.page) of \(count)", pageCount: count)
+        return LoadedItem(form: form, summary: "PDF page \(request.page) of \(count)", pageCount: count)
     }
 
     /// `place` is where text starts.
@@ -106,13 +106,13 @@ extension ContentKind {
 }
 
 /// Loads the exhibit that was last asked for, off the screen's thread, and gives up on any earlier one.
-final class ExhibitLoader {
-    private typealias Slot = Monitor<Exhibit?>
+final class ItemLoader {
+    private typealias Slot = Monitor<LoadedItem?>
 
     private let safe: OpenSafe
     private let bell: WakeUpPipe
     private let delay: Duration
-    private var current: (request: Exhibit.Request, decoder: ConfinedDecoder, slot: Slot)?
+    private var current: (request: LoadedItem.Request, decoder: ConfinedDecoder, slot: Slot)?
 
     /// `delay` spares the work for items that a held key only passes over.
     init(safe: OpenSafe, bell: WakeUpPipe, delay: Duration = .zero) {
@@ -124,7 +124,7 @@ final class ExhibitLoader {
     deinit { current?.decoder.cancel() }
 
     /// Nil until it is loaded, when the bell rings.
-    func exhibit(for request: Exhibit.Request) -> Exhibit? {
+    func loaded(for request: LoadedItem.Request) -> LoadedItem? {
         if let current, current.request == request { return current.slot.withLock { $0 } }
         current?.decoder.cancel()
         let (decoder, slot) = (ConfinedDecoder(), Slot(nil, on: SystemScheduler()))
@@ -132,8 +132,8 @@ final class ExhibitLoader {
         SystemScheduler().spawn("exhibit") { [safe, bell, delay] in
             SystemScheduler().sleep(for: delay)
             if decoder.isCancelled { return }
-            let exhibit = Exhibit.load(request, from: safe, with: decoder)
-            slot.withLock { $0 = exhibit }
+            let loaded = LoadedItem.load(request, from: safe, with: decoder)
+            slot.withLock { $0 = loaded }
             bell.ring()
         }
         return nil

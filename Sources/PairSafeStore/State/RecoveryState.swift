@@ -1,7 +1,7 @@
 import PairSafeCrypto
 
 /// A backup that this machine wrote or restored.
-package struct BackupRecord: Equatable, Sendable {
+package struct KnownBackup: Equatable, Sendable {
     /// One safe as it was then, which is enough to tell later what has changed.
     package struct Holding: Equatable, Sendable {
         fileprivate static let linkMarkSize: Int = 8
@@ -11,10 +11,10 @@ package struct BackupRecord: Equatable, Sendable {
         fileprivate let link: [UInt8]
         package fileprivate(set) var set: Fingerprint = Fingerprint()
 
-        package func hasHalf(of safe: SafeRecord) -> Bool { safe.epochs.contains { epochs.contains($0.tag) } }
-        package func hasLink(to partner: PartnerRecord?) -> Bool { link == Self.mark(of: partner) }
+        package func hasHalf(of safe: KnownSafe) -> Bool { safe.epochs.contains { epochs.contains($0.tag) } }
+        package func hasLink(to partner: KnownPartner?) -> Bool { link == Self.mark(of: partner) }
 
-        fileprivate static func mark(of partner: PartnerRecord?) -> [UInt8] {
+        fileprivate static func mark(of partner: KnownPartner?) -> [UInt8] {
             partner?.links.first?.tag(for: InstanceName(high: 0, low: 0)) ?? [UInt8](repeating: 0, count: linkMarkSize)
         }
     }
@@ -68,25 +68,25 @@ package struct BackupRecord: Equatable, Sendable {
 }
 
 /// What a machine knows of its own backups, and of its partners'.
-package struct RecoveryRecords: Sendable {
+package struct RecoveryState: Sendable {
     static let mostBackups: Int = 32
 
     /// Sealed as a half is, since with a backup it gives the halves.
     var sealedKey: (lock: BackupLock, box: [UInt8])?
     /// The oldest first.
-    package private(set) var backups: [BackupRecord] = []
+    package private(set) var backups: [KnownBackup] = []
     package var backedUpByPartner: Set<SafeID> = []
 
     package var lock: BackupLock? { sealedKey?.lock }
 
     /// A finished backup has replaced whatever was at its path. An unfinished one has replaced nothing.
-    package mutating func note(_ backup: BackupRecord) {
+    package mutating func note(_ backup: KnownBackup) {
         backups.removeAll { $0.path == backup.path && (backup.isFinished || !$0.isFinished) }
         backups = (backups + [backup]).suffix(Self.mostBackups)
     }
 
     /// Replaces the note that a backup was begun at `begun`, which is not always where it ended up.
-    package mutating func note(_ backup: BackupRecord, begunAt begun: [UInt8]) {
+    package mutating func note(_ backup: KnownBackup, begunAt begun: [UInt8]) {
         backups.removeAll { $0.path == begun && !$0.isFinished }
         note(backup)
     }
@@ -99,28 +99,28 @@ package struct RecoveryRecords: Sendable {
     }
 
     /// For a backup that another machine wrote. What we know of its path is the better knowledge.
-    package mutating func adopt(_ backup: BackupRecord) {
+    package mutating func adopt(_ backup: KnownBackup) {
         guard !backups.contains(where: { $0.path == backup.path && $0.date >= backup.date }) else { return }
         note(backup)
         backups.sort { $0.date < $1.date }
     }
 
-    package func isBackedUp(_ safe: SafeRecord) -> Bool {
+    package func isBackedUp(_ safe: KnownSafe) -> Bool {
         backups.contains { $0.holding(of: safe.id)?.hasHalf(of: safe) == true }
     }
 
 }
 
-extension RecoveryRecords {
+extension RecoveryState {
     init(from reader: inout ByteReader) throws {
         sealedKey = try reader.optional { reader in
             (try BackupLock(from: &reader), try reader.bytes(Key<RecoveryKey>.size + AgreementKey.boxOverhead))
         }
-        backups = try reader.list(atMost: Self.mostBackups, BackupRecord.init(from:))
+        backups = try reader.list(atMost: Self.mostBackups, KnownBackup.init(from:))
         backedUpByPartner = Set(try reader.list(atMost: Limits.safes) { try $0.identifier() })
     }
 
-    func write(to writer: inout ByteWriter, safes: [SafeRecord]) {
+    func write(to writer: inout ByteWriter, safes: [KnownSafe]) {
         writer.optional(sealedKey) { writer, key in
             key.lock.write(to: &writer)
             writer.bytes(key.box)
@@ -142,7 +142,7 @@ extension MachineStore {
     }
 
     /// Takes in what a move or a restore brought. A machine that has a recovery key keeps its own.
-    package func adopt(_ key: RecoveryKey?, backups: [BackupRecord]) throws {
+    package func adopt(_ key: RecoveryKey?, backups: [KnownBackup]) throws {
         if let key, state.recovery.lock == nil { try setRecoveryKey(key) }
         if !backups.isEmpty { try update { state in for backup in backups { state.recovery.adopt(backup) } } }
     }

@@ -1,6 +1,6 @@
 import PairSafeCrypto
 
-package struct PartnerRecord: Sendable {
+package struct KnownPartner: Sendable {
     package enum Standing: UInt8, Sendable {
         case paired = 1
         /// We have unpaired, and keep the link only to say so.
@@ -45,7 +45,7 @@ package struct PartnerRecord: Sendable {
     }
 }
 
-package struct SafeRecord: Equatable, Sendable {
+package struct KnownSafe: Equatable, Sendable {
     package enum Standing: UInt8, Sendable {
         /// We have not yet heard that the partner stored their half.
         case pending = 1
@@ -61,7 +61,7 @@ package struct SafeRecord: Equatable, Sendable {
     package var partner: PartnerID
     package var rules: SafeRules
     /// Our role when the safe was created. It tells the two halves apart for good.
-    package let side: Role
+    package let side: Side
     package var standing: Standing = .pending
     /// One, or more while a change of halves is not yet known to be durable on both machines.
     package var epochs: [Epoch]
@@ -70,7 +70,7 @@ package struct SafeRecord: Equatable, Sendable {
     /// A half has moved since the last opening.
     package var advisesRekey: Bool = false
 
-    package init(id: SafeID, name: String, partner: PartnerID, rules: SafeRules, side: Role, epoch: Epoch) {
+    package init(id: SafeID, name: String, partner: PartnerID, rules: SafeRules, side: Side, epoch: Epoch) {
         self.id = id
         self.name = name
         self.partner = partner

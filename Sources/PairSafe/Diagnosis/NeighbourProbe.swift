@@ -2,7 +2,7 @@ import PairSafeNetwork
 import PairSafeSystem
 
 /// Advertises for a while, and knocks at each pairsafe that it sees. Nothing is said, so nobody's attempt is used up.
-struct Census: Sendable {
+struct NeighbourProbe: Sendable {
     private struct Knock: Hashable {
         let instance: String
         let address: Address

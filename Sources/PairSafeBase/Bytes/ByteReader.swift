@@ -1,5 +1,3 @@
-import CSodium
-
 /// Bytes that do not follow their layout.
 package struct EncodingFault: Error, Equatable {
     package init() {}
@@ -39,10 +37,7 @@ package struct ByteReader {
 
     /// Takes the rest, which must be zeros.
     package mutating func padding() throws(EncodingFault) {
-        let rest = rest()
-        guard rest.isEmpty || rest.withUnsafeBufferPointer({ sodium_is_zero($0.baseAddress, $0.count) }) == 1 else {
-            throw EncodingFault()
-        }
+        guard rest().withUnsafeBytes({ $0.reduce(0, |) }) == 0 else { throw EncodingFault() }
     }
 
     package mutating func integer<Value: FixedWidthInteger & BitwiseCopyable>(

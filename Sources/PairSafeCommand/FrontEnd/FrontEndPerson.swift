@@ -2,7 +2,7 @@ import PairSafe
 import PairSafeSystem
 
 /// Stands between the library and the front end: puts events into words, and gives the answers known in advance.
-final class Attendant: Person {
+final class FrontEndPerson: Person {
     /// A quick partner's first doings can arrive before the safe is on the screen. They name items, so they wait.
     private static let noticesOfOpenSafe: Set<String> = [
         "removed", "received", "read", "organised", "edited", "at-once", "overruled", "removed-unseen",
@@ -15,7 +15,7 @@ final class Attendant: Person {
     private let invocation: Invocation
     private let scannedCode: Monitor<String?> = Monitor(nil, on: SystemScheduler())
     private let safeIsShown: Reply<Void> = Reply()
-    private let earlyNotices: Monitor<[Message]> = Monitor([], on: SystemScheduler())
+    private let earlyNotices: Monitor<[Output]> = Monitor([], on: SystemScheduler())
 
     init(frontEnd: any FrontEnd, invocation: Invocation) {
         self.frontEnd = frontEnd
@@ -27,11 +27,11 @@ final class Attendant: Person {
     func notify(_ event: Event) {
         switch event {
         case .waiting(let port):
-            frontEnd.show(Message(JSONEvent("waiting", ["port": Int(port)]), [waiting(on: port)], tone: .news))
+            frontEnd.show(Output(JSONEvent("waiting", ["port": Int(port)]), [waiting(on: port)], tone: .news))
         case .words(let words, let reason):
             let event = JSONEvent("words", ["words": words, "reason": reason.rawValue])
             let line = "    " + words.joined(separator: "   ")
-            frontEnd.show([.hint(Self.introduction(for: reason)), Message(event, [line], tone: .highlightedNews)])
+            frontEnd.show([.hint(Self.introduction(for: reason)), Output(event, [line], tone: .highlightedNews)])
         case .code(let code):
             frontEnd.show(messages(showing: code))
         case .progress(let progress):
@@ -39,7 +39,7 @@ final class Attendant: Person {
         case .notice(let code, let message):
             earlyNotices.withLock { early in
                 let waits = !safeIsShown.isGiven && Self.noticesOfOpenSafe.contains(code)
-                var notice = Message.notice(code, message)
+                var notice = Output.notice(code, message)
                 notice.outlivesSafe = Self.noticesOutlivingSafe.contains(code)
                 if waits { early.append(notice) } else { frontEnd.show(notice) }
             }
@@ -80,13 +80,13 @@ final class Attendant: Person {
         return reason == .newMachine ? "One of you is on a new machine. " + request : request
     }
 
-    private func messages(showing code: String) -> [Message] {
+    private func messages(showing code: String) -> [Output] {
         let spaced = "    \(code.prefix(3)) \(code.dropFirst(3))"
         let text = [
             .hint("On the old machine, run \"pairsafe move send\" and give it this code:"),
-            Message(JSONEvent("code", ["code": code]), [spaced], tone: .highlightedResult),
+            Output(JSONEvent("code", ["code": code]), [spaced], tone: .highlightedResult),
         ]
         guard invocation.arguments.has(.qr), let rows = QRCode.rows(for: code) else { return text }
-        return text + [Message(JSONEvent("qr", ["rows": rows]), rows, tone: .picture)]
+        return text + [Output(JSONEvent("qr", ["rows": rows]), rows, tone: .picture)]
     }
 }

@@ -2,19 +2,19 @@ import PairSafeSystem
 
 /// The right to make an attempt or to change the key file, which one thread of one process has at a time.
 /// It is apart from the home's lock, which readers do not take and an open safe holds for hours.
-struct Door {
+struct AttemptLock {
     static let fileName: String = "attempts"
-    static let newFile: [UInt8] = AttemptRecord().bytes + AttemptRecord().bytes
+    static let newFile: [UInt8] = AttemptHistory().bytes + AttemptHistory().bytes
     private static let patience: Duration = .seconds(30)
 
     private let home: HomeFolder
 
-    static func holding<Value>(of home: HomeFolder, _ body: (Door) throws -> Value) throws -> Value {
+    static func holding<Value>(of home: HomeFolder, _ body: (AttemptLock) throws -> Value) throws -> Value {
         let deadline = home.scheduler.now + patience
         while true {
             if let lock = try counting({ try home.disk.lock(fileName) }) {
                 defer { withExtendedLifetime(lock) {} }
-                return try body(Door(home: home))
+                return try body(AttemptLock(home: home))
             }
             guard home.scheduler.now < deadline else { throw StoreError.busy(holder: "") }
             home.scheduler.sleep(for: .milliseconds(10))
@@ -22,7 +22,7 @@ struct Door {
     }
 
     /// Throws while the lockout runs.
-    func recordIfOpen() throws -> AttemptRecord {
+    func recordIfOpen() throws -> AttemptHistory {
         let record = try read()
         let seconds = record.secondsToWait(at: home.hardware.boot)
         guard seconds == 0 else { throw StoreError.guarded(.lockedOut(seconds: seconds)) }
@@ -53,34 +53,34 @@ struct Door {
     }
 
     /// The failures that are news to the one who has just unlocked.
-    func takeFailures(asDecoy: Bool, resettingLockout: Bool) throws -> AttemptRecord {
+    func takeFailures(asDecoy: Bool, resettingLockout: Bool) throws -> AttemptHistory {
         let record = try read()
-        let remaining = resettingLockout ? AttemptRecord() : record.afterShowingDecoy
+        let remaining = resettingLockout ? AttemptHistory() : record.afterShowingDecoy
         if remaining != record { try? write(remaining) }
         return asDecoy ? record.newToDecoy : record
     }
 
-    private func addingStrike(to record: AttemptRecord) -> AttemptRecord {
+    private func addingStrike(to record: AttemptHistory) -> AttemptHistory {
         record.addingStrike(at: home.hardware.boot, on: home.scheduler.date)
     }
 
-    private func read() throws -> AttemptRecord { try Self.record(in: copies()) }
+    private func read() throws -> AttemptHistory { try Self.record(in: copies()) }
 
     private func copies() throws -> [[UInt8]] {
         let file = try home.disk.openIfPresent(Self.fileName)
-        return try [0, AttemptRecord.size].map { try file?.read(AttemptRecord.size, at: $0) ?? [] }
+        return try [0, AttemptHistory.size].map { try file?.read(AttemptHistory.size, at: $0) ?? [] }
     }
 
-    private static func record(in copies: [[UInt8]]) -> AttemptRecord {
-        copies.lazy.compactMap { try? AttemptRecord(parsing: $0) }.first ?? AttemptRecord(loss: .unreported)
+    private static func record(in copies: [[UInt8]]) -> AttemptHistory {
+        copies.lazy.compactMap { try? AttemptHistory(parsing: $0) }.first ?? AttemptHistory(loss: .unreported)
     }
 
     /// In place, which a full disk allows. While the first copy may tear, the second holds the old or the new record.
-    private func write(_ record: AttemptRecord) throws {
+    private func write(_ record: AttemptHistory) throws {
         let (old, new) = (try copies(), record.bytes)
         let file = try home.disk.open(Self.fileName, .update)
         if old[1] != new && old[1] != Self.record(in: old).bytes {
-            try file.write(new, at: AttemptRecord.size)
+            try file.write(new, at: AttemptHistory.size)
             try file.flush()
         }
         try file.write(new, at: 0)

@@ -1,7 +1,7 @@
 import PairSafeSystem
 
 /// Advertising and browsing through one responder, on each interface separately: an address is told only to its own link.
-final class Search {
+final class ServiceBrowser {
     private struct Link {
         let interface: NetworkInterface
         let browser: Lease

@@ -16,7 +16,7 @@ package struct SearchResults: Sendable {
 }
 
 /// Searches one open safe, and keeps its texts and thumbnails up to date in the background.
-package final class Finder: Sendable {
+package final class ItemSearch: Sendable {
     package enum Reach: Sendable {
         case names
         /// Also the texts that have been read. In a strict safe nothing is read unasked, so this is `everything`.
@@ -38,7 +38,7 @@ package final class Finder: Sendable {
     package func workInBackground() { background.start([.thumbnails, .texts]) }
 
     package func search(_ terms: SearchTerms, reach: Reach) async throws -> SearchResults {
-        try await safe.runErrand { [self] errand in
+        try await safe.readInBulk { [self] reading in
             guard reach != .names else {
                 return SearchResults(
                     matches: try safe.items().compactMap { item in
@@ -49,12 +49,12 @@ package final class Finder: Sendable {
             let items = try safe.items()
             var results = SearchResults()
             do {
-                if reach == .everything || safe.isStrict { try readTheRest(of: items, during: errand) }
+                if reach == .everything || safe.isStrict { try readTheRest(of: items, during: reading) }
             } catch let error as PairSafeError where error.kind == .refused {
                 results.refusal = error
             }
             for item in items {
-                try errand.check()
+                try reading.check()
                 let entry = item.isDamaged ? .init() : index.entry(for: item, usingRecord: results.refusal == nil)
                 if let context = terms.context(inName: item.name, text: entry?.text) {
                     results.matches.append((item, context))
@@ -67,33 +67,33 @@ package final class Finder: Sendable {
 
     /// Groups the items that are the same, or look it.
     package func similar(among items: [Item]) async throws -> SimilarResults {
-        try await safe.runErrand { [self] errand in
-            try inForeground(errand) { try Grouping(safe: safe, errand: errand, decoder: $0).results(for: items) }
+        try await safe.readInBulk { [self] reading in
+            try inForeground(reading) { try Grouping(safe: safe, reading: reading, decoder: $0).results(for: items) }
         }
     }
 
-    private func readTheRest(of items: [Item], during errand: Errand) throws {
+    private func readTheRest(of items: [Item], during reading: BulkRead) throws {
         func needsReading(_ item: Item, usingRecord: Bool) -> Bool {
             guard let entry = index.entry(for: item, usingRecord: usingRecord) else { return !item.isDamaged }
             return entry.failure?.isLackOfThisMachine == true
         }
         let rest = try items.filter { item in
-            try errand.check()
+            try reading.check()
             return needsReading(item, usingRecord: !safe.isStrict)
         }
         guard !rest.isEmpty else { return }
-        try inForeground(errand) { decoder in
+        try inForeground(reading) { decoder in
             var reader = TextReader(safe: safe, index: index, decoder: decoder)
             defer { reader.flush() }
-            try errand.read(Backlog.inOrderOfWork(rest)) { item in
+            try reading.read(Backlog.inOrderOfWork(rest)) { item in
                 if needsReading(item, usingRecord: true) { reader.read(item) }
             }
         }
     }
 
-    private func inForeground<Value>(_ errand: Errand, _ work: (ConfinedDecoder) throws -> Value) throws -> Value {
+    private func inForeground<Value>(_ reading: BulkRead, _ work: (ConfinedDecoder) throws -> Value) throws -> Value {
         let decoder = ConfinedDecoder(seconds: TextExtractor.childSeconds)
-        errand.whenCancelled(decoder.cancel)
+        reading.whenCancelled(decoder.cancel)
         return try background.paused { try work(decoder) }
     }
 }

@@ -2,7 +2,7 @@ import PairSafe
 import PairSafeSystem
 
 /// Something to show, in both its forms. Its text is held unescaped, and escaped on the way out.
-struct Message: Sendable {
+struct Output: Sendable {
     enum Tone: Sendable {
         case result, highlightedResult, picture
         case news, highlightedNews, warning, failure
@@ -49,27 +49,27 @@ struct Message: Sendable {
     }
 }
 
-extension Message {
-    static func notice(_ code: String, _ text: String, tone: Tone = .news) -> Message {
-        Message(JSONEvent("notice", ["code": code, "message": text]), [text], tone: tone)
+extension Output {
+    static func notice(_ code: String, _ text: String, tone: Tone = .news) -> Output {
+        Output(JSONEvent("notice", ["code": code, "message": text]), [text], tone: tone)
     }
 
-    static func hint(_ text: String) -> Message { Message(nil, [text], tone: .news) }
+    static func hint(_ text: String) -> Output { Output(nil, [text], tone: .news) }
 
-    static func error(_ error: PairSafeError) -> Message {
-        Message(JSONEvent("error", ["code": error.code, "message": error.message]), [error.message], tone: .failure)
+    static func error(_ error: PairSafeError) -> Output {
+        Output(JSONEvent("error", ["code": error.code, "message": error.message]), [error.message], tone: .failure)
     }
 
-    static func verified(_ report: VerifyReport) -> Message {
+    static func verified(_ report: VerifyReport) -> Output {
         let event = JSONEvent(
             "verified", ["checked": report.checked, "repaired": report.repaired, "damaged": report.damaged])
         let findings = tally([(report.repaired, "repaired"), (report.damaged, "damaged")])
         let verdict = findings.isEmpty ? "nothing is damaged" : findings
-        return Message(event, ["Checked \(counted(report.checked, "item")): \(verdict)."])
+        return Output(event, ["Checked \(counted(report.checked, "item")): \(verdict)."])
     }
 
-    static func removed(_ count: Int) -> Message {
-        Message(JSONEvent("removed", ["items": count]), ["Removed \(counted(count, "item"))."])
+    static func removed(_ count: Int) -> Output {
+        Output(JSONEvent("removed", ["items": count]), ["Removed \(counted(count, "item"))."])
     }
 }
 
