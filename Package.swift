@@ -51,6 +51,7 @@ let package = Package(
                 "PairSafeCrypto", "PairSafeNetwork", "PairSafeProtocol", "PairSafeStore", "PairSafeSystem",
                 "PairSafeWordlist",
             ]),
+        .testTarget(name: "APITests", dependencies: ["PairSafe", "PairSafeBrowsing"]),
         .target(name: "CSimulation", path: "Tests/CSimulation", linkerSettings: [.linkedLibrary("sodium")]),
         .testTarget(name: "SimulationTests", dependencies: ["CSimulation", "PairSafe"]),
 
@@ -58,12 +59,20 @@ let package = Package(
         .systemLibrary(name: "CQREncode"),
         .executableTarget(
             name: "PairSafeCommand",
-            dependencies: ["CEditLine", "CQREncode", "PairSafe", "PairSafeMedia", "PairSafeSystem"]),
+            dependencies: [
+                "CEditLine", "CQREncode", "CChafa", "PairSafe", "PairSafeBrowsing", "PairSafeMedia", "PairSafeSandbox",
+                "PairSafeSystem",
+            ]),
         .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand", "TestSupport"]),
 
         .target(name: "CConfinement", linkerSettings: [.linkedLibrary("seccomp")]),
+        .systemLibrary(name: "CGLib", pkgConfig: "glib-2.0"),
+        .target(
+            name: "PairSafeSandbox", dependencies: ["CConfinement", "CGLib", "CLinux", "PairSafe", "PairSafeSystem"]),
         .target(name: "CFuse"),
-        .testTarget(name: "StreamTests", dependencies: ["PairSafeMedia"]),
+        .target(name: "CTextEncoding", linkerSettings: ["icui18n", "icuuc"].map(library)),
+        .systemLibrary(name: "CZxcvbn"),
+        .testTarget(name: "StreamTests", dependencies: ["PairSafeCommand", "PairSafeSandbox"]),
         .systemLibrary(name: "CChafa", pkgConfig: "chafa"),
         .target(
             name: "CDecoders",
@@ -71,8 +80,10 @@ let package = Package(
         .target(
             name: "PairSafeMedia",
             dependencies: [
-                "CChafa", "CConfinement", "CDecoders", "CFuse", "CLinux", "CUTF8Proc", "PairSafe", "PairSafeSystem",
+                "CDecoders", "CFuse", "CLinux", "CTextEncoding", "CZxcvbn", "PairSafe", "PairSafeSandbox",
+                "PairSafeSystem",
             ]),
+        .target(name: "PairSafeBrowsing", dependencies: ["CUTF8Proc", "PairSafe", "PairSafeMedia", "PairSafeSandbox"]),
         .testTarget(name: "PictureTests", dependencies: ["PairSafeCommand", "PairSafeMedia", "TestSupport"]),
     ],
     swiftLanguageModes: [.v6]

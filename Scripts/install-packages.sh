@@ -21,12 +21,12 @@ for purpose; do
         ;;
     build)
         wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
-            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev libtss2-dev pkgconf)
+            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev libtss2-dev libicu-dev libzxcvbn-dev pkgconf)
         wanted+=(libchafa-dev libglib2.0-dev libturbojpeg0-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
         ;;
     deb) wanted+=(dpkg-dev) ;;
     demo) wanted+=(mate-backgrounds) ;;
-    lint) wanted+=(shellcheck python3-venv ca-certificates) ;;
+    lint) wanted+=(shellcheck python3-venv python3-pytest ca-certificates) ;;
     portable) wanted+=(binutils patchelf) ;;
     reach) wanted+=(python3 iproute2 vde-switch vde-wirefilter) ;;
     systems) wanted+=(debootstrap debian-archive-keyring) ;;

@@ -37,7 +37,7 @@ root=$work/debian/pairsafe
 share=$root/usr/share
 
 "$scripts/install.sh" add "$1" "$root/usr"
-if [[ $(readelf --dynamic "$1") =~ lib(swiftCore|utf8proc|turbojpeg) ]]; then
+if [[ $(readelf --dynamic "$1") =~ lib(swiftCore|utf8proc|turbojpeg|icu) ]]; then
     die "$1 needs ${BASH_REMATCH[0]}, so it would not run elsewhere. Package the program that make builds."
 fi
 read -r _ version < <("$root/usr/bin/pairsafe" --version </dev/null)

@@ -2,6 +2,7 @@ import Foundation
 import PairSafe
 import Testing
 
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 /// Reads what a page shows, with the program's own parsers. Nothing is run.

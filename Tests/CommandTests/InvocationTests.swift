@@ -1,6 +1,7 @@
 import PairSafe
 import Testing
 
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 private func parse(_ line: String) throws -> Invocation { try Invocation(try words(line).map(\.bytes)) }

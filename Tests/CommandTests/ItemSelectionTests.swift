@@ -1,6 +1,7 @@
 import PairSafe
 import Testing
 
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 private let sample: [Item] = items([

@@ -1,6 +1,7 @@
 import Testing
 
 @testable import PairSafe
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 @Suite struct OrganisingTests {

@@ -3,6 +3,7 @@ import PairSafe
 import Testing
 
 @testable import PairSafe
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 private func json(_ event: JSONEvent?) -> String {

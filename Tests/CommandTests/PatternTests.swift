@@ -1,5 +1,6 @@
 import Testing
 
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 @Suite struct PatternTests {

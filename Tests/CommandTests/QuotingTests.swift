@@ -1,6 +1,7 @@
 import PairSafeSystem
 import Testing
 
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 @Suite struct QuotingTests {

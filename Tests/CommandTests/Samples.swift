@@ -1,6 +1,7 @@
 import Foundation
 
 @testable import PairSafe
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 func bytes(_ text: String) -> [UInt8] { Array(text.utf8) }

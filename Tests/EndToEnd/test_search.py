@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from harness import lacks
 from harness.couple import SAFE, move, opened, visit
 from harness.documents import FONT, jpeg_on_its_side, page, photograph
 from harness.files import noise, search, wait_until
@@ -74,6 +75,14 @@ def check_every_kind(run):
     assert list(found(run, "cafe croissant")) == ["papers/receipt.png"]
     assert list(found(run, "zandvoort")) == ["papers/sign.jpg"]
     assert (summary(run)["unread"], summary(run)["unreadable"]) == (0, 0)
+
+
+def test_texts_are_read_by_a_child_that_seals_itself(world, couple):
+    couple[0].start_under(lacks.without_landlock())
+    with visit(*couple) as (anas, _):
+        give(anas, world.folder / "given", TEXTS | {"bill.txt": "The café bill was 5 €.".encode("cp1252")})
+        assert found(anas, "CREME brulee") == dict.fromkeys(TEXTS, "the Crème Brûlée was on the house.")
+        assert found(anas, "€").keys() == {"bill.txt"}
 
 
 def test_every_kind_is_found_on_both_machines_after_a_lock_and_after_a_move(world, couple):

@@ -28,6 +28,26 @@ def at_the_prompt(ana, ben):
     return anas, bens
 
 
+@pytest.mark.unsanitized("a confined decoder")
+@pytest.mark.parametrize("is_given_up", [False, True])
+def test_a_guessable_passphrase_gets_advice_and_is_not_refused(world, is_given_up):
+    ana, guessable = world.machine("ana"), "Sunshine2024!"
+    terminal = ana.terminal("init")
+    terminal.reply(r"Your name.*:", "ana")
+    terminal.reply(r"Choose a passphrase[^\n]*:", guessable)
+    terminal.reply(r"(?s)could soon guess.*again:", "" if is_given_up else guessable)
+    kept = "gravel otter mural quince lantern" if is_given_up else guessable
+    if is_given_up:
+        terminal.reply(r"Choose a passphrase[^\n]*:", kept)
+        terminal.reply(r"again:", kept)
+    assert terminal.wait() == Status.DONE
+    assert terminal.output.count(b"could soon guess") == 1
+    assert b"could not be rated" not in terminal.output
+    terminal = ana.terminal("list")
+    terminal.reply(PASSPHRASE, kept)
+    assert terminal.wait() == Status.DONE
+
+
 def test_the_first_five_minutes(world):
     machines = [world.machine("ana"), world.machine("ben")]
     terminals = at_terminals(machines, "pair")

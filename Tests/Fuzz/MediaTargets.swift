@@ -2,6 +2,8 @@ import CFuse
 import Glibc
 import PairSafeSystem
 
+@testable import PairSafeBrowsing
+@testable import PairSafeCommand
 @testable import PairSafeMedia
 
 /// What items, children and the kernel hand to the media code.
@@ -38,9 +40,10 @@ extension Target {
         ]
         return Target(name: "content", seeds: seeds) { input in
             _ = input.withUnsafeBytes { ContentKind(of: $0) }
-            guard let encoding = input.withUnsafeBytes(PlainText.encoding(of:)) else { return }
-            let payload = ItemText(condensing: [PlainText.decoded(ContentInMemory(taking: input), from: encoding)])
-                .payload
+            let file = ContentInMemory(taking: input)
+            _ = DecodedText(answer: file)
+            guard let decoded = DecodedText(answer: DecodedText.answer(for: file)) else { return }
+            let payload = ItemText(condensing: [decoded.text]).payload
             check(String(validating: payload, as: UTF8.self) != nil, "extracted text is UTF-8")
             check(ItemText(record: ContentInMemory(taking: payload)) != nil, "its record reads back")
         }

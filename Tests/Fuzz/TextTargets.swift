@@ -2,6 +2,7 @@ import PairSafeCrypto
 import PairSafeProtocol
 
 @testable import PairSafe
+@testable import PairSafeBrowsing
 @testable import PairSafeCommand
 
 /// What a person types, pastes or saves.

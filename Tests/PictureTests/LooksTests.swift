@@ -1,6 +1,7 @@
 import TestSupport
 import Testing
 
+@testable import PairSafeBrowsing
 @testable import PairSafeMedia
 
 @Suite struct LooksTests {

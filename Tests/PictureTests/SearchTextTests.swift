@@ -1,9 +1,11 @@
+import TestSupport
 import Testing
 
+@testable import PairSafeBrowsing
 @testable import PairSafeMedia
 
 private func text(_ file: [UInt8]) -> ItemText? {
-    var extractor = TextExtractor(decoder: ConfinedDecoder())
+    var extractor = TextExtractor(decoder: ConfinedDecoder()) { DecodedText(answer: DecodedText.answer(for: $0)) }
     return try? extractor.text(of: ContentInMemory(taking: file)).text
 }
 
@@ -32,6 +34,21 @@ private func context(of words: String..., in text: ItemText?) -> String? {
             utf16(line, \.littleEndian),
         ]
         for file in files { #expect(context(of: "ete", in: text(file)) == line) }
+    }
+
+    /// ICU is apt to take a short text with one accent, in a language that it knows, for Latin-1.
+    @Test(arguments: ["the café in the station", "Bitte die Tür schließen", "é", "and then to the end of the Straße"])
+    func shortUTF8IsReadAsThat(line: String) { #expect(text(Array(line.utf8))?.payload == [0] + line.utf8) }
+
+    @Test func anAccentFarIntoALongTextIsRead() {
+        #expect(
+            context(of: "cafe", in: text(Array((String(repeating: "and then the end\n", count: 9000) + "café").utf8)))
+                == "café")
+    }
+
+    @Test(arguments: 1...200) func randomBytesHaveNoText(seed: Int) {
+        var random = SeededRandom(seed: seed)
+        #expect(text([0] + random.bytes(5000))?.payload == [0])
     }
 
     @Test func aBinaryFileHasNoText() {

@@ -40,7 +40,7 @@ extension Handshake {
 }
 
 /// One end of a dialogue, with all that has happened to it.
-struct Side<Exchange: Dialogue> {
+struct DialogueEnd<Exchange: Dialogue> {
     private(set) var dialogue: Exchange
     private(set) var sent: [Message]
     private(set) var received: [Message] = []
@@ -74,9 +74,10 @@ struct Side<Exchange: Dialogue> {
     }
 }
 
-func converse<Exchange: Dialogue>(_ ana: Exchange, _ ben: Exchange) throws -> (ana: Side<Exchange>, ben: Side<Exchange>)
-{
-    var (ana, ben) = (Side(ana), Side(ben))
+func converse<Exchange: Dialogue>(_ ana: Exchange, _ ben: Exchange) throws -> (
+    ana: DialogueEnd<Exchange>, ben: DialogueEnd<Exchange>
+) {
+    var (ana, ben) = (DialogueEnd(ana), DialogueEnd(ben))
     for _ in 0..<4 {
         try ben.hear(ana.sent)
         try ana.hear(ben.sent)
@@ -84,8 +85,8 @@ func converse<Exchange: Dialogue>(_ ana: Exchange, _ ben: Exchange) throws -> (a
     return (ana, ben)
 }
 
-func tell<Exchange: Dialogue>(_ dialogue: Exchange, _ messages: [Message]) throws -> Side<Exchange> {
-    var side = Side(dialogue)
+func tell<Exchange: Dialogue>(_ dialogue: Exchange, _ messages: [Message]) throws -> DialogueEnd<Exchange> {
+    var side = DialogueEnd(dialogue)
     try side.hear(messages)
     return side
 }

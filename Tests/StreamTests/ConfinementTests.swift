@@ -1,5 +1,5 @@
 import Foundation
-import PairSafeMedia
+import PairSafeSandbox
 import Testing
 
 private let profiles: [Confinement.Profile] = [.decoder, .camera(devices: []), .player]

@@ -1,5 +1,6 @@
 import Testing
 
+@testable import PairSafeCommand
 @testable import PairSafeMedia
 
 private func drawing(of output: String) -> [String] {

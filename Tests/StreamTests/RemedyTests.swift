@@ -1,4 +1,4 @@
-import PairSafeMedia
+import PairSafeSandbox
 import Testing
 
 @Suite struct RemedyTests {

@@ -32,7 +32,7 @@ public final class Machine: Sendable {
     /// follow the new pairing.
     public func pair(reattach: Bool = false, via rendezvous: Rendezvous, person: any Person) async throws -> PartnerInfo
     {
-        try await run(rendezvous, person) { try $0.pair(reattach: reattach, call: $1) }
+        try await run(rendezvous, person) { try Pairing(machine: $0, call: $1).run(reattach: reattach) }
     }
 
     /// Makes a safe with a partner and opens it. It locks after `idleLimit` without activity; nil means never.
@@ -42,7 +42,8 @@ public final class Machine: Sendable {
     ) async throws -> OpenSafe {
         OpenSafe(
             try await run(rendezvous, person) {
-                try $0.create(name, with: partner, options: options, idleLimit: idleLimit, call: $1)
+                try SafeOpener(machine: $0, call: $1).create(
+                    name, with: partner, options: options, idleLimit: idleLimit)
             })
     }
 
@@ -51,76 +52,73 @@ public final class Machine: Sendable {
         _ name: String? = nil, with partner: String? = nil, idleLimit: Duration? = .seconds(600),
         via rendezvous: Rendezvous, person: any Person
     ) async throws -> OpenSafe {
-        OpenSafe(try await run(rendezvous, person) { try $0.open(name, with: partner, idleLimit: idleLimit, call: $1) })
+        OpenSafe(
+            try await run(rendezvous, person) {
+                try SafeOpener(machine: $0, call: $1).open(name, with: partner, idleLimit: idleLimit)
+            })
     }
 
     /// Meets one partner and evens out the closed safes: removals, and transfers that were cut short.
     public func sync(with partner: String? = nil, via rendezvous: Rendezvous, person: any Person) async throws {
-        try await run(rendezvous, person) { try $0.sync(with: partner, call: $1) }
+        try await run(rendezvous, person) { try ClosedTrade.sync($0, with: partner, call: $1) }
     }
 
     /// Syncs whenever a partner is there, until cancelled. Use a machine from `Home.unlockForReading`;
     /// its key to the halves is wiped first.
     public func watch(with partner: String? = nil, via rendezvous: Rendezvous, person: any Person) async throws {
-        try await run(rendezvous, person) { try $0.watch(with: partner, call: $1) }
+        try await run(rendezvous, person) { try Watching(machine: $0).run(with: partner, call: $1) }
     }
 
     /// What a closed safe shows of its items, oldest first.
     public func storedItems(in safe: SafeInfo) async throws -> [StoredItem] {
-        try await run { try $0.storedItems(in: safe) }
+        try await run { try ClosedSafe(machine: $0).storedItems(in: safe) }
     }
 
     /// Removes items from a closed safe for good, by ID or its first four or more digits. Returns how many.
     public func remove(ids: [String], from safe: SafeInfo) async throws -> Int {
-        try await run { try $0.remove(ids: ids, from: safe) }
+        try await run { try ClosedSafe(machine: $0).remove(ids: ids, from: safe) }
     }
 
     /// Checks this machine's halves, and every item's checksum.
     public func verify(_ safes: [SafeInfo], person: any Person) async throws -> VerifyReport {
-        try await run(Rendezvous(), person) { try $0.verify(safes, call: $1) }
+        try await run(Rendezvous(), person) { try ClosedSafe(machine: $0).verify(safes, call: $1) }
     }
 
     /// Destroys this machine's half, without asking. The safe can then never be opened again.
-    public func destroy(_ safe: SafeInfo) async throws { try await run { try $0.destroy(safe) } }
+    public func destroy(_ safe: SafeInfo) async throws { try await run { try Parting(machine: $0).destroy(safe) } }
 
     /// Destroys every half and unpairs from everyone, without asking.
-    public func destroyAll() async throws { try await run { try $0.destroyAll() } }
+    public func destroyAll() async throws { try await run { try Parting(machine: $0).destroyAll() } }
 
     /// Destroys the halves shared with a partner, without asking. The link lasts until a `sync` has told them,
     /// or until this is called again.
-    public func unpair(_ partner: String) async throws { try await run { try $0.unpair(partner) } }
+    public func unpair(_ partner: String) async throws { try await run { try Parting(machine: $0).unpair(partner) } }
 
     /// Rewraps the root secret. Copies of the old key file still open with the old passphrase.
     public func changePassphrase(from old: Passphrase, to new: Passphrase) async throws {
-        try await run { try $0.changePassphrase(from: old, to: new) }
+        try await run { try GuardSettings(machine: $0).changePassphrase(from: old, to: new) }
     }
 
     /// Shows a code, and takes in everything from the machine on which it is entered.
     /// Partners then see this machine's name.
     public func receiveMove(via rendezvous: Rendezvous, person: any Person) async throws -> MoveReport {
-        try await run(rendezvous, person) { try $0.receiveMove(call: $1) }
+        try await run(rendezvous, person) { try MoveReceiver(machine: $0, call: $1).run() }
     }
 
     /// Without a name, a machine that has no partner yet takes that of the old one.
     package func receiveMove(as name: String?, via rendezvous: Rendezvous, person: any Person) async throws
         -> MoveReport
     {
-        try await run(rendezvous, person) { core, call in
-            if let name {
-                try Home.checkName(name)
-                try core.store.update { $0.name = name }
-            }
-            return try core.receiveMove(takingName: name == nil, call: call)
-        }
+        try await run(rendezvous, person) { try MoveReceiver(machine: $0, call: $1).run(as: name) }
     }
 
     /// Asks for the new machine's code, sends it everything, and then erases this machine's keys and files.
     public func sendMove(via rendezvous: Rendezvous, person: any Person) async throws -> MoveReport {
-        try await run(rendezvous, person) { try $0.sendMove(call: $1) }
+        try await run(rendezvous, person) { try MoveSender(machine: $0, call: $1).run() }
     }
 
     /// Gives up an interrupted move. The other machine keeps what reached it. False if no move was under way.
-    public func cancelMove() async throws -> Bool { try await run { try $0.cancelMove() } }
+    public func cancelMove() async throws -> Bool { try await run { try MoveSender.cancel(on: $0) } }
 
     func run<Value: Sendable>(_ work: @escaping @Sendable (MachineCore) throws -> Value) async throws -> Value {
         try await blocking(on: core.scheduler) { [core] _ in try work(core) }

@@ -1,81 +1,111 @@
 /// A safe that is open with a partner. Once it has locked, every call throws; letting go of it locks it.
 public final class OpenSafe: Sendable {
-    package let visit: SafeSession
+    let session: SafeSession
 
-    init(_ visit: SafeSession) { self.visit = visit }
+    init(_ session: SafeSession) { self.session = session }
 
     deinit { lock() }
 
     /// The safe's name.
-    public var name: String { visit.name }
+    public var name: String { session.context.safe.name }
     /// The partner's name.
-    public var partner: String { visit.partner }
+    public var partner: String { session.context.partner }
     /// True at the first opening after a move, when `rekey` would make the old machine's half useless.
-    public var isRekeyAdvised: Bool { visit.isRekeyAdvised }
+    public var isRekeyAdvised: Bool { session.context.safe.advisesRekey }
     /// Nil while the safe is open.
-    public var lockReason: LockReason? { visit.lockReason }
+    public var lockReason: LockReason? { session.life.lockReason }
 
     /// The items on this machine, in the order of their names' bytes.
-    public func items() throws -> [Item] { try explained { try visit.items() } }
+    public func items() throws -> [Item] { try explained { try session.items() } }
 
     /// The safe at a glance.
-    public func status() throws -> SafeStatus { try explained { try visit.status() } }
+    public func status() throws -> SafeStatus { try explained { try session.status() } }
 
     /// Adds files, and folders under their own names. They are durable here on return, and reach the partner in
     /// the background.
     public func add(_ paths: [[UInt8]]) async throws -> AddReport {
-        try await run { try $0.add(paths, cancellation: $1) }
+        try await run {
+            try FileAdding(SourceWalk(paths, besides: $0.context.store.home, call: $1), session: $0, call: $1).run()
+        }
+    }
+
+    /// Like `add`, and then deletes each original whose copy has been synced, read back and compared.
+    /// Deleting is not secure erasure.
+    public func moveIn(_ paths: [[UInt8]]) async throws -> AddReport {
+        try await start { try MovingIn.run(paths, in: $0, unless: $1) }
+    }
+
+    /// What waits in the inbox, oldest first.
+    public func drops() throws -> [Drop] { try explained { try session.inbox.drops() } }
+
+    /// Says yes to all that waits, asks the partner if need be, and returns once every drop is an item.
+    public func acceptDrops() async throws { try await run { try $0.inbox.accept(during: $1) } }
+
+    /// Discards drops for good, without asking. Only their dropper can.
+    public func discard(_ drops: [Drop]) async throws {
+        try await run { session, _ in try session.inbox.discard(drops) }
     }
 
     /// Asks the partner, then writes the items below `destination`. It never overwrites, and leaves no partial file.
     public func export(_ items: [Item], to destination: [UInt8]) async throws -> ExportReport {
-        try await run { try $0.export(items, to: destination, cancellation: $1) }
+        try await run { try Exporting(session: $0, call: $1).export(items, to: destination) }
     }
 
     /// Removes items from both machines for good, without asking. It refuses if the partner has just moved one.
-    public func remove(_ items: [Item]) async throws { try await run { try $0.remove(items, cancellation: $1) } }
+    public func remove(_ items: [Item]) async throws {
+        try await run { try Removing(session: $0, call: $1).remove(items) }
+    }
 
     /// Returns once both machines hold the same set, durably.
-    public func sync() async throws { try await run { try $0.sync(cancellation: $1) } }
+    public func sync() async throws { try await start { try $0.synchroniser.sync($1) } }
 
     /// Turning export on needs the partner's yes; turning it off does not.
     public func setExport(allowed: Bool) async throws {
-        try await run { try $0.setExport(allowed: allowed, cancellation: $1) }
+        try await run { try $0.permissions.setExport(allowed: allowed, during: $1) }
     }
 
     /// Sets how many items of a strict safe each may read in one opening unasked. Raising it needs the partner's yes.
     public func setReadLimit(_ count: Int) async throws {
-        try await run { try $0.setReadLimit(count, cancellation: $1) }
+        try await run { try $0.permissions.setReadLimit(count, during: $1) }
     }
 
     /// This machine's record of the safe, oldest first.
-    public func log() async throws -> [LogEntry] { try await run { try $0.log(cancellation: $1) } }
+    public func log() async throws -> [LogEntry] { try await run { try Verifying(session: $0, call: $1).log() } }
 
     /// Authenticates every item (in a strict safe, checks its checksum), and with `repair` replaces those that fail by the partner's copies.
     public func verify(repair: Bool) async throws -> VerifyReport {
-        try await run { try $0.verify(repair: repair, cancellation: $1) }
+        try await run { try Verifying(session: $0, call: $1).run(repair: repair) }
     }
 
     /// Asks both people, then replaces both halves, which makes every old copy of either useless.
-    public func rekey() async throws { try await run { try $0.rekey(cancellation: $1) } }
+    public func rekey() async throws { try await run { try $0.rekeyer.run(during: $1) } }
 
     /// Says that the person did something, which puts off the idle lock. A running call counts by itself.
-    public func noteActivity() { visit.noteActivity() }
+    public func noteActivity() { session.life.idleness.noteActivity() }
 
     /// Wipes the keys at once and tells the partner.
-    public func lock() { visit.lock(because: .you) }
+    public func lock() { session.life.lock(because: .you) }
 
     /// Returns once the safe has locked and the partner has been told. Cancelling the task does not end the wait.
     public func waitUntilLocked() async -> LockReason {
         await withCheckedContinuation { continuation in
-            visit.scheduler.spawn("wait") { [visit] in continuation.resume(returning: visit.waitUntilLocked()) }
+            session.context.scheduler.spawn("wait") { [session] in
+                continuation.resume(returning: session.life.waitUntilLocked())
+            }
         }
     }
 
-    func run<Value: Sendable>(_ work: @escaping @Sendable (SafeSession, Cancellation) throws -> Value) async throws
+    func run<Value: Sendable>(_ work: @escaping @Sendable (SafeSession, CallContext) throws -> Value) async throws
+        -> Value
+    {
+        try await start { session, cancellation in try session.life.perform(cancellation) { try work(session, $0) } }
+    }
+
+    /// For work that has something to do even if the safe has locked.
+    func start<Value: Sendable>(_ work: @escaping @Sendable (SafeSession, Cancellation) throws -> Value) async throws
         -> Value
     {
         defer { withExtendedLifetime(self) {} }
-        return try await blocking(on: visit.scheduler) { [visit] in try work(visit, $0) }
+        return try await blocking(on: session.context.scheduler) { [session] in try work(session, $0) }
     }
 }

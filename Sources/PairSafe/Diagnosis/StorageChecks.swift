@@ -1,4 +1,4 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeSystem
 
 /// Checks the places where this machine's secrets lie or may come to lie. Needs no passphrase.
@@ -44,7 +44,7 @@ package struct StorageChecks: Sendable {
             let files = HomeFiles(in: home)
             if let problem = files.problem { return problem }
 
-            let isSetUp = try Home(path: home).isSetUp()
+            let isSetUp = try explained { try Environment.local(home: home).home.isSetUp() }
             guard rights.isOwn, !rights.isOpenToOthers else {
                 return Finding(
                     .permissions, .warning, "Other users have access to \(name).",

@@ -1,4 +1,4 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeStore
 import PairSafeSystem
 
@@ -32,8 +32,29 @@ func failsToAuthenticate(_ read: () throws -> Void) throws -> Bool {
 extension ItemStore {
     /// What to say, in place of "damaged", of a file that this machine's user may not read.
     func refusalMessage(for id: ItemID) -> String? { refusal(toRead: id).map { PairSafeError(explaining: $0).message } }
+
+    func reportDamage(to person: any BlockingPerson, in safe: String) {
+        if wasLedgerDamaged {
+            person.notice(
+                .damaged,
+                "Part of the ledger of \(safe) was damaged. It is being rebuilt from the items and the partner's.")
+        }
+        guard case let missing = look({ $0.ids(.missing).count }), missing > 0 else { return }
+        person.notice(
+            .missing, "\(safe) is missing the files of \(counted(missing, "item")). The partner's copies are fetched.")
+    }
 }
 
 extension ItemID {
     var described: String { "\(isRecord ? "record" : "item") \(hex)" }
+}
+
+extension Inbox {
+    /// The drop then counts as missing, so the next meeting fetches the partner's copy.
+    func setAside(_ id: ItemID, telling person: any BlockingPerson) throws {
+        try drops.setDamagedCopyAside(id)
+        person.notice(
+            .damaged,
+            "Your drop \(id.hex) is damaged. If it was synced, the next opening mends it; if not, drop the file again.")
+    }
 }

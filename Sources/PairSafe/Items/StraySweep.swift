@@ -1,11 +1,11 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeStore
 
 /// Decides, at an opening and before the partner hears of anything, which files belong to the safe.
 struct StraySweep {
-    let contents: ItemSet
-
-    private var items: ItemStore { contents.items }
+    let set: ItemSet
+    let items: ItemStore
+    let cataloguer: Cataloguer
     private var strays: StrayFiles { StrayFiles(of: items) }
 
     /// `load` fills the catalog, and returns the files that it could not read.
@@ -17,38 +17,38 @@ struct StraySweep {
         let forged = try (unread + strays.ids).filter { id in
             try id.isRecord && (!mayBeRead(id) || failsToAuthenticate { try authenticate(id) })
         }
-        try? contents.giveUp(forged)
+        try? set.giveUp(forged)
         try? strays.disown(items.look { $0.havingTwins(unread) })
         let foreign = strays.ids.filter { !$0.isRecord && !authentic.contains($0) }
-        for id in foreign { contents.catalog.insert(id, nil) }
+        for id in foreign { cataloguer.change { $0.insert(id, nil) } }
         tell(ofForged: forged.count(where: mayBeRead), foreign: foreign.count, unread: unread)
     }
 
-    /// In a strict safe, opening a derived record is a read. Such a record can be made again.
-    private func mayBeRead(_ id: ItemID) -> Bool { !(id.isDerivedRecord && contents.keys.isStrict) }
+    /// A record that may not be read can be made again.
+    private func mayBeRead(_ id: ItemID) -> Bool { set.records.mayOpen(id) }
 
     private func authenticate(_ id: ItemID) throws {
-        if id.isRecord { try contents.authenticate(record: id) } else { _ = try contents.reader(of: id) }
+        if id.isRecord { try set.records.authenticate(record: id) } else { _ = try set.files.reader(of: id) }
     }
 
     private func tell(ofForged forged: Int, foreign: Int, unread: [ItemID]) {
-        let person = contents.person
+        let person = set.person
         if forged > 0 {
             person.notice(
-                "stray",
+                .stray,
                 "Deleted \(counted(forged, "damaged or foreign file")) among the names and albums. The real ones stay, or come from your partner."
             )
         }
         if foreign > 0 {
             person.notice(
-                "stray",
+                .stray,
                 "Found \(counted(foreign, "file")) that neither of you added. \"ls damaged\" shows such files, and \"rm\" deletes nothing else with them."
             )
         }
         let refusals = unread.compactMap(items.refusalMessage)
         if let first = refusals.first {
             let more = refusals.count > 1 ? " So it is with \(counted(refusals.count - 1, "more file"))." : ""
-            person.notice("unreadable-file", first + more)
+            person.notice(.unreadableFile, first + more)
         }
     }
 }

@@ -2,20 +2,29 @@ import PairSafeStore
 
 /// Tells the person what an earlier `add` left out, if a lock or a crash cut it short.
 struct UnfinishedAdds {
-    let contents: ItemSet
+    private let set: ItemSet
+    private let plans: AddingPlans
+
+    init(of set: ItemSet, plans: AddingPlans) { (self.set, self.plans) = (set, plans) }
+
+    /// Nil if the plan cannot be stored: an add that fits must not fail for want of room for that.
+    func begin(_ files: [AddingPlans.File]) -> String? {
+        try? set.keys.epochs.logKeys().first.map { try plans.begin(files, key: $0) }
+    }
+
+    func finish(_ plan: String?) { try? plan.map(plans.finish) }
 
     func report() throws {
-        let plans = AddingPlans(of: contents.items)
         for plan in try plans.unfinished() {
-            let files = try plans.files(of: plan, keys: contents.keys.logKeys())
+            let files = try plans.files(of: plan, keys: set.keys.epochs.logKeys())
             let missing = files.filter { file in
-                !contents.catalog.namesakes(of: file.name).items.contains { $0.size == file.size }
+                !set.catalog.namesakes(of: file.name).items.contains { $0.size == file.size }
             }
-            try contents.keys.checkOpen()
+            try set.keys.checkOpen()
             if !missing.isEmpty {
                 let names = listed(missing.prefix(5).map { readable($0.name) }, of: missing.count)
-                contents.person.notice(
-                    "unfinished-add",
+                set.person.notice(
+                    .unfinishedAdd,
                     "Your last add was cut short, and \(Self.lack(missing.count, of: files.count)): \(names). \(Self.advice)"
                 )
             }

@@ -1,4 +1,3 @@
-import PairSafeCrypto
 import PairSafeStore
 
 /// Finding partners and safes by the names that people type.
@@ -58,18 +57,5 @@ extension MachineState {
         return SafeInfo(
             name: safe.name, partner: partnerName(of: safe), state: movingTo == nil ? state : .moving,
             options: SafeOptions(safe.rules), partnerHasBackup: recovery.backedUpByPartner.contains(safe.id))
-    }
-}
-
-extension SafeOptions {
-    init(_ rules: SafeRules) {
-        self.init(
-            allowsExport: rules.allowsExport, alwaysComparesWords: rules.alwaysComparesWords,
-            isStrict: rules.kind == .strict)
-    }
-
-    var rules: SafeRules {
-        SafeRules(
-            kind: isStrict ? .strict : .standard, allowsExport: allowsExport, alwaysComparesWords: alwaysComparesWords)
     }
 }

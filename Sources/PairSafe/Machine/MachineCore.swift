@@ -1,8 +1,9 @@
 import PairSafeCrypto
+import PairSafeProtocol
 import PairSafeStore
 import PairSafeSystem
 
-/// An unlocked machine, with blocking calls. `Machine` is its public face.
+/// An unlocked machine's keys and files. The types beside it do the work, one at a time.
 package final class MachineCore: Sendable {
     struct Keys: Sendable {
         let identity: AgreementKey
@@ -27,7 +28,7 @@ package final class MachineCore: Sendable {
     package convenience init(
         settingUp environment: Environment, name: String, passphrase: Passphrase, boundToTPM: Bool = false
     ) throws {
-        try Home.checkName(name)
+        try checkPersonOrSafeName(name)
         try passphrase.checkStrength()
         let (root, store) = try environment.home.setUp(
             name: name, passphrase: passphrase.secret, cost: environment.cost, boundToChip: boundToTPM)
@@ -59,6 +60,8 @@ package final class MachineCore: Sendable {
     func identityKey() throws -> AgreementKey { try key(\.identity) }
     func shareKey() throws -> AgreementKey { try key(\.share) }
     func keySlot() throws -> KeySlotEditor { try key(\.keySlot) }
+
+    func recoveryKey() throws -> RecoveryKey? { try store.recoveryKey(shareKey: shareKey()) }
 
     package func forgetKeys() { privateKeys.withLock { $0 = nil } }
 
@@ -96,6 +99,14 @@ package final class MachineCore: Sendable {
         return try work()
     }
 
+    func introduce(in conversation: Conversation, wantsReattach: Bool = false) throws -> IdentityExchange.Outcome {
+        conversation.connection.trust()
+        return try conversation.run(
+            IdentityExchange(
+                session: conversation.session, identity: identityKey(), name: store.state.name,
+                wantsReattach: wantsReattach))
+    }
+
     /// The halves of a safe that can be unsealed. An interrupted rekey may have left an epoch whose half is gone.
     func halves(of safe: KnownSafe) throws -> [(epoch: Epoch, half: Half)] {
         let share = try shareKey()
@@ -118,4 +129,13 @@ extension MachineCore.Keys {
     fileprivate init(of root: RootSecret, keySlot: KeySlotEditor) {
         self.init(identity: root.identityKey, share: root.shareKey, keySlot: keySlot)
     }
+}
+
+/// One piece of work on an unlocked machine.
+protocol MachineOperation {
+    var machine: MachineCore { get }
+}
+
+extension MachineOperation {
+    var store: MachineStore { machine.store }
 }

@@ -1,4 +1,4 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeStore
 
 /// Stages items that the partner is still adding. They count for nothing until the partner announces them, so

@@ -1,4 +1,4 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeProtocol
 
 /// What is still to be asked for, in the order in which it matters.

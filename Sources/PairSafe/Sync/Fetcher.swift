@@ -1,7 +1,6 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeProtocol
 import PairSafeStore
-import PairSafeSystem
 
 /// Asks for items and stages what arrives. It runs on the thread that reads the connection's messages.
 struct Fetcher {
@@ -247,7 +246,11 @@ struct Fetcher {
     }
 }
 
-extension PairSafeError {
-    static let unreadableThere: PairSafeError = PairSafeError(
-        .damaged, "damaged", "The other machine's copy is damaged or cannot be read.")
+extension Fetcher {
+    func failureSummary(in safe: String) -> PairSafeError? {
+        guard let first = failures.min(by: { $0.key < $1.key }) else { return nil }
+        let cause = PairSafeError(explaining: missingRoom.map(StoreError.noRoom) ?? first.value)
+        let which = failures.count == 1 ? "Item \(first.key.hex)" : counted(failures.count, "item")
+        return PairSafeError(cause.kind, cause.code, "\(which) of \(safe) did not arrive. \(cause.message)")
+    }
 }

@@ -1,4 +1,4 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeProtocol
 import PairSafeStore
 import PairSafeSystem

@@ -1,7 +1,6 @@
-import PairSafeCrypto
+import PairSafeBase
 import PairSafeProtocol
 import PairSafeStore
-import PairSafeSystem
 
 /// Evens out one safe's ciphertext over a connection: each side finds what it lacks, and asks for it.
 /// It belongs to the thread that reads the connection's messages.
@@ -165,6 +164,7 @@ final class Replicator {
             deferred += offered.count { !$0.id.isRecord && index.standing(of: $0.id) == nil }
             return offered.filter { isWanted($0.id, in: index) }
         }
+        if wanted.contains(where: { !$0.id.isRecord }) { connection.changes.post(.transit) }
         fetcher.want(wanted) { (isLive && entries.count == 1) || editions.contains($0.id.high) }
     }
 
@@ -193,5 +193,12 @@ final class Replicator {
         if let remove = hooks.remove { return try remove(ids, isLive) }
         if mode == .closed { try WithheldItems(of: items).keep(ids) }
         try items.remove(ids)
+    }
+}
+
+extension Replicator {
+    /// Such as "received 2 items", for each way that something went.
+    func carried(_ noun: String) -> [String] {
+        [(received, "received"), (supplier.sent, "sent")].filter { $0.0 > 0 }.map { "\($1) \(counted($0, noun))" }
     }
 }

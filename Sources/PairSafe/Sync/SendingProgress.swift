@@ -1,4 +1,4 @@
-import PairSafeCrypto
+import PairSafeBase
 
 /// How far sending is. The other machine asks for a little at a time, so the total is what it is expected to ask for.
 struct SendingProgress {

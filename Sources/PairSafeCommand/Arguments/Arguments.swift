@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 
 /// Words sorted into options and operands. Options may stand anywhere before `--`.
 struct Arguments: Sendable {

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 
 /// The command line, understood. Every value is checked here, before anything is asked or changed.
 struct Invocation: Sendable {

@@ -3,14 +3,6 @@ import PairSafeSystem
 
 /// Stands between the library and the front end: puts events into words, and gives the answers known in advance.
 final class FrontEndPerson: Person {
-    /// A quick partner's first doings can arrive before the safe is on the screen. They name items, so they wait.
-    private static let noticesOfOpenSafe: Set<String> = [
-        "removed", "received", "read", "organised", "edited", "at-once", "overruled", "removed-unseen",
-        "unfinished-add",
-    ]
-    /// These name no item, and matter most when a lock has just cleared the screen.
-    private static let noticesOutlivingSafe: Set<String> = ["partly-added"]
-
     private let frontEnd: any FrontEnd
     private let invocation: Invocation
     private let scannedCode: Monitor<String?> = Monitor(nil, on: SystemScheduler())
@@ -38,9 +30,9 @@ final class FrontEndPerson: Person {
             frontEnd.show(progress)
         case .notice(let code, let message):
             earlyNotices.withLock { early in
-                let waits = !safeIsShown.isGiven && Self.noticesOfOpenSafe.contains(code)
+                let waits = !safeIsShown.isGiven && NoticeCode(rawValue: code)?.waitsForOpenSafe == true
                 var notice = Output.notice(code, message)
-                notice.outlivesSafe = Self.noticesOutlivingSafe.contains(code)
+                notice.outlivesSafe = NoticeCode(rawValue: code)?.outlivesSafe == true
                 if waits { early.append(notice) } else { frontEnd.show(notice) }
             }
         }

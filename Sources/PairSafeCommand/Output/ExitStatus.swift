@@ -25,8 +25,6 @@ extension LockReason {
 extension PairSafeError {
     static let interrupted: PairSafeError = PairSafeError(.cancelled, "cancelled", "Cancelled.")
 
-    static func usage(_ message: String) -> PairSafeError { PairSafeError(.usage, "usage", message) }
-
     static func describing(_ error: any Error) -> PairSafeError {
         error as? PairSafeError ?? PairSafeError(.failed, "system", "A system call failed: \(error).")
     }

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 import PairSafeMedia
 
 /// What `ls` shows.
@@ -62,4 +63,39 @@ struct ItemRows {
         let start = isLong ? padded(details, to: 33 + max(3, displayWidth(partner))) : ""
         return start + String(repeating: " ", count: max(0, 7 - size.utf8.count)) + size + "  " + name
     }
+}
+
+extension ItemRows {
+    private static let rowsAtOnce: Int = 1024
+
+    init(partner: String, isLong: Bool = false, for frontEnd: any FrontEnd) {
+        self.init(
+            tree: ItemTree([]), partner: partner, isLong: isLong,
+            form: (frontEnd as? ScriptFrontEnd)?.isJSON == true ? .json : .text)
+    }
+
+    /// A script gets a long list in parts, so that the rows are never all in memory.
+    func show(_ items: [Item], on frontEnd: any FrontEnd) async {
+        let step = frontEnd.isInteractive ? max(items.count, 1) : Self.rowsAtOnce
+        for start in stride(from: 0, to: items.count, by: step) {
+            await frontEnd.page(items[start...].prefix(step).map(row(for:)))
+        }
+    }
+}
+
+extension Output {
+    static func notices(ofMissing programs: Set<String>, for consequence: String) -> [Output] {
+        programs.sorted().map { .notice("missing-program", "\(consequence) \($0)", tone: .warning) }
+    }
+
+    /// An item as `ls` shows it, with more.
+    static func row(
+        for item: Item, prefix: String = "", suffix: String = "", lines: [String] = [], more: (inout JSONEvent) -> Void
+    ) -> Output {
+        let row = ItemRows(tree: ItemTree([]), partner: "", isLong: false).row(for: item)
+        var event = row.event ?? JSONEvent("item")
+        more(&event)
+        return Output(event, row.lines.map { prefix + $0 + suffix } + lines)
+    }
+
 }

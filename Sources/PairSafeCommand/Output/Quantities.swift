@@ -1,4 +1,5 @@
 import Glibc
+import PairSafe
 
 /// "2 skipped, 1 damaged", leaving out what did not happen.
 func tally(_ counts: [(count: Int, label: String)]) -> String {
@@ -29,4 +30,8 @@ extension Sequence<Int> {
             return overflow ? .max : sum
         }
     }
+}
+
+func summary(_ verb: String, _ count: Int, bytes: Int, rest: String) -> String {
+    "\(verb) \(counted(count, "item")) (\(byteCount(bytes)))" + (rest.isEmpty ? "." : "; \(rest).")
 }

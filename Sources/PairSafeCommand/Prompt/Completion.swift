@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 
 /// What Tab does to the word before the cursor.
 struct Completion: Equatable, Sendable {
@@ -12,7 +13,7 @@ struct Completion: Equatable, Sendable {
     init(of line: [UInt8], items: () -> [Item], trashed: () -> [Item] = { [] }) {
         let split = SplitLine(line)
         var earlier = split.words
-        let word = split.endsInWord ? earlier.removeLast() : Word(start: line.count)
+        let word = split.endsInWord ? earlier.removeLast() : Word(startingAt: line.count)
         let found = Self.candidates(for: word, after: earlier, items: items, trashed: trashed)
         start = word.start
         candidates = found.map { path in
@@ -62,9 +63,9 @@ struct Completion: Equatable, Sendable {
             let isFromTrash = command == .restore || earlier.contains { $0.text == Option.empty.spelling }
             return names(for: word, in: ItemTree(isFromTrash ? trashed() : items()))
         case .album:
-            if position == 0 { return among(PromptActions.AlbumAction.allCases.map(\.rawValue)) }
+            if position == 0 { return among(OrganisingCommands.AlbumAction.allCases.map(\.rawValue)) }
             if position == 1 { return albums() }
-            switch PromptActions.AlbumAction(rawValue: earlier[1].text) {
+            switch OrganisingCommands.AlbumAction(rawValue: earlier[1].text) {
             case .add: return names(for: word, in: ItemTree(items()))
             case .remove: return names(for: word, in: ItemTree(items().filter { $0.albums.contains(earlier[2].bytes) }))
             case .list, .rename, .delete, nil: return []

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 import PairSafeSystem
 
 /// Turns words into paths on this machine.

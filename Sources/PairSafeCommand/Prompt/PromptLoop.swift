@@ -1,5 +1,5 @@
 import PairSafe
-import PairSafeMedia
+import PairSafeBrowsing
 import PairSafeSystem
 
 /// The time that a safe is open: takes commands in order until it locks.
@@ -40,16 +40,19 @@ final class PromptLoop: Sendable {
         person.noteSafeIsShown()
         // `waitUntilLocked` also waits for the disk, and a slow one must not keep names on the screen.
         safe.whenLocked(lock)
-        let finder = ItemSearch(for: safe)
-        if frontEnd.isInteractive { finder.workInBackground() }
+        let itemSearch = ItemSearch(for: safe)
+        if frontEnd.isInteractive { itemSearch.workInBackground() }
+        let dispatcher = PromptDispatcher(
+            safe: safe, frontEnd: frontEnd, exports: exports, itemSearch: itemSearch, graphics: graphics,
+            locked: locked, lock: lock)
         let settled = Task { noteLock(await safe.waitUntilLocked()) }
         await exports.clearDeadMounts()
-        await offer(actions(finder: finder).offerToEmptyTrash)
-        await offer(UnseenRemovalActions(safe: safe, frontEnd: frontEnd).offer)
+        await offer(RemovalCommands(safe: safe, frontEnd: frontEnd).offerToEmptyTrash)
+        await offer(UnseenRemovalCommands(safe: safe, frontEnd: frontEnd).offer)
 
         var allSucceeded = await frontEnd.offerRecoveredItems(in: safe)
         while safe.lockReason == nil, let line = await frontEnd.nextCommand() {
-            let succeeded = await runCancellably { [self] in await perform(line, finder: finder) }
+            let succeeded = await runCancellably { [self] in await perform(line, by: dispatcher) }
 
             allSucceeded = allSucceeded && succeeded
         }
@@ -109,12 +112,12 @@ final class PromptLoop: Sendable {
         if frontEnd.isInteractive { frontEnd.show(.hint("Type \"help\" for the commands, or \"lock\" to leave.")) }
     }
 
-    private func perform(_ line: [UInt8], finder: ItemSearch) async -> Bool {
+    private func perform(_ line: [UInt8], by dispatcher: PromptDispatcher) async -> Bool {
         let split = SplitLine(line)
         guard let name = split.words.first?.text else { return true }
         var succeeded = false
         do {
-            succeeded = try await actions(finder: finder).perform(try split.checkedWords())
+            succeeded = try await dispatcher.perform(try split.checkedWords())
         } catch {
             frontEnd.show(.error(.describing(error)))
             // The error may name items, so a terminal does not show it once the safe has locked.
@@ -126,12 +129,6 @@ final class PromptLoop: Sendable {
         }
         frontEnd.show(Self.done(name, succeeded))
         return succeeded
-    }
-
-    private func actions(finder: ItemSearch) -> PromptActions {
-        PromptActions(
-            safe: safe, frontEnd: frontEnd, exports: exports, finder: finder, graphics: graphics, locked: locked,
-            lock: lock)
     }
 
     /// A lock that cuts this short is no failure: the partner is free to leave.

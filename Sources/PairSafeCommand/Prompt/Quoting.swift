@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 
 /// A line split into words as a shell would: `'...'`, `"..."`, `$'...'`, `\` and `#`. Nothing is substituted.
 struct SplitLine {
@@ -28,7 +29,7 @@ struct SplitLine {
     private static func isSpace(_ byte: UInt8) -> Bool { byte == UInt8(ascii: " ") || byte == UInt8(ascii: "\t") }
 
     private mutating func readWord() -> Word {
-        var word = Word(start: rest.startIndex)
+        var word = Word(startingAt: rest.startIndex)
         while let byte = rest.first, !Self.isSpace(byte) {
             rest.removeFirst()
             switch Unicode.Scalar(byte) {

@@ -149,11 +149,11 @@ final class ScriptFrontEnd: FrontEnd {
     }
 
     private func readInput() {
-        var (partial, encoding) = ([UInt8](), ScriptEncoding())
+        var (partial, source) = ([UInt8](), ScriptSource())
         while true {
             if !BorrowedStream.input.isReadable { caughtUp.give(()) }
             guard let input = BorrowedStream.input.read() else { break }
-            let bytes = encoding.decode(input)
+            let bytes = source.decode(input)
             var lines = bytes.split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false).map(Array.init)
             lines[0] = partial + lines[0]
             // A NUL makes the prompt refuse the line, rather than run what is left of it.
@@ -165,7 +165,7 @@ final class ScriptFrontEnd: FrontEnd {
             caughtUp.give(())
             state.wait { $0.input.heldCount < Self.mostHeldLines ? () : nil }
         }
-        change { apply($0.input.receive(partial + encoding.finish()) + $0.input.end(), to: &$0) }
+        change { apply($0.input.receive(partial + source.rest) + $0.input.end(), to: &$0) }
         caughtUp.give(())
     }
 

@@ -1,5 +1,3 @@
-import PairSafeSystem
-
 /// Reads one line, and keeps the screen up to date between its keys.
 final class LineReader: LineSource {
     enum Outcome {

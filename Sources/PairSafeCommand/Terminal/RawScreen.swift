@@ -1,4 +1,4 @@
-import PairSafeSystem
+import PairSafeCrypto
 
 /// The whole terminal, lent to a full-screen view. Messages wait until the view returns.
 struct RawScreen {

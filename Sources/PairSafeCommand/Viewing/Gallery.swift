@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 import PairSafeMedia
 import PairSafeSystem
 

@@ -65,7 +65,7 @@ struct Graphics {
         } else if report.hasPrefix("[6;"), report.hasSuffix("t"), numbers.count == 3 {
             cell = Self.plausible(Extent(numbers[2], numbers[1]))
         } else if report.hasPrefix("[?2;0;"), report.hasSuffix("S"), numbers.count == 4, numbers[2] * numbers[3] > 0 {
-            sixelLimit = Extent(numbers[2], numbers[3]).shrunk(to: Painter.largestPicture)
+            sixelLimit = Extent(numbers[2], numbers[3]).shrunk(to: Picture.largest)
         }
     }
 

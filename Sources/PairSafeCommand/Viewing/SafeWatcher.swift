@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeBrowsing
 import PairSafeSystem
 
 /// Follows the items and the partner off the screen's thread, since listing a large safe takes long.
@@ -9,30 +10,31 @@ final class SafeWatcher: Sendable {
         var isStopped: Bool = false
     }
 
-    private static let interval: Duration = .milliseconds(250)
+    /// A busy safe is listed no more often than this.
+    private static let pause: Duration = .milliseconds(250)
 
     private let state: Monitor<State>
+    private let changes: ChangeStream
 
-    /// `revision` is the one that the caller has seen.
-    init(safe: OpenSafe, revision: Int, bell: WakeUpPipe, choose: @escaping @Sendable ([Item]) -> [Item]) {
+    init(safe: OpenSafe, changes: ChangeStream, bell: WakeUpPipe, choose: @escaping @Sendable ([Item]) -> [Item]) {
         let scheduler = SystemScheduler()
-        state = Monitor(State(presence: Self.presence(in: safe)), on: scheduler)
+        (self.changes, state) = (changes, Monitor(State(presence: Self.presence(in: safe)), on: scheduler))
         scheduler.spawn("watching") { [state] in
-            var seen = revision
-            while state.wait(until: scheduler.now + Self.interval, { $0.isStopped ? () : nil }) == nil {
-                let (revision, presence) = (safe.revision, Self.presence(in: safe))
-                let items = revision == seen ? nil : (try? safe.items()).map(choose)
-                seen = revision
-                let hasNews = state.withLock { state in
-                    defer { (state.changedItems, state.presence) = (items ?? state.changedItems, presence) }
-                    return items != nil || presence != state.presence
-                }
-                if hasNews { bell.ring() }
+            while case let news = changes.next(), !news.contains(.locked), !state.withLock({ $0.isStopped }) {
+                let (items, presence) = (
+                    news.contains(.items) ? (try? safe.items()).map(choose) : nil, Self.presence(in: safe)
+                )
+                state.withLock { ($0.changedItems, $0.presence) = (items ?? $0.changedItems, presence) }
+                bell.ring()
+                scheduler.sleep(for: Self.pause)
             }
         }
     }
 
-    deinit { state.update { $0.isStopped = true } }
+    deinit {
+        state.withLock { $0.isStopped = true }
+        changes.wake()
+    }
 
     /// Unescaped.
     var presence: String { state.withLock { $0.presence } }
@@ -40,9 +42,8 @@ final class SafeWatcher: Sendable {
     func takeChangedItems() -> [Item]? { state.withLock { $0.changedItems.take() } }
 
     private static func presence(in safe: OpenSafe) -> String {
-        guard let status = try? safe.status() else { return "" }
-        let name = shortened(safe.partner, to: 16)
-        let link = status.roundTrip > .milliseconds(500) ? "◐ \(name) is here, on a slow link" : "● \(name) is here"
-        return link + (status.toReceive > 0 ? ", \(status.toReceive) to come" : "")
+        let (name, arriving) = (shortened(safe.partner, to: 16), safe.arrivingItems)
+        let link = safe.isLinkSlow ? "◐ \(name) is here, on a slow link" : "● \(name) is here"
+        return link + (arriving > 0 ? ", \(arriving) to come" : "")
     }
 }

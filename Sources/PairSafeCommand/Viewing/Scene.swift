@@ -1,5 +1,4 @@
 import PairSafe
-import PairSafeMedia
 
 /// Something that fills the screen above the status line.
 protocol Scene: AnyObject {

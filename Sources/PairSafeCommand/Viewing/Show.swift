@@ -1,5 +1,4 @@
 import PairSafe
-import PairSafeMedia
 import PairSafeSystem
 
 /// Runs a scene on the lent screen: takes keys, follows focus and size, and draws the status line. It gives the screen

@@ -1,4 +1,3 @@
-import PairSafeMedia
 import PairSafeSystem
 
 /// Puts panels on the terminal, and redraws only those that have changed.

@@ -1,5 +1,4 @@
 import PairSafe
-import PairSafeMedia
 
 /// One item at a time, as large as the screen allows.
 final class Viewer: Scene {

@@ -1,5 +1,6 @@
 import Glibc
 import PairSafe
+import PairSafeSandbox
 import PairSafeSystem
 
 /// Takes a photo or a video with a confined ffmpeg, whose output goes through a pipe into the safe.

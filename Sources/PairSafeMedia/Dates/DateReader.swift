@@ -34,10 +34,10 @@ package struct DateReader {
         reading.whenCancelled(decoder.cancel)
         try reading.read(items) { item in
             do { try take(item) } catch let error as PairSafeError where [.damaged, .failed].contains(error.kind) {
-                if error.code != "removed" { failure = error }
+                if error.cause != .removed { failure = error }
             }
             // In a strict safe, a file that takes the child over must not get to see another.
-            if safe.isStrict || waiting.count == Self.filesPerChild { try finishWaiting() }
+            if safe.readsAreSeen || waiting.count == Self.filesPerChild { try finishWaiting() }
         }
         try finishWaiting()
     }

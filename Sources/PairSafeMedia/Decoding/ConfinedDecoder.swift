@@ -1,5 +1,6 @@
 import Glibc
 import PairSafe
+import PairSafeSandbox
 import PairSafeSystem
 
 /// Runs decoders in confined children, which get content through one pipe and answer through another. Calls block.
@@ -15,7 +16,7 @@ package final class ConfinedDecoder: Sendable {
     private static let partSize: Int = 256 << 10
 
     private let priority: Priority
-    private let seconds: Int
+    let seconds: Int
     private let state: Monitor<State> = Monitor(State(), on: SystemScheduler())
 
     /// `seconds` is the limit for each child.
@@ -58,33 +59,42 @@ package final class ConfinedDecoder: Sendable {
         }
         let readingFailure = Monitor<(any Error)?>(nil, on: SystemScheduler())
         let (child, output) = try start(program, arguments) { input in
-            do {
-                for file in files { try Self.send(file, withLength: withLengths, to: BorrowedStream(input.descriptor)) }
-            } catch {
-                // A child may stop reading whenever it likes.
-                if !(error is SystemError) { readingFailure.withLock { $0 = error } }
+            SystemScheduler().spawn("feeding") {
+                do {
+                    for file in files {
+                        try Self.send(file, withLength: withLengths, to: BorrowedStream(input.descriptor))
+                    }
+                } catch {
+                    // A child may stop reading whenever it likes.
+                    if !(error is SystemError) { readingFailure.withLock { $0 = error } }
+                }
             }
         }
-        defer { state.withLock { $0.children.removeAll { $0 === child } } }
         let answer = withExtendedLifetime(output) {
             ContentInMemory(capacity: limit + 1) { fill($0, from: output.descriptor) }
         }
         if answer.size > limit { child.stop() }
-        let ending = child.wait()
-        if let failure = readingFailure.withLock({ $0 }) { throw failure }
-        if isCancelled { throw PairSafeError(.cancelled, "cancelled", "Decoding was stopped.") }
-        if ending == .outOfTime {
-            throw PairSafeError(.failed, "too-slow", "Decoding was stopped at the limit of \(seconds) seconds.")
-        }
-        if let failure = program.failureToStart(judgingBy: ending) { throw failure }
-        guard ending == .exited(0), answer.size <= limit else { throw PairSafeError.undecodable }
+        let failure = awaitFailure(of: child, running: program)
+        if let failure = readingFailure.withLock({ $0 }) ?? failure { throw failure }
+        guard answer.size <= limit else { throw PairSafeError.undecodable }
         return answer
     }
 
-    /// The child's ends of the pipes are closed here on return, and its input once `feed` has returned.
-    private func start(
-        _ program: Program, _ arguments: [String], feed: @escaping @Sendable (File) -> Void
-    ) throws -> (ConfinedProcess, output: File) {
+    /// Waits for the child's end. Nil if that was a good one.
+    func awaitFailure(of child: ConfinedProcess, running program: Program) -> PairSafeError? {
+        let ending = child.wait()
+        state.withLock { $0.children.removeAll { $0 === child } }
+        if isCancelled { return PairSafeError(.cancelled, "cancelled", "Decoding was stopped.") }
+        if ending == .outOfTime {
+            return PairSafeError(.failed, "too-slow", "Decoding was stopped at the limit of \(seconds) seconds.")
+        }
+        return program.failureToStart(judgingBy: ending) ?? (ending == .exited(0) ? nil : .undecodable)
+    }
+
+    /// The child's ends of the pipes are closed here on return, and its input once `feed` has let go of that.
+    func start(_ program: Program, _ arguments: [String], feed: (File) -> Void) throws -> (
+        ConfinedProcess, output: File
+    ) {
         let (input, output) = (try makePipe(), try makePipe())
         let ends = Monitor<[File]>([input.reading, output.writing], on: SystemScheduler())
         defer { ends.withLock { $0 = [] } }
@@ -97,7 +107,7 @@ package final class ConfinedDecoder: Sendable {
             state.children.append(child)
             if state.isCancelled { child.stop() }
         }
-        SystemScheduler().spawn("feeding") { [writing = input.writing] in feed(writing) }
+        feed(input.writing)
         return (child, output.reading)
     }
 
@@ -114,7 +124,7 @@ package final class ConfinedDecoder: Sendable {
         return try result.wait { $0 }.get()
     }
 
-    private static func send(_ file: any Content, withLength: Bool, to child: BorrowedStream) throws {
+    static func send(_ file: any Content, withLength: Bool, to child: BorrowedStream) throws {
         if withLength { try withUnsafeBytes(of: file.size) { try child.write($0) } }
         for offset in stride(from: 0, to: file.size, by: partSize) {
             try file.withBytes(at: offset, count: min(partSize, file.size - offset)) { try child.write($0) }

@@ -1,4 +1,5 @@
 import CDecoders
+import PairSafeBase
 
 /// Calls the picture libraries on bytes that may be hostile. Only the confined process does this.
 package enum Decoders {

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeSandbox
 
 /// Why a picture could not be decoded.
 package enum DecodingFailure: UInt32, Error {
@@ -19,7 +20,7 @@ package enum DecodingFailure: UInt32, Error {
             return .missing("libheif", from: .libheif)
         case .needsRecentLibheif:
             return PairSafeError(
-                .failed, "old-library",
+                .failed, .oldLibrary,
                 "This machine's libheif is too old: photos from iOS 18 and later need version 1.18. "
                     + OptionalPart.recentLibheif.remedy)
         case .needsHEICDecoder:
@@ -28,7 +29,7 @@ package enum DecodingFailure: UInt32, Error {
             return .missing("libheif's decoder for AVIF", from: .avifDecoder)
         case .unsupportedByLibheif:
             return PairSafeError(
-                .failed, "undecodable", "It uses a feature or a codec that this machine's libheif lacks.")
+                .failed, .undecodable, "It uses a feature or a codec that this machine's libheif lacks.")
         case .overLibheifLimit:
             return PairSafeError(.failed, "too-large", "It is past one of libheif's limits on size.")
         }
@@ -36,6 +37,6 @@ package enum DecodingFailure: UInt32, Error {
 }
 
 extension PairSafeError {
-    static let undecodable: PairSafeError = PairSafeError(
-        .failed, "undecodable", "It is cut short, malformed or protected, or needs over 1 GiB of memory to decode.")
+    package static let undecodable: PairSafeError = PairSafeError(
+        .failed, .undecodable, "It is cut short, malformed or protected, or needs over 1 GiB of memory to decode.")
 }

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeSandbox
 
 /// A PDF, read by poppler's programs. Pages count from 1.
 package struct PDFDocument {
@@ -39,7 +40,7 @@ package struct PDFDocument {
     }
 
     /// In reading order, with a form feed after each page.
-    func text(ofFirstPages count: Int, limit: Int) throws -> ContentInMemory {
+    package func text(ofFirstPages count: Int, limit: Int) throws -> ContentInMemory {
         try run("pdftotext", ["-l", "\(count)", "-enc", "UTF-8", "-", "-"], limit: limit)
     }
 

@@ -1,9 +1,10 @@
 import PairSafe
+import PairSafeSandbox
 
 /// Reads the text in pictures with tesseract, which only ever sees plain pixels.
 package struct TextRecogniser {
     /// An A4 page at 240 dots to the inch.
-    static let resolution: Extent = Extent(2_800, 2_800)
+    package static let resolution: Extent = Extent(2_800, 2_800)
     private static let longestAnswer: Int = 4 << 20
     /// Each language slows recognition down.
     private static let mostLanguages: Int = 4
@@ -12,7 +13,7 @@ package struct TextRecogniser {
     private let program: Program
     private let arguments: [String]
 
-    init(decoder: ConfinedDecoder) throws {
+    package init(decoder: ConfinedDecoder) throws {
         program = try Program("tesseract", from: .tesseract)
         let installed = try decoder.run(program, ["--list-langs"], on: [], limit: Self.longestAnswer).withBytes {
             $0.split(separator: 0x0a).dropFirst().map { String(decoding: $0, as: UTF8.self) }
@@ -29,7 +30,7 @@ package struct TextRecogniser {
         ]
     }
 
-    func text(in bitmap: Bitmap, decoder: ConfinedDecoder) throws -> ContentInMemory {
+    package func text(in bitmap: Bitmap, decoder: ConfinedDecoder) throws -> ContentInMemory {
         let header = ContentInMemory(taking: Array("P6\n\(bitmap.size.width) \(bitmap.size.height)\n255\n".utf8))
         let pixels = ContentInMemory(capacity: bitmap.size.area * 3) { buffer in
             bitmap.withPixels { buffer.copyMemory(from: UnsafeRawBufferPointer(start: $0, count: buffer.count)) }

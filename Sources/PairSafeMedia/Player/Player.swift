@@ -1,5 +1,6 @@
 import Glibc
 import PairSafe
+import PairSafeSandbox
 import PairSafeSystem
 
 /// Plays one item in a confined mpv: in a window where there is a display, otherwise in coloured blocks.
@@ -41,7 +42,7 @@ package final class Player: Sendable {
 
     private struct State {
         var playback: Playback = Playback()
-        var picture: BlockPicture
+
         var isTerminalFocused: Bool = true
         var isPausedForFocus: Bool = false
     }
@@ -62,12 +63,16 @@ package final class Player: Sendable {
     private let control: File
     private let state: Monitor<State>
 
-    /// `terminal` is the room for blocks. Waits until mpv has started.
-    package init(_ item: Item, of safe: OpenSafe, terminal: (columns: Int, rows: Int)) throws {
+    /// Waits until mpv has started. Where there is no window, `draw` gets its output for a picture of `terminal` cells,
+    /// which a hostile item may have shaped.
+    package init(
+        _ item: Item, of safe: OpenSafe, terminal: (columns: Int, rows: Int),
+        draw: @escaping @Sendable ([UInt8]) -> Void
+    ) throws {
         program = try Program("mpv", from: .mpv)
         let (blocks, sockets) = (try makePipe(), try makeSocketPair())
         control = sockets.ours
-        state = Monitor(State(picture: BlockPicture(size: terminal)), on: SystemScheduler())
+        state = Monitor(State(), on: SystemScheduler())
         process = try ConfinedProcess(
             program, arguments: Self.options + Self.outputOptions(terminal: terminal) + ["--", "fd://3"],
             confinement: Confinement(.player, time: nil, memory: Self.memory),
@@ -79,16 +84,13 @@ package final class Player: Sendable {
             for key in action.windowKeys { control.send(#"keybind "\#(key)" "\#(action.rawValue)""#) }
         }
         SystemScheduler().spawn("player's reports") { [control, state] in Self.follow(control, into: state, of: safe) }
-        SystemScheduler().spawn("player's picture") { [pipe = blocks.reading, state] in
-            while let bytes = BorrowedStream(pipe.descriptor).read() { state.withLock { $0.picture.receive(bytes) } }
+        SystemScheduler().spawn("player's picture") { [pipe = blocks.reading] in
+            while let bytes = BorrowedStream(pipe.descriptor).read() { draw(bytes) }
         }
     }
 
     package var playback: Playback { state.withLock { $0.playback } }
     package var hasEnded: Bool { process.ending != nil }
-
-    /// The rows of the picture that have changed, as bytes that are safe for a terminal.
-    package func takeDrawing() -> [[UInt8]] { state.withLock { $0.picture.takeChanges() } }
 
     package func perform(_ action: Action) { control.send(action.rawValue) }
 
@@ -100,15 +102,11 @@ package final class Player: Sendable {
 
     /// Draws the picture afresh, in this much room.
     package func redraw(in size: (columns: Int, rows: Int)) {
-        let hasWindow = state.withLock { state in
-            state.picture = BlockPicture(size: size)
-            return state.playback.hasWindow
-        }
         // mpv reads the size only when it sets up its output.
         let commands = [
             "set vo-tct-width \(size.columns)", "set vo-tct-height \(size.rows)", "set vid no", "set vid auto",
         ]
-        if !hasWindow { control.send(commands.joined(separator: "; ")) }
+        if !playback.hasWindow { control.send(commands.joined(separator: "; ")) }
     }
 
     /// Ends the player and waits for that. Throws if it had given up by itself.
@@ -142,7 +140,7 @@ package final class Player: Sendable {
     }
 
     private static func outputOptions(terminal: (columns: Int, rows: Int)) -> [String] {
-        let windows = Desktop().hasDisplay ? "gpu,wlshm,x11," : ""
+        let windows = Desktop.current.hasDisplay ? "gpu,wlshm,x11," : ""
         let hasTrueColour = ["truecolor", "24bit"].contains { ThisProcess.environment("COLORTERM") == Array($0.utf8) }
         return [
             "--vo=\(windows)tct", "--vo-tct-width=\(terminal.columns)", "--vo-tct-height=\(terminal.rows)",

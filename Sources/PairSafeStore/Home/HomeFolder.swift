@@ -12,7 +12,7 @@ package struct HomeFolder: Sendable {
     package let disk: any Disk
     package let scheduler: any Scheduler
     let hardware: any Hardware
-    let capacity: Capacity
+    package let capacity: Capacity
 
     package init(
         disk: any Disk, scheduler: any Scheduler, hardware: any Hardware = LocalHardware(),

@@ -75,4 +75,25 @@ extension MachineStore {
             $0.integer(epoch.number)
         }
     }
+
+    /// Call once both machines are known to hold `epoch` durably. A later, unfinished one is kept.
+    package func settle(_ safe: SafeID, on epoch: Epoch, alsoChanging change: (inout KnownSafe) -> Void = { _ in })
+        throws
+    {
+        let kept = [epoch] + (state.safe(safe)?.epochs.filter { $0.number > epoch.number } ?? [])
+        try shredHalves(of: safe, keeping: kept)
+        try update { state in
+            state.changeSafe(safe) {
+                $0.epochs = kept
+                change(&$0)
+            }
+        }
+    }
+
+    /// Call once the partner is known to hold `link` durably. Erasing the others shuts out an old machine's copy.
+    package func keepOnly(_ link: PartnerLink, of partner: PartnerID) throws {
+        guard (state.partner(partner)?.links.count ?? 0) > 1 else { return }
+        try update { $0.changePartner(partner) { $0.links = [link] } }
+    }
+
 }

@@ -49,6 +49,8 @@ package struct Inbox: Sendable {
         return own.sorted { ($0.value.date, $0.key) < ($1.value.date, $1.key) }.suffix(Self.mostSettled).map(\.key)
     }
 
+    package func ids(droppedBy side: Side) -> [ItemID] { ids.filter { DropSeal.dropper(of: $0) == side } }
+
     package func seal(of id: ItemID) throws -> DropSeal {
         let file = try drops.open(id)
         let bytes = try file.read(DropSeal.size, at: max(file.size() - Checksum.size - DropSeal.size, 0))

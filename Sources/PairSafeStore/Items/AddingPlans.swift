@@ -58,3 +58,12 @@ package struct AddingPlans {
 
     private func path(of name: String) -> String { "\(items.folder)/\(name)" }
 }
+
+extension ItemStore {
+    /// Throws, with the room that all of them need, unless these files fit.
+    package func checkRoom(for files: [AddingPlans.File]) throws {
+        let needed = files.reduce(0) { $0 + ItemFormat.storedSize(content: $1.size, sealedListSize: $1.name.count) }
+        let spare = try spareBytes()
+        guard needed == 0 || needed <= spare else { throw StoreError.noRoom(missing: needed - spare) }
+    }
+}

@@ -30,6 +30,8 @@ package final class ItemWriter {
         self.keys = keys
     }
 
+    package func discard(_ id: ItemID) { store.discardStaged(id) }
+
     /// `fill` fills its buffer, short only at the end of the content, which must have the size in `listing`.
     /// The item is not part of the safe until the store commits it.
     package func stage(_ listing: ItemMetadata, fill: Fill, written: (Part) -> Void = { _ in }) throws -> SetEntry {

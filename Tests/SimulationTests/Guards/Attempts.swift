@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 enum Secrets {
     static let owner = "open sesame"

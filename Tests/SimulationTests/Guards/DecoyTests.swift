@@ -1,7 +1,8 @@
-import PairSafe
 import PairSafeCrypto
 import PairSafeStore
 import Testing
+
+@testable import PairSafe
 
 @Suite struct DecoyTests {
     @Test func nothingThatADecoyDoesTouchesTheOwner() throws {

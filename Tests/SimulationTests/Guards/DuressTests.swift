@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 @Suite struct DuressTests {
     private static let secrets = [[Secrets.duress, Secrets.pin], [Secrets.owner, Secrets.duressPIN]]

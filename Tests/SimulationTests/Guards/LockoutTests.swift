@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 private func withOwner(_ body: @escaping (Host, World) throws -> Void) throws {
     try withCouple(items: []) { try body($0.ana, $0.world) }

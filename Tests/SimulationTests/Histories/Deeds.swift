@@ -1,4 +1,4 @@
-import PairSafe
+@testable import PairSafe
 
 /// What the two people of a history have tried, seen and been told, and whether the outcome does them justice.
 /// Items go by their base names, which never change.

@@ -93,7 +93,7 @@ struct Habits {
             return
         }
         deeds.choose(baseName(of: readable(item.name)), by: side, seeing: nil)
-        _ = try UnseenRemovals(visit).delete([item])
+        _ = try visit.contents.unseenRemovals.delete([item])
     }
 
     private func trashed() throws -> [Item] { try visit.trashedItems().map(\.item) }

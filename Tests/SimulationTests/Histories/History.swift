@@ -33,7 +33,8 @@ final class History {
     func play() throws {
         for _ in 0..<world.roll(2...5) {
             listenToNotices()
-            switch world.roll(1...12) {
+            // A record that is trusted does harm only now and then, so that flaw gets a junk file at every step.
+            switch flaws.contains(.trustedRecords) ? 4 : world.roll(1...12) {
             case 1: try move(side: world.roll(0...1))
             case 2: removeAlone(side: world.roll(0...1))
             case 3: together { run, _ in try run.machine().sync(with: nil, call: run.call) }
@@ -81,7 +82,7 @@ final class History {
             let item = try host.run({ try $0.heldItems() }).sorted().randomElement(using: &world.dice).flatMap(
                 ItemID.init(hex:))
         else { return }
-        let isTwin = world.roll(0...1) == 0
+        let isTwin = !flaws.contains(.trustedRecords) && world.roll(0...1) == 0
         let junk = try isTwin ? host.plantTwin(of: item) : host.plantRecord(world.pick([.name, .trash]), of: item)
         if flaws.contains(isTwin ? .trustedTwins : .trustedRecords) { try host.adopt(junk) }
     }

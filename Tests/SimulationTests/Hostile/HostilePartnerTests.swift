@@ -143,7 +143,7 @@ import Testing
     @Test func aPartnerWhoNeverReadsIsSentLittleAndCannotQueueMore() throws {
         try withCouple(items: ["film-200000"]) { couple throws in
             try couple.visitWhileBen { visit in
-                let entry = visit.contents.items.look(\.entries)[0]
+                let entry = visit.contents.look(\.entries)[0]
                 let wants = [Want](repeating: Want(id: entry.id, range: 0..<entry.size), count: Want.mostOutstanding)
                 visit.stopReading(for: .seconds(30), in: couple.world)
                 let before = couple.lan.bytesSent
@@ -168,6 +168,18 @@ import Testing
                 for _ in 0..<1000 { visit.connection.send(.compare(.everything, Fingerprint())) }
             } thenAna: {
                 #expect($0.lockReason == .connectionLost)
+            }
+        }
+    }
+
+    /// The inbox and a rekey send while they hold the session's monitor, which the lock needs too.
+    @Test func aQueueThatOverflowsUnderTheMonitorStillLocks() throws {
+        try withCouple { couple throws in
+            try couple.visitWhileBen { _ in
+            } thenAna: { visit in
+                let flood = [[UInt8]](repeating: [UInt8](repeating: 0, count: 200_000), count: 200)
+                Guarded((), by: visit.context.life) { _ in }.update { _ in visit.connection.send(encoded: flood) }
+                #expect(visit.waitUntilLocked() == .connectionLost)
             }
         }
     }
@@ -206,12 +218,13 @@ extension SafeSession {
     fileprivate func plant(named name: [UInt8]) throws {
         let listing = ItemMetadata(
             name: name, size: 0, modifiedSeconds: .max, modifiedNanoseconds: 0, added: .min, adder: safe.side)
-        let entry = try ItemWriter(store: contents.items, keys: keys).stage(listing) { _ in 0 }
+        let entry = try ItemWriter(store: store, keys: keys).stage(listing) { _ in 0 }
         try contents.commitAdded([(entry, listing)])
     }
 
     fileprivate func stopReading(for duration: Duration, in world: World) {
-        onListener { _ in world.pass(duration) }
+        synchroniser.jobs.append { _ in world.pass(duration) }
+        connection.wake()
         world.pass(.milliseconds(10))
     }
 }

@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 @Suite struct ClosingTests {
     @Test(arguments: [false, true]) func thePartnerHearsClosedAndOnlyTheirYesErasesTheirHalf(cleansUp: Bool) throws {

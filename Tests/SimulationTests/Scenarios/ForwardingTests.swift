@@ -121,7 +121,7 @@ import Testing
             let id = ItemID.random()
             let ana = couple.ana.start { run in
                 let visit = try run.open()
-                visit.state.withLock { _ = $0.forwarded.insert(id) }
+                visit.contents.noteForwarded(id)
                 return visit.waitUntilLocked()
             }
             try couple.ben.run { run in

@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 @Suite struct HandoverTests {
     @Test(arguments: [(1, 0), (1, 1), (2, 0), (2, 2)]) func wordsComeOnceAfterAnyMoves(anaMoves: Int, benMoves: Int)

@@ -207,7 +207,7 @@ extension Host {
             couple.ben.answer = { _ in .no }
             try couple.visit { visit throws in
                 #expect(throws: PairSafeError.self) { try visit.acceptDrops(cancellation: Cancellation()) }
-                #expect(visit.state.withLock { $0.inbox.partnersShares == nil })
+                #expect(visit.inboxExchange.partnersShares == nil)
                 #expect(try visit.drops().count == 1 && visit.items().isEmpty)
             }
         }

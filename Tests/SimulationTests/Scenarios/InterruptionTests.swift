@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 private let photos = ["a-0", "b-700", "c-9000"]
 

@@ -1,7 +1,8 @@
 import Glibc
-import PairSafe
 import PairSafeSystem
 import Testing
+
+@testable import PairSafe
 
 @Suite struct MovingInTests {
     private let files = ["a-0", "b-700", "c-9000"]

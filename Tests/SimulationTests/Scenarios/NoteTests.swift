@@ -99,7 +99,7 @@ private func withNote(_ body: @escaping (Couple) throws -> Void) throws {
                 #expect(removals.count == 1 && removals[0].actor != .you)
             } ben: { visit throws in
                 let ids = try ["mine-30", "note"].compactMap { ItemID(hex: try visit.item($0).id) }
-                try visit.contents.write([Draft(kind: .edition, item: ids[0], payload: ids[1].bytes)])
+                try visit.contents.records.write([Draft(kind: .edition, item: ids[0], payload: ids[1].bytes)])
             }
         }
     }

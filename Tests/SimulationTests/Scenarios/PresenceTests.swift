@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 @Suite struct PresenceTests {
     @Test(arguments: 1...20) func aCutLinkLocksBothWithinTwoSeconds(seed: Int) throws {

@@ -24,8 +24,8 @@ extension SafeSession {
     /// Writes a record as a modified program might.
     fileprivate func forge(_ payload: [UInt8], kind: UInt8, rank: UInt32 = 1 << 16, of item: ItemID) throws {
         let id = ItemID(recordOf: item.high, kind: RecordKind(rawValue: kind), rank: rank)
-        let staged = try contents.items.stage(SealedRecord(payload, id: id, item: item, epoch: 0, keys: keys))
-        contents.announce(try contents.items.commit([staged]))
+        let staged = try store.stage(SealedRecord(payload, id: id, item: item, epoch: 0, keys: keys))
+        contents.announce(try store.commit([staged]))
     }
 
     fileprivate func id(_ name: String) throws -> ItemID { try #require(ItemID(hex: item(name).id)) }
@@ -79,7 +79,7 @@ extension Couple {
                 for number in 1..<20 { try visit.rename("\(number)", to: "\(number + 1)") }
                 try visit.rekey(cancellation: Cancellation())
                 try visit.rename("20", to: "21")
-                #expect(visit.contents.items.look(\.fingerprint).count == 2)
+                #expect(visit.contents.look(\.fingerprint).count == 2)
             }
             #expect(couple.recordCounts == [1, 1])
             for (path, node) in old.files(in: "/records/") {
@@ -96,7 +96,7 @@ extension Couple {
             var id = ""
             try couple.visit { visit in
                 id = try visit.item("a-100").id
-                try visit.contents.write([
+                try visit.contents.records.write([
                     Draft(kind: DerivedKind.text.recordKind, item: visit.id("a-100"), payload: [1])
                 ])
                 try visit.rename("a-100", to: "c")
@@ -211,7 +211,7 @@ extension Couple {
                 id = ItemID(recordOf: try visit.id("a-100").high, kind: .name, rank: 1)
                 visit.connection.send(.entries([SetEntry(id: id, size: SealedRecord.largestFile + 1)]))
             }
-            try couple.atOnce { visit, _ in #expect(visit.contents.items.look { $0.standing(of: id) } == nil) }
+            try couple.atOnce { visit, _ in #expect(visit.contents.look { $0.standing(of: id) } == nil) }
         }
     }
 
@@ -233,7 +233,7 @@ extension Couple {
             try couple.visit { visit in
                 var listing = ItemMetadata(
                     name: [65], size: 0, modifiedSeconds: 0, modifiedNanoseconds: 0, added: 0, adder: .initiator)
-                let entry = try ItemWriter(store: visit.contents.items, keys: visit.keys).stage(stream: &listing) { _ in
+                let entry = try ItemWriter(store: visit.store, keys: visit.keys).stage(stream: &listing) { _ in
                     0
                 }
                 try visit.contents.remove([ItemID(high: entry.id.high, low: 1)], announcing: true)
@@ -247,7 +247,7 @@ extension Couple {
             try couple.visit { visit in
                 let (items, high) = (try visit.items(), try visit.id("a-100").high)
                 try visit.trash(items, cancellation: Cancellation())
-                try visit.contents.items.note([
+                try visit.store.note([
                     SetEntry(id: ItemID(recordOf: high, kind: .trash, rank: 2 << 16), size: 400)
                 ])
                 #expect(try visit.emptyTrash(of: items, cancellation: Cancellation()) == 1)

@@ -1,6 +1,7 @@
-import PairSafe
 import PairSafeStore
 import Testing
+
+@testable import PairSafe
 
 private let photos = ["a-0", "b-700", "c-70000"]
 private let kinds = [SafeOptions(), SafeOptions(isStrict: true)]
@@ -31,7 +32,7 @@ private final class Stick: @unchecked Sendable {
                 return $0.count
             }
         }
-        let backup = try Backup(path: Array("/stick".utf8), size: bytes.count, input: input, again: input)
+        let backup = try BackupSource(path: Array("/stick".utf8), size: bytes.count, input: input, again: input)
         let checked = try backup.check(with: .code(code), call: run.call)
         return try run.machine().restore(checked, offeringRemoved: removed, call: run.call)
     }

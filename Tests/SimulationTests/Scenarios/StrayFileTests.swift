@@ -64,8 +64,8 @@ private func withArrangedItem(_ body: @escaping (Couple, ItemID) throws -> Void)
         try withArrangedItem { couple, item throws in
             try couple.visit { visit throws in
                 let junk = try couple.ana.plantRecord(.name, of: item)
-                try StrayFiles(of: visit.contents.items).adopt([junk])
-                visit.contents.announce(visit.contents.items.look(\.entries).filter { $0.id == junk })
+                try StrayFiles(of: visit.store).adopt([junk])
+                visit.contents.announce(visit.contents.look(\.entries).filter { $0.id == junk })
             }
             #expect(try couple.ben.notices.contains("stray") && couple.edits() == arranged)
         }

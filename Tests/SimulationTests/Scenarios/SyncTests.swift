@@ -1,5 +1,6 @@
-import PairSafe
 import Testing
+
+@testable import PairSafe
 
 @Suite struct SyncTests {
     @Test func aBrokenTransferResumesWhileClosedWithoutAHalf() throws {

@@ -63,7 +63,9 @@ extension Couple {
 
     @Test func onePersonsNoDeletesThemOnBothMachines() throws {
         try afterTheft { couple throws in
-            try couple.visit { visit throws in #expect(try UnseenRemovals(visit).delete(visit.unseenRemovals()) == 2) }
+            try couple.visit { visit throws in
+                #expect(try visit.contents.unseenRemovals.delete(visit.unseenRemovals()) == 2)
+            }
             #expect(couple.keptCounts == [0, 0])
         }
     }
@@ -125,7 +127,7 @@ extension Couple {
                 try visit.catchUp()
                 let id = try #require(ItemID(hex: visit.item("a-100").id))
                 visit.lock(because: .you)
-                try PartnerRemovals(visit).remove([id], isLive: true)
+                try PartnerRemovals(visit.context, permissions: visit.permissions).remove([id], isLive: true)
             } ben: { _ in
             }
             #expect(couple.keptCounts == [1, 0])

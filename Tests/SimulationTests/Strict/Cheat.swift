@@ -88,21 +88,21 @@ final class Cheat {
     func rename(_ item: Item, to name: String, in visit: SafeSession) throws {
         struct Forger: ItemKeys {
             let id: ItemID
-            let keys: OpenKeys
+            let keys: any KeySource
 
             func checkOpen() {}
             func newItem() -> (id: ItemID, epoch: UInt32) { (id, 0) }
             func listKey(of id: ItemID, epoch: UInt32) throws -> ListKey { try keys.listKey(of: id, epoch: epoch) }
             func contentKey(of id: ItemID, epoch: UInt32) -> ContentKey { .random() }
         }
-        var listing = try visit.contents.reader(of: item).listing
+        var listing = try visit.contents.files.reader(of: item).listing
         listing.name = Array(name.utf8)
-        let writer = ItemWriter(store: visit.contents.items, keys: Forger(id: ItemID(hex: item.id)!, keys: visit.keys))
+        let writer = ItemWriter(store: visit.store, keys: Forger(id: ItemID(hex: item.id)!, keys: visit.keys))
         let entry = try writer.stage(listing) { buffer in
             buffer.initializeMemory(as: UInt8.self, repeating: 0)
             return item.size
         }
-        _ = try visit.contents.items.commit([entry])
+        _ = try visit.store.commit([entry])
     }
 
     private func secrets(in recording: Recording, items: [ItemID]) -> [Secret] {

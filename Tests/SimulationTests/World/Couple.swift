@@ -1,5 +1,6 @@
-import PairSafe
 import PairSafeCrypto
+
+@testable import PairSafe
 
 /// Two people who have paired.
 final class Couple {

@@ -1,7 +1,8 @@
-import PairSafe
 import PairSafeCrypto
 import PairSafeStore
 import PairSafeSystem
+
+@testable import PairSafe
 
 /// A machine, and the person at it.
 final class Host {
@@ -70,6 +71,7 @@ final class Running<Value> {
 final class Run: BlockingPerson, @unchecked Sendable {
     let life: Life
     private var visit: SafeSession?
+    private(set) weak var opener: MachineCore?
 
     init(life: Life) { self.life = life }
 
@@ -99,11 +101,11 @@ final class Run: BlockingPerson, @unchecked Sendable {
     }
 
     func create(_ name: String = "holiday", options: SafeOptions = SafeOptions()) throws -> SafeSession {
-        keep(try machine().create(name, with: nil, options: options, idleLimit: nil, call: call))
+        keep(try makeOpener().create(name, with: nil, options: options, idleLimit: nil))
     }
 
     func open(_ name: String? = "holiday", idleLimit: Duration? = nil) throws -> SafeSession {
-        keep(try machine().open(name, with: nil, idleLimit: idleLimit, call: call))
+        keep(try makeOpener().open(name, with: nil, idleLimit: idleLimit))
     }
 
     func leave() {
@@ -125,6 +127,12 @@ final class Run: BlockingPerson, @unchecked Sendable {
             if life.isAlive, let answer = life.host.answer(question) { answered(answer) }
         }
         return {}
+    }
+
+    private func makeOpener() throws -> SafeOpener {
+        let machine = try machine()
+        opener = machine
+        return SafeOpener(machine: machine, call: call)
     }
 
     private func keep(_ visit: SafeSession) -> SafeSession {

@@ -1,6 +1,7 @@
 import Glibc
-import PairSafe
 import PairSafeSystem
+
+@testable import PairSafe
 
 enum Mishap: CaseIterable {
     case kill, powerCut, fullDisk, cutNetwork

@@ -1,5 +1,6 @@
 import Foundation
-import PairSafe
+
+@testable import PairSafe
 
 extension SafeSession {
     /// Adds real files, which unlike streams are sent while they are being encrypted.

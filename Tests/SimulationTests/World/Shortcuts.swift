@@ -9,9 +9,9 @@ extension SafeSession {
         var rest = content(of: name)[...]
         let listing = ItemMetadata(
             name: Array((otherName ?? name).utf8), size: rest.count, modifiedSeconds: 0, modifiedNanoseconds: 0,
-            added: scheduler.date, adder: safe.side)
+            added: context.scheduler.date, adder: safe.side)
         try prepareAdding(1, during: conversation.call)
-        let entry = try ItemWriter(store: contents.items, keys: keys).stage(listing) { buffer in
+        let entry = try ItemWriter(store: store, keys: keys).stage(listing) { buffer in
             let part = rest.prefix(buffer.count)
             part.withUnsafeBytes { buffer.copyMemory(from: $0) }
             rest = rest.dropFirst(part.count)
@@ -31,19 +31,16 @@ extension SafeSession {
     }
 }
 
-/// What `OpenSafe` forwards to.
 extension SafeSession {
-    func catchUp() throws { try catchUp(cancellation: Cancellation()) }
-
     func unseenRemovals() throws -> [Item] {
         try catchUp()
-        return try UnseenRemovals(self).items()
+        return try contents.unseenRemovals.items()
     }
 
     @discardableResult
     func bringBack() throws -> AddReport {
         let items = try unseenRemovals()
-        return try perform(Cancellation()) { try UnseenRemovals(self).bringBack(items, during: $0) }
+        return try life.perform(Cancellation()) { try Revival(session: self, call: $0).bringBack(items) }
     }
 
     func names() throws -> [String] { try items().map { readable($0.name) } }
