@@ -5,6 +5,7 @@ PROGRAM := .build/bin/pairsafe
 TOOLS := .build/tools
 # Debian's own interpreter, which sees the python3-* packages; another on PATH would not.
 PYTHON := /usr/bin/python3
+PYTEST := $(PYTHON) -m pytest --quiet -p no:cacheprovider
 RELEASE := --configuration release --static-swift-stdlib --disable-local-rpath
 # One build serves the fuzzers, which need its coverage counters, and "make sanitize".
 SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-tables-only \
@@ -12,6 +13,8 @@ SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-
 # Every commit that was released, in full. "make compatibility" runs each against the present program.
 RELEASED_COMMITS := e6ba4f0ecf1b856fb4d4491df4ed0d6629d6a36b
 RELEASED_PROGRAMS := $(RELEASED_COMMITS:%=.build/released/%/pairsafe)
+RELEASED_APIS := $(RELEASED_COMMITS:%=.build/released/%/api.json)
+SLOW_SUITES := HistoryTests|InterruptionTests|InboxTests|ForwardingTests
 FUZZ := .build/fuzz
 FUZZ_SECONDS ?= 600
 
@@ -23,7 +26,7 @@ TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: build demo test lint unit-test end-to-end-test model example slow-test reach fuzz sanitize soak bench bench-scale
-.PHONY: compatibility released deb portable try-install test-debian13 install uninstall clean
+.PHONY: check layers build-tests compatibility released deb portable try-install test-debian13 install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
@@ -54,10 +57,21 @@ lint: $(TOOLS)/installed
 	$(TOOLS)/bin/mypy $(TYPED_PYTHON)
 	$(TOOLS)/bin/python Wordlist/check.py
 
-unit-test:
+# The quick loop: every test that needs neither the release build nor more than a few seconds.
+check: lint layers build-tests
+	swift test --skip-build --skip '$(SLOW_SUITES)' $${ONLY:+--filter "$$ONLY"}
+
+layers:
+	@Scripts/install-packages.sh lint
+	$(PYTEST) Tests/Layers
+
+build-tests:
 	@Scripts/install-packages.sh build
 	swift build --build-tests -debug-info-format none -Xswiftc -warnings-as-errors
-	swift test --skip-build
+
+# ONLY=word runs the tests whose name, suite or target contains it.
+unit-test: build-tests
+	swift test --skip-build $${ONLY:+--filter "$$ONLY"}
 
 # ONLY=word runs the tests whose name or file name contains it.
 end-to-end-test: $(PROGRAM)
@@ -65,16 +79,18 @@ end-to-end-test: $(PROGRAM)
 	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) --numprocesses 3 -k "$${ONLY:-}"
 
 # ONLY=word works here too.
-compatibility: $(PROGRAM) $(RELEASED_PROGRAMS)
+compatibility: $(PROGRAM) released
 	@Scripts/install-packages.sh test
+	Scripts/dump-api.sh . .build/bin/api.json
+	$(PYTEST) Tests/PublicAPI
 	$(PYTHON) -m pytest Tests/EndToEnd/test_released*.py --program=$(PROGRAM) $(RELEASED_PROGRAMS:%=--released=%) \
 		--numprocesses 3 -k "$${ONLY:-}"
 
-released: $(RELEASED_PROGRAMS)
+released: $(RELEASED_PROGRAMS) $(RELEASED_APIS)
 
 # A commit never changes, so this has no prerequisite and is built once.
-.build/released/%/pairsafe:
-	Scripts/build-released.sh $* $@
+.build/released/%/pairsafe .build/released/%/api.json:
+	Scripts/build-released.sh $* $(@D)
 
 model:
 	@Scripts/install-packages.sh test

@@ -1,5 +1,5 @@
 #!/bin/bash
-# All of "make test". The end-to-end tests spend much of their time waiting, so the other stages run beside them.
+# All of "make test". Everything is compiled first, since tests that keep time must not share the cores with a compiler.
 set -euo pipefail
 
 cd "$(dirname "$0")/.."
@@ -17,15 +17,15 @@ stages() {
 Scripts/install-packages.sh build lint test
 mkdir -p .build
 
-stages lint model fuzz example unit-test &>"$log" &
+# An optimised build leaves a core idle for much of its time, so the rest of the work without a clock runs beside it.
+stages lint layers model example fuzz &>"$log" &
 others=$!
 trap 'kill "$others" 2>/dev/null || true' EXIT
 status=0
-# The released programs are built first: tests that keep time can bear one build beside them, but not two.
-stages released || status=1
-stages build end-to-end-test compatibility || status=1
+stages build released build-tests || status=1
 echo "Waiting for the other stages; $log shows how far they are."
 wait "$others" || status=1
 cat "$log"
+((status)) || for stage in unit-test end-to-end-test compatibility; do stages "$stage" || status=1; done
 if ((status == 0)); then echo "== Everything passed, in $SECONDS s"; else echo "== FAILED; see above" >&2; fi
 exit "$status"

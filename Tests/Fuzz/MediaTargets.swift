@@ -5,6 +5,7 @@ import PairSafeSystem
 @testable import PairSafeBrowsing
 @testable import PairSafeCommand
 @testable import PairSafeMedia
+@testable import PairSafeSandbox
 
 /// What items, children and the kernel hand to the media code.
 extension Target {
