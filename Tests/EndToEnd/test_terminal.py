@@ -31,7 +31,7 @@ def at_the_prompt(ana, ben):
 @pytest.mark.unsanitized("a confined decoder")
 @pytest.mark.parametrize("is_given_up", [False, True])
 def test_a_guessable_passphrase_gets_advice_and_is_not_refused(world, is_given_up):
-    ana, guessable = world.machine("ana"), "Sunshine2024!"
+    ana, guessable = world.machine("ana"), "Jennifer1987"
     terminal = ana.terminal("init")
     terminal.reply(r"Your name.*:", "ana")
     terminal.reply(r"Choose a passphrase[^\n]*:", guessable)
