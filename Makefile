@@ -14,7 +14,7 @@ SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-
 RELEASED_COMMITS := e6ba4f0ecf1b856fb4d4491df4ed0d6629d6a36b
 RELEASED_PROGRAMS := $(RELEASED_COMMITS:%=.build/released/%/pairsafe)
 RELEASED_APIS := $(RELEASED_COMMITS:%=.build/released/%/api.json)
-SLOW_SUITES := HistoryTests|InterruptionTests|InboxTests|ForwardingTests
+SLOW_SUITES := HistoryTests|InterruptionTests|InboxTests|ForwardingTests|UnseenRemovalTests|LogDamageTests|RecoveryTests|MovingInTests
 FUZZ := .build/fuzz
 FUZZ_SECONDS ?= 600
 
