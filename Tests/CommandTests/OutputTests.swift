@@ -67,6 +67,16 @@ private func json(_ event: JSONEvent?) -> String {
         #expect(meter.line(partner: "ana", width: 50) == "ana is adding 214 items  25%  100 MB/s  3 s")
     }
 
+    @Test(
+        arguments: [
+            (.adding, "Adding"), (.exporting, "Exporting"), (.verifying, "Checking"), (.backingUp, "Backing up"),
+            (.restoring, "Restoring"), (.reading, "Reading"), (.sending, "Sending"), (.receiving, "Receiving"),
+        ] as [(TransferProgress.Activity, String)])
+    func progressNamesItsWork(activity: TransferProgress.Activity, verb: String) {
+        let bar = ProgressBar(TransferProgress(activity: activity, items: 2, done: 0, total: 1), at: .zero)
+        #expect(bar.line(partner: nil, width: 30) == "\(verb) 2 items  0%")
+    }
+
     @Test func rowsAreMeasuredAfterEscaping() {
         #expect(wrapped("ab\u{1b}cd", to: 4) == [#"ab\x"#, "1bcd"])
     }

@@ -64,7 +64,7 @@ extension TransferProgress.Activity {
         case .exporting: "Exporting \(what)"
         case .verifying: "Checking \(what)"
         case .backingUp: "Backing up \(what)"
-        case .restoring: "RestoreCommand \(what)"
+        case .restoring: "Restoring \(what)"
         case .reading: "Reading \(what)"
         case .sending: "Sending \(what)" + (partner.map { " to \($0)" } ?? "")
         case .receiving: "Receiving \(what)" + (partner.map { " from \($0)" } ?? "")
