@@ -25,8 +25,7 @@ final class ItemTraffic {
                 return Background("commit", on: context.scheduler) {
                     try items.commitArrivals(batch)
                 } whenDone: {
-                    synchroniser.jobs.append { _ in }
-                    context.connection.wake()
+                    synchroniser.enqueue { _ in }
                 }
             },
             remove: removals.remove,

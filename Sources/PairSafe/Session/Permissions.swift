@@ -100,6 +100,11 @@ package struct ExportPermit: Sendable {
 
     package func check() throws { guard isValid else { throw PairSafeError.noExport } }
 
+    func check(during call: CallContext) throws {
+        try call.cancellation.check()
+        try check()
+    }
+
     /// The partner has logged their yes, and this tells them that nothing came of it.
     func returnUnused() { connection.send(.withdraw(number)) }
 }

@@ -102,7 +102,7 @@ struct Synchroniser: Sendable {
         return value
     }
 
-    private func enqueue(_ job: @escaping JobQueue<ItemTraffic>.Job) {
+    func enqueue(_ job: @escaping JobQueue<ItemTraffic>.Job) {
         jobs.append(job)
         context.connection.wake()
     }

@@ -40,7 +40,7 @@ package final class Mount: Sendable {
     private let stop: Doorbell
     private let state: Monitor<(isAsked: Bool, isGone: Bool)> = Monitor((false, false), on: SystemScheduler())
 
-    ///  Blocks. A folder that this makes, it also removes.
+    /// Blocks. A folder that this makes, it also removes.
     package init(_ safe: OpenSafe, as plan: Plan, permit: ExportPermit, whenGone: @escaping @Sendable (Ending) -> Void)
         throws(PairSafeError)
     {

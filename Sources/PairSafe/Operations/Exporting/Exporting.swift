@@ -43,20 +43,16 @@ struct Exporting: SafeOperation {
         }
         let reader = try files.reader(of: item)
         try files.prepareReading([item.itemID], during: call)
-        func checkStillWanted() throws {
-            try call.cancellation.check()
-            try permit.check()
-        }
-        try checkStillWanted()
+        try permit.check(during: call)
         itemSet.log.note(.exported, by: .you, [(item.itemID, item.name)])
         hasBegun = true
         try begin(permit)
         try reader.stream { part, _ in
-            try checkStillWanted()
+            try permit.check(during: call)
             do {
-                try write(part) { (try? checkStillWanted()) == nil }
+                try write(part) { (try? permit.check(during: call)) == nil }
             } catch {
-                try checkStillWanted()
+                try permit.check(during: call)
                 throw error
             }
             tally.advance(by: part.count)

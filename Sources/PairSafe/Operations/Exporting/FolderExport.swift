@@ -51,11 +51,11 @@ struct FolderExport: SafeOperation {
     }
 
     private mutating func write(_ item: Item) throws {
-        try checkAllowed()
+        try permit.check(during: call)
         let reader = try files.reader(of: item)
         let path = try folder.write(item) { file in
             try reader.stream { part, offset in
-                try checkAllowed()
+                try permit.check(during: call)
                 try DestinationFault.from { try file.write(part, at: offset) }
                 trail.follow(file, written: offset..<(offset + part.count), of: reader.listing.size)
                 tally.advance(by: part.count)
@@ -64,18 +64,13 @@ struct FolderExport: SafeOperation {
             try? file.setModified(
                 seconds: reader.listing.modifiedSeconds, nanoseconds: reader.listing.modifiedNanoseconds)
         } willKeep: {
-            try checkAllowed()
+            try permit.check(during: call)
         }
         if path != item.name {
             person.notice(.renamed, "\(readable(item.name)) was written as \(readable(path)).")
         }
         report.exported += 1
         report.bytes += item.size
-    }
-
-    private func checkAllowed() throws {
-        try call.cancellation.check()
-        try permit.check()
     }
 
 }
