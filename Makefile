@@ -2,6 +2,7 @@ PREFIX ?= /usr/local
 DESTDIR ?=
 
 PROGRAM := .build/bin/pairsafe
+WINDOW := .build/bin/pairsafe-desktop
 TOOLS := .build/tools
 # Debian's own interpreter, which sees the python3-* packages; another on PATH would not.
 PYTHON := /usr/bin/python3
@@ -14,7 +15,7 @@ SANITIZED := --scratch-path .build/sanitized --sanitize address -Xswiftc -gline-
 RELEASED_COMMITS := e6ba4f0ecf1b856fb4d4491df4ed0d6629d6a36b
 RELEASED_PROGRAMS := $(RELEASED_COMMITS:%=.build/released/%/pairsafe)
 RELEASED_APIS := $(RELEASED_COMMITS:%=.build/released/%/api.json)
-SLOW_SUITES := HistoryTests|InterruptionTests|InboxTests|ForwardingTests|UnseenRemovalTests|LogDamageTests|RecoveryTests|MovingInTests
+SLOW_SUITES := TamperingTests|DowngradeTests|HistoryTests|InterruptionTests|InboxTests|ForwardingTests|UnseenRemovalTests|LogDamageTests|RecoveryTests|MovingInTests
 FUZZ := .build/fuzz
 FUZZ_SECONDS ?= 600
 
@@ -23,9 +24,13 @@ SWIFT_PATHS := Package.swift Sources Tests Wordlist Example/Package.swift Exampl
 SOURCES := Package.swift $(shell find Sources Wordlist)
 TYPED_PYTHON = $(shell find * -name '*.py' -not -path 'Tests/*')
 
+# Debian 12's libcrypto lacks ML-KEM. Without another, its tests are skipped, and the script says so.
+WITH_ML_KEM = LD_LIBRARY_PATH=$$(Scripts/ml-kem.sh --fetch)
+
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: build demo test lint unit-test end-to-end-test model example slow-test reach fuzz sanitize soak bench bench-scale
+.PHONY: desktop demo-desktop translation-template
 .PHONY: check layers build-tests compatibility released deb portable try-install test-debian13 install uninstall clean
 # Two apt-get runs, or two Swift builds, would only wait for each other's lock.
 .NOTPARALLEL:
@@ -38,6 +43,23 @@ $(PROGRAM): $(SOURCES)
 	@Scripts/install-packages.sh build
 	PAIRSAFE_LINKED_IN="$$(Scripts/linked-in.sh)" swift build $(RELEASE) --product pairsafe
 	install -D --strip "$$(swift build $(RELEASE) --show-bin-path)/pairsafe" $@
+
+desktop: $(PROGRAM) $(WINDOW)
+
+# In a build folder of its own, since its manifest differs.
+$(WINDOW): Package.swift $(shell find Sources/PairSafeDesktop Sources/PairSafeWire Sources/CDesktop Sources/CAdwaita Sources/CGettext)
+	@Scripts/install-packages.sh build desktop
+	PAIRSAFE_DESKTOP=1 swift build $(RELEASE) --scratch-path .build/desktop --product pairsafe-desktop -Xswiftc -warnings-as-errors
+	install -D --strip .build/desktop/release/pairsafe-desktop $@
+
+demo-desktop: desktop
+	@Scripts/install-packages.sh $(if $(value FILES),,demo)
+	@Scripts/demo-desktop.sh $(WINDOW) $${FILES:+"$$FILES"}
+
+translation-template:
+	@Scripts/install-packages.sh desktop
+	@mkdir -p .build
+	Scripts/translations.sh template .build/pairsafe-desktop.pot
 
 # FILES=dir uses your own files. It reaches the shell as a variable, so any name is safe.
 demo:
@@ -59,7 +81,7 @@ lint: $(TOOLS)/installed
 
 # The quick loop: every test that needs neither the release build nor more than a few seconds.
 check: lint layers build-tests
-	swift test --skip-build --skip '$(SLOW_SUITES)' $${ONLY:+--filter "$$ONLY"}
+	$(WITH_ML_KEM) swift test --skip-build --skip '$(SLOW_SUITES)' $${ONLY:+--filter "$$ONLY"}
 
 layers:
 	@Scripts/install-packages.sh lint
@@ -71,11 +93,12 @@ build-tests:
 
 # ONLY=word runs the tests whose name, suite or target contains it.
 unit-test: build-tests
-	swift test --skip-build $${ONLY:+--filter "$$ONLY"}
+	$(WITH_ML_KEM) swift test --skip-build $${ONLY:+--filter "$$ONLY"}
 
 # ONLY=word runs the tests whose name or file name contains it.
-end-to-end-test: $(PROGRAM)
+end-to-end-test: desktop
 	@Scripts/install-packages.sh test
+	@Scripts/ml-kem.sh --fetch >/dev/null || true
 	$(PYTHON) -m pytest Tests/EndToEnd --program=$(PROGRAM) --numprocesses 3 -k "$${ONLY:-}"
 
 # ONLY=word works here too.
@@ -113,7 +136,7 @@ reach: $(PROGRAM)
 
 # TARGETS="state ledger" runs only those.
 fuzz: $(FUZZ)/fuzz
-	@Scripts/fuzz.sh run $(FUZZ) $(FUZZ_SECONDS) $(TARGETS)
+	@$(WITH_ML_KEM) Scripts/fuzz.sh run $(FUZZ) $(FUZZ_SECONDS) $(TARGETS)
 
 $(FUZZ)/fuzz: $(SOURCES) $(shell find Tests/Fuzz) Scripts/fuzz.sh
 	@Scripts/install-packages.sh build
@@ -123,7 +146,7 @@ $(FUZZ)/fuzz: $(SOURCES) $(shell find Tests/Fuzz) Scripts/fuzz.sh
 # SEEDS=FIRST-LAST chooses the simulation's histories, here and below.
 sanitize:
 	@Scripts/install-packages.sh build test
-	SEEDS=$${SEEDS:-1-20} swift test $(SANITIZED) --disable-xctest
+	SEEDS=$${SEEDS:-1-20} $(WITH_ML_KEM) swift test $(SANITIZED) --disable-xctest
 	swift build $(SANITIZED) --product pairsafe
 	$(PYTHON) -m pytest Tests/EndToEnd --program=.build/sanitized/debug/pairsafe --numprocesses 2
 
@@ -133,11 +156,13 @@ soak:
 		--filter nothingIsLostAndNothingReturns
 
 # Needs root. ONLY=large,mount picks rows, RUNS=n repeats them, DIVISOR=n shrinks them, FOLDER=dir picks the disk,
-# and IMAGE=1 makes a new ext4 in an image file there.
-bench: $(PROGRAM)
+# and IMAGE=1 makes a new ext4 in an image file there. KEEP=dir keeps that image in dir, so that "make bench-scale"
+# fills its safes only once. NO_PEERS=1 times only pairsafe and the floor in the rows large, medium and small.
+bench: desktop
 	@Scripts/install-packages.sh bench
 	@$(PYTHON) Scripts/bench/run.py $(PROGRAM) --only "$${ONLY:-}" $${RUNS:+--runs "$$RUNS"} \
-		$${DIVISOR:+--divisor "$$DIVISOR"} $${FOLDER:+--folder "$$FOLDER"} $${IMAGE:+--image}
+		$${DIVISOR:+--divisor "$$DIVISOR"} $${FOLDER:+--folder "$$FOLDER"} $${IMAGE:+--image} \
+		$${KEEP:+--keep "$$KEEP"} $${NO_PEERS:+--no-peers}
 
 bench-scale:
 	@$(MAKE) --no-print-directory bench ONLY=scale IMAGE=1
@@ -148,9 +173,10 @@ $(TOOLS)/installed: Scripts/requirements.txt
 	$(TOOLS)/bin/pip install --quiet --requirement $<
 	touch $@
 
-deb: $(PROGRAM)
+deb: desktop
 	@Scripts/install-packages.sh deb
 	Scripts/package.sh $(PROGRAM) .build
+	Scripts/package-desktop.sh $(WINDOW) .build
 
 portable: $(PROGRAM)
 	@Scripts/install-packages.sh portable
@@ -163,9 +189,10 @@ try-install: $(PROGRAM)
 		Scripts/try-install.sh "$$package" "$$archive"
 
 # ONLY=word works here too.
-test-debian13: $(PROGRAM)
+test-debian13: desktop
 	@Scripts/install-packages.sh deb systems
-	package=$$(Scripts/package.sh $(PROGRAM) .build) && Scripts/test-on-debian13.sh "$$package" -k "$${ONLY:-}"
+	package=$$(Scripts/package.sh $(PROGRAM) .build) && window=$$(Scripts/package-desktop.sh $(WINDOW) .build) && \
+		Scripts/test-on-debian13.sh "$$package" "$$window" -k "$${ONLY:-}"
 
 install: $(PROGRAM)
 	Scripts/install.sh add $(PROGRAM) "$(DESTDIR)$(PREFIX)"

@@ -53,14 +53,15 @@ let package = Package(
             ]),
         .testTarget(name: "APITests", dependencies: ["PairSafe", "PairSafeBrowsing"]),
         .target(name: "CSimulation", path: "Tests/CSimulation", linkerSettings: [.linkedLibrary("sodium")]),
-        .testTarget(name: "SimulationTests", dependencies: ["CSimulation", "PairSafe"]),
+        .testTarget(name: "SimulationTests", dependencies: ["CSimulation", "PairSafe", "TestSupport"]),
 
         .systemLibrary(name: "CEditLine"),
         .systemLibrary(name: "CQREncode"),
         .executableTarget(
             name: "PairSafeCommand",
             dependencies: [
-                "CEditLine", "CQREncode", "CChafa", "PairSafe", "PairSafeBrowsing", "PairSafeMedia", "PairSafeSandbox",
+                "CEditLine", "CChafa", "PairSafe", "PairSafeBrowsing", "PairSafeEngine", "PairSafeMedia",
+                "PairSafeSandbox",
                 "PairSafeSystem",
             ]),
         .testTarget(name: "CommandTests", dependencies: ["PairSafe", "PairSafeCommand", "TestSupport"]),
@@ -70,21 +71,47 @@ let package = Package(
         .target(
             name: "PairSafeSandbox", dependencies: ["CConfinement", "CGLib", "CLinux", "PairSafe", "PairSafeSystem"]),
         .target(name: "CFuse"),
+        .target(name: "CClipboard"),
         .target(name: "CTextEncoding", linkerSettings: ["icui18n", "icuuc"].map(library)),
         .systemLibrary(name: "CZxcvbn"),
         .testTarget(name: "StreamTests", dependencies: ["PairSafeCommand", "PairSafeSandbox"]),
         .systemLibrary(name: "CChafa", pkgConfig: "chafa"),
         .target(
             name: "CDecoders",
-            linkerSettings: ["exif", "gif", "spng", "turbojpeg", "webp", "webpdemux"].map(library)),
+            linkerSettings: ["csv", "exif", "gif", "jansson", "jpeg", "lcms2", "spng", "webp", "webpdemux"].map(library)
+        ),
         .target(
             name: "PairSafeMedia",
             dependencies: [
-                "CDecoders", "CFuse", "CLinux", "CTextEncoding", "CZxcvbn", "PairSafe", "PairSafeSandbox",
+                "CDecoders", "CFuse", "CLinux", "CQREncode", "CTextEncoding", "CUTF8Proc", "CZxcvbn", "PairSafe",
+                "PairSafeSandbox",
                 "PairSafeSystem",
             ]),
-        .target(name: "PairSafeBrowsing", dependencies: ["CUTF8Proc", "PairSafe", "PairSafeMedia", "PairSafeSandbox"]),
+        .target(
+            name: "PairSafeBrowsing",
+            dependencies: ["CClipboard", "CUTF8Proc", "PairSafe", "PairSafeMedia", "PairSafeSandbox"]),
+        .systemLibrary(name: "CGettext"),
+        .target(name: "PairSafeWire", dependencies: ["CGettext"]),
+        .target(name: "PairSafeEngine", dependencies: ["PairSafeBrowsing", "PairSafeWire"]),
+        .testTarget(name: "WireTests", dependencies: ["PairSafeWire", "TestSupport"]),
         .testTarget(name: "PictureTests", dependencies: ["PairSafeCommand", "PairSafeMedia", "TestSupport"]),
     ],
     swiftLanguageModes: [.v6]
 )
+
+// Only "make desktop" asks for the window, so that everything else builds without GTK.
+if Context.environment["PAIRSAFE_DESKTOP"] != nil {
+    package.products.append(.executable(name: "pairsafe-desktop", targets: ["PairSafeDesktop"]))
+    package.targets += [
+        .systemLibrary(name: "CAdwaita", pkgConfig: "libadwaita-1"),
+        .target(name: "CDesktop", dependencies: ["CAdwaita"]),
+        .executableTarget(
+            name: "PairSafeDesktop", dependencies: ["CDesktop", "PairSafeWire"],
+            resources: [
+                "fields.ui", "figure.ui", "form.ui", "keys.ui", "library.ui", "row.ui", "style.css", "tile.ui",
+                "toast.ui",
+                "viewer.ui", "window.ui",
+            ].map { .embedInCode("Layouts/" + $0) },
+            swiftSettings: [.defaultIsolation(MainActor.self)]),
+    ]
+}

@@ -27,8 +27,8 @@ Apache License, Version 2.0, with the Runtime Library Exception. That exception
 lets a compiled program embed them without attribution. The licence is in
 /usr/share/common-licenses/Apache-2.0.
 
-docs/two-terminals.png shows photographs from mate-backgrounds, whose authors
-docs/viewing.md names. It is under the GNU General Public License, version 2 or
+The pictures in docs show photographs from mate-backgrounds, whose authors
+docs/viewing.md names. They are under the GNU General Public License, version 2 or
 later, which is in /usr/share/common-licenses/GPL-2.
 
 This software is based in part on the work of the Independent JPEG Group.

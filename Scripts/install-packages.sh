@@ -2,7 +2,7 @@
 # On Debian or Ubuntu, installs the packages that are missing for some purposes, and says so first.
 # When none is missing it does nothing, and needs no root.
 #
-#   install-packages.sh bench|build|deb|demo|lint|portable|reach|systems|test...
+#   install-packages.sh bench|build|deb|demo|desktop|lint|portable|reach|systems|test...
 set -euo pipefail
 
 die() { echo "install-packages.sh: $*" >&2; exit 1; }
@@ -17,23 +17,27 @@ for purpose; do
     case $purpose in
     bench)
         wanted+=(python3 iproute2 openssl rsync openssh-client openssh-server syncthing age gocryptfs fuse3 e2fsprogs)
-        wanted+=(python3-pil mate-backgrounds mpv ffmpeg)
+        wanted+=(restic python3-pil mate-backgrounds mpv ffmpeg libvips-tools xvfb openbox xdotool)
         ;;
     build)
         wanted+=(libsodium-dev libssl-dev libavahi-client-dev libavahi-core-dev libutf8proc-dev libxxhash-dev
-            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev libtss2-dev libicu-dev libzxcvbn-dev pkgconf)
-        wanted+=(libchafa-dev libglib2.0-dev libturbojpeg0-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
+            libedit-dev libqrencode-dev libgfshare-dev libseccomp-dev libtss2-dev libicu-dev libzxcvbn-dev libxcb1-dev pkgconf)
+        wanted+=(libchafa-dev libglib2.0-dev libjpeg-dev libspng-dev libwebp-dev libgif-dev libexif-dev libheif-dev)
+        wanted+=(liblcms2-dev libraw-dev libarchive-dev libjansson-dev libcsv-dev)
         ;;
     deb) wanted+=(dpkg-dev) ;;
     demo) wanted+=(mate-backgrounds) ;;
+    desktop) wanted+=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common gettext) ;;
     lint) wanted+=(shellcheck python3-venv python3-pytest ca-certificates) ;;
     portable) wanted+=(binutils patchelf) ;;
     reach) wanted+=(python3 iproute2 vde-switch vde-wirefilter) ;;
     systems) wanted+=(debootstrap debian-archive-keyring) ;;
     test)
         wanted+=(python3-pytest python3-pytest-xdist python3-pyte mate-backgrounds zbar-tools)
-        wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb)
+        wanted+=(python3-pil libheif-examples poppler-utils strace fuse3 mpv ffmpeg xvfb xclip)
         wanted+=(tesseract-ocr fonts-dejavu-core tmux python3-seccomp)
+        wanted+=(libvips-tools libmpv2 libimage-exiftool-perl qpdf)
+        wanted+=(at-spi2-core dbus-daemon python3-gi openbox xdotool desktop-file-utils)
         wanted+=(exfat-fuse exfatprogs ntfs-3g fusefat dosfstools)
         # Debian 13 and Ubuntu keep each codec of libheif in a package of its own.
         [[ $release == "debian 12" ]] || wanted+=(libheif-plugin-{libde265,x265,dav1d,aomenc})
@@ -45,7 +49,7 @@ for purpose; do
             wanted+=(iproute2 dbus avahi-daemon avahi-utils python3-zeroconf tcpdump nftables)
         fi
         ;;
-    *) die "'$purpose' is not one of bench, build, deb, demo, lint, portable, reach, systems and test" ;;
+    *) die "'$purpose' is not one of bench, build, deb, demo, desktop, lint, portable, reach, systems and test" ;;
     esac
 done
 

@@ -35,7 +35,7 @@ add() { # PROGRAM PREFIX
     done
     rm -rf "${prefix:?}/$documents"
     cd "$(dirname "$0")/.."
-    find LICENSE README.md Wordlist/README.md docs Protocol -name __pycache__ -prune -o -type f -print0 |
+    find CHANGELOG.md LICENSE README.md Wordlist/README.md docs Protocol -name __pycache__ -prune -o -type f -print0 |
         while IFS= read -rd '' file; do install -D --mode 644 "$file" "$prefix/$documents/$file"; done
 }
 

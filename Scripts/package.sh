@@ -12,7 +12,9 @@ die() { echo "package.sh: $*" >&2; exit 1; }
 # other; each of the rest serves a few commands.
 discovery=(libavahi-client3 libavahi-core7)
 optional=(ffmpeg fuse3 libheif1 libtss2-esys-3.0.2-0 libtss2-tcti-device0 libtss2-tctildr0 mpv
-    poppler-utils tesseract-ocr tesseract-ocr-eng zbar-tools)
+    poppler-utils tesseract-ocr tesseract-ocr-eng zbar-tools libxcb1)
+# LibRaw's own package has another name in each release, and its small programs bring the right one.
+optional+=(libarchive13 libimage-exiftool-perl libmpv2 libpoppler-glib8 libraw-bin libvips42)
 # Later versions of libheif keep each decoder in a package of its own, and Ubuntu leaves out the one for HEIC.
 optional+=("libheif-plugin-libde265 | libheif1 (<< 1.16)" "libheif-plugin-dav1d | libheif-plugin-aomdec | libheif1 (<< 1.16)")
 
@@ -21,7 +23,7 @@ with_later_names() { # RELATION...
     local relation name list=
     for relation; do
         name=${relation%% *}
-        if [[ $name =~ ^(libchafa0|libglib2\.0-0|libssl3|libtss2-.*)$ && $(getconf LONG_BIT) == 64 ]]; then
+        if [[ $name =~ ^(libarchive13|libchafa0|libglib2\.0-0|libpoppler-glib8|libssl3|libvips42|libtss2-.*)$ && $(getconf LONG_BIT) == 64 ]]; then
             relation+=" | ${name}t64${relation#"$name"}"
         fi
         list+=", $relation"
@@ -37,7 +39,7 @@ root=$work/debian/pairsafe
 share=$root/usr/share
 
 "$scripts/install.sh" add "$1" "$root/usr"
-if [[ $(readelf --dynamic "$1") =~ lib(swiftCore|utf8proc|turbojpeg|icu) ]]; then
+if [[ $(readelf --dynamic "$1") =~ lib(swiftCore|utf8proc|jpeg|icu) ]]; then
     die "$1 needs ${BASH_REMATCH[0]}, so it would not run elsewhere. Package the program that make builds."
 fi
 read -r _ version < <("$root/usr/bin/pairsafe" --version </dev/null)

@@ -1,12 +1,13 @@
 #!/bin/bash
 # Runs the end-to-end tests on a fresh Debian 13, with its programs and libraries, against the package. Needs root.
 #
-#   test-on-debian13.sh PACKAGE [PYTEST-ARGUMENT...]
+#   test-on-debian13.sh PACKAGE WINDOW-PACKAGE [PYTEST-ARGUMENT...]
 set -euo pipefail
 
-(($# >= 1)) || { echo "usage: test-on-debian13.sh PACKAGE [PYTEST-ARGUMENT...]" >&2; exit 1; }
+(($# >= 2)) || { echo "usage: test-on-debian13.sh PACKAGE WINDOW-PACKAGE [PYTEST-ARGUMENT...]" >&2; exit 1; }
 package=$(realpath -- "$1")
-shift
+window=$(realpath -- "$2")
+shift 2
 cd "$(dirname "$0")/.."
 
 # Not in /tmp, which often forbids devices and programs.
@@ -17,8 +18,9 @@ inside() { Scripts/test-system.sh run "$system" env --chdir /checkout PYTHONDONT
 
 Scripts/test-system.sh make 13 "$system"
 mkdir "$system/checkout"
-cp --archive LICENSE Makefile README.md Protocol Scripts Sources Tests Wordlist docs "$system/checkout"
+cp --archive CHANGELOG.md LICENSE Makefile README.md Desktop Protocol Scripts Sources Tests Wordlist docs "$system/checkout"
 install --mode 644 "$package" "$system/tmp/pairsafe.deb"
+install --mode 644 "$window" "$system/tmp/window.deb"
 inside Scripts/install-packages.sh build test >/dev/null
-inside apt-get install --quiet=2 --no-install-recommends /tmp/pairsafe.deb >/dev/null
+inside apt-get install --quiet=2 --no-install-recommends /tmp/pairsafe.deb /tmp/window.deb >/dev/null
 inside python3 -m pytest Tests/EndToEnd --program=/usr/bin/pairsafe --numprocesses 3 "$@"

@@ -14,6 +14,7 @@ chan wire[2] = [3] of { mtype, byte, byte };
 bool is_cut[2];    /* nothing more comes from this end */
 bool has_stopped[2];
 bool is_calm;   /* nothing goes wrong any more */
+bool has_left;   /* in the calm: a side has ended the connection early, as the protocol tells it to */
 
 inline may_crash() {
     if
@@ -36,7 +37,7 @@ inline receive(kind, first, second) {
     may_crash();
     if
     :: wire[1 - end] ? kind, first, second
-    :: !is_calm && (is_cut[0] || is_cut[1]) && empty(wire[1 - end]) -> goto stopped
+    :: (!is_calm || has_left) && (is_cut[0] || is_cut[1]) && empty(wire[1 - end]) -> goto stopped
     fi
 }
 

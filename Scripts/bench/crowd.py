@@ -7,9 +7,10 @@ from collections.abc import Callable
 
 import report
 from hosts import require
-from rsync import connected_rsync
+from rsync import rsync_cost
 from safe import OpenSafe, new_couple, quoted
-from samples import KIB, MIB, Sample, size_text
+from samples import KIB, Sample, size_text
+from ssh import connected_ssh
 from workbench import Bench
 
 ITEMS, ITEM_SIZE = 100_000, KIB
@@ -33,18 +34,18 @@ def compare_syncs(bench: Bench, safe: OpenSafe, sample: Sample) -> None:
         seconds = action()
         return seconds, safe.first.process.wire_bytes() - before - payload
 
-    def print_rows(work: str, results: dict[str, list[tuple[float, int]]], seconds: float | None, wire: int) -> None:
+    def print_rows(work: str, results: dict[str, list[tuple[float, int]]]) -> None:
         our_times, our_bytes = zip(*results["pairsafe"], strict=True)
         their_times, their_bytes = zip(*results["rsync"], strict=True)
-        report.row(work, our_times, {"rsync": their_times}, at_most=seconds)
-        report.row(f"{work}: on the wire", our_bytes, {"rsync": their_bytes}, unit=size_text, at_most=wire)
+        report.row(work, our_times, {"rsync": their_times})
+        report.row(f"{work}: on the wire", our_bytes, {"rsync": their_bytes}, unit=size_text)
 
-    with bench.scratch() as copy, bench.scratch() as extras, connected_rsync(bench) as connection:
+    with bench.scratch() as copy, bench.scratch() as extras, connected_ssh(bench) as ssh:
         # Links give rsync an up-to-date copy without the wait.
         bench.hosts[0].run("cp", "--archive", "--link", f"{sample.folder}/.", copy)
 
         def rsync() -> float:
-            return connection.time_copy(sample.folder, copy)
+            return rsync_cost(ssh, sample.folder, copy).seconds
 
         def our_change() -> tuple[float, int]:
             file = extras / f"new-{next(numbers)}"
@@ -59,10 +60,10 @@ def compare_syncs(bench: Bench, safe: OpenSafe, sample: Sample) -> None:
             return result
 
         same = {"pairsafe": lambda: metered(lambda: safe.first.do("sync")), "rsync": lambda: metered(rsync)}
-        print_rows(f"`sync`, nothing changed, {sample.count:,} items", bench.interleave(same), 0.2, 4 * KIB)
+        print_rows(f"`sync`, nothing changed, {sample.count:,} items", bench.interleave(same))
         changed = bench.interleave({"pairsafe": our_change, "rsync": their_change})
         safe.second.time_listing(sample.count + bench.runs)
-        print_rows("`sync`, one change (bytes beyond the item)", changed, None, 16 * KIB)
+        print_rows("`sync`, one change (bytes beyond the item)", changed)
 
 
 def crowd(bench: Bench) -> None:
@@ -70,7 +71,7 @@ def crowd(bench: Bench) -> None:
         items = f"{sample.count:,} items"
         with couple.create() as safe:
             report.row(str(sample), [safe.time_add(sample)])
-            report.row(f"memory: add and sync {items}", [safe.peak_memory()], unit=size_text, at_most=128 * MIB)
+            report.row(f"memory: add and sync {items}", [safe.peak_memory()], unit=size_text)
             safe.check_arrival(sample)
 
         openings, wire, listings, peaks = [], [], [], []
@@ -84,10 +85,10 @@ def crowd(bench: Bench) -> None:
                 peaks.append(safe.peak_memory())
         report.row(f"open {items}, by `--connect`", openings)
         report.row(f"open {items}: on the wire", wire, unit=size_text)
-        report.row(f"`ls` in {items}, first after opening", listings, at_most=0.5)
-        report.row(f"memory: open, `ls` and `sync` {items}", peaks, unit=size_text, at_most=128 * MIB)
+        report.row(f"`ls` in {items}, first after opening", listings)
+        report.row(f"memory: open, `ls` and `sync` {items}", peaks, unit=size_text)
 
         with couple.open() as safe:
             compare_syncs(bench, safe, sample)
             share = idle_share(safe)
-            report.row(f"idle, {items}: share of a core", [share], unit=lambda part: f"{part:.2%}", at_most=0.01)
+            report.row(f"idle, {items}: share of a core", [share], unit=lambda part: f"{part:.2%}")

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import usage
+
 LAN_SCRIPT = Path(__file__).resolve().parents[1] / "lan.sh"
 SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin"
 # Seconds before a wait counts as a hang.
@@ -44,9 +46,12 @@ class Process:
         assert self._child.stdout
         self.input, self.output = self._child.stdin, self._child.stdout
         require(self.output.readline(), "could not enter a test host")
+        self.pid = self._child.pid
+        self._cpu_to_enter = usage.family_cpu_seconds(self.pid)
+        # Known once it has finished. Its children are included.
+        self.cpu_used = 0.0
         self.started = time.monotonic()
         self.send("")
-        self._proc = Path(f"/proc/{self._child.pid}")
 
     def send(self, line: str) -> None:
         self.input.write(f"{line}\n".encode())
@@ -54,7 +59,9 @@ class Process:
 
     def finish(self, name: str) -> str:
         """Waits for success, and returns the output."""
+        before = usage.reaped_cpu_seconds()
         output, _ = self._child.communicate(timeout=PATIENCE)
+        self.cpu_used = usage.reaped_cpu_seconds() - before - self._cpu_to_enter
         require(self._child.returncode == 0, f"{name} exited with {self._child.returncode}")
         return output.decode()
 
@@ -65,18 +72,17 @@ class Process:
             self._child.wait()
 
     def cpu_seconds(self) -> float:
-        # What clock_getcpuclockid computes. The ticks in /proc are too coarse for an idle process.
-        return time.clock_gettime(~self._child.pid << 3 | 2)
+        return usage.cpu_seconds(self.pid)
 
     def reset_peak_memory(self) -> None:
-        (self._proc / "clear_refs").write_text("5")
+        usage.reset_peak_memory(self.pid)
 
     def peak_memory(self) -> int:
-        return int((self._proc / "status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+        return usage.peak_memory(self.pid)
 
     def wire_bytes(self) -> int:
         """All that its host has sent and received, with Ethernet, IP and TCP headers."""
-        counters = (self._proc / "net/dev").read_text().split("eth0:")[1].split()
+        counters = Path(f"/proc/{self.pid}/net/dev").read_text().split("eth0:")[1].split()
         return int(counters[0]) + int(counters[8])
 
 
@@ -104,6 +110,11 @@ class Host:
             if flush:
                 os.sync()
             return time.monotonic() - process.started
+
+
+def at_once(first: str, second: str) -> str:
+    """A line for sh that runs both, and fails if either does."""
+    return f"{{ {{ {first}; }} & {second} && wait $!; }}"
 
 
 @contextmanager

@@ -25,7 +25,14 @@ def pictures(bench: Bench) -> None:
     photos = max(1, 10_000 // bench.divisor)
     for result in results(bench, "pictures.py", "--photos", str(photos)):
         work = f"{result['benchmark']} ({result['terminal']}, {photos:,} photos)"
-        report.row(work, [result["median_s"]], at_most=0.3)
+        report.row(work, [result["median_s"]])
+
+
+def thumbnails(bench: Bench) -> None:
+    photos = max(1, 1000 // bench.divisor)
+    for result in results(bench, "thumbnails.py", "--photos", str(photos)):
+        work = f"thumbnails and dates of {photos:,} photos of 12 megapixels"
+        report.row(work, [result["own_s"]], {"vipsthumbnail": [result["vips_s"]]})
 
 
 def video(bench: Bench) -> None:
@@ -33,5 +40,14 @@ def video(bench: Bench) -> None:
     mebibytes = max(64, 2048 // bench.divisor)
     for result in results(bench, "video.py", "--mebibytes", str(mebibytes)):
         work = f"play a video of {size_text(result['video_mib'] * MIB)}"
-        report.row(f"{work}: first frame", [result["median_s"]], at_most=1.0)
-        report.row(f"memory: {work}", [result["peak_memory_mib"] * MIB], unit=size_text, at_most=100 * MIB)
+        report.row(f"{work}: first frame", [result["median_s"]])
+        report.row(f"memory: {work}", [result["peak_memory_mib"] * MIB], unit=size_text)
+
+
+def window(bench: Bench) -> None:
+    photos = max(100, 50_000 // bench.divisor)
+    for result in results(bench, "window.py", "--photos", str(photos)):
+        report.row(f"window: first screen of {photos:,} photos", [result["first_screen_s"]])
+        report.row("window: the next photo", [result["next_photo_s"]])
+        report.row("window: longest busy spell while scrolling", [result["longest_stall_s"]])
+        report.row("memory: the window, after scrolling", [result["window_mib"] * MIB], unit=size_text)

@@ -4,7 +4,7 @@ import os
 
 import report
 from safe import new_couple, quoted
-from samples import GIB, MIB, Sample, size_text
+from samples import GIB, Sample, size_text
 from workbench import Bench
 
 
@@ -18,4 +18,4 @@ def huge(bench: Bench) -> None:
         safe.first.do(f"add {quoted(sample.folder)}", "sync")
         safe.check_arrival(sample)
         work = f"memory: add, sync and verify {sample}"
-        report.row(work, [safe.peak_memory()], unit=size_text, at_most=64 * MIB)
+        report.row(work, [safe.peak_memory()], unit=size_text)

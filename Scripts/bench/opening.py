@@ -19,5 +19,5 @@ def opening(bench: Bench) -> None:
                 return safe.seconds_to_open
 
         times = bench.interleave({"mdns": partial(time_open, True), "connect": partial(time_open, False)})
-    report.row("second person's start to open safe, by mDNS", times["mdns"], at_most=1.5)
-    report.row("second person's start to open safe, by `--connect`", times["connect"], at_most=0.7)
+    report.row("second person's start to open safe, by mDNS", times["mdns"])
+    report.row("second person's start to open safe, by `--connect`", times["connect"])

@@ -30,11 +30,17 @@ PATIENCE = 600
 PROMPT = b"bench> "
 # What each kind of terminal answers when it is asked for its attributes.
 TERMINALS = {"blocks": b"\x1b[?62c", "sixel": b"\x1b[?62;4c", "kitty": b"\x1b_Gi=31;OK\x1b\\\x1b[?62c"}
+# As a camera writes it: with a date, and a tiny picture, in its EXIF data.
 RESIZE = """
-import sys
+import io, struct, sys
 from PIL import Image
 source, target, width, height = sys.argv[1:]
-Image.open(source).resize((int(width), int(height)), Image.Resampling.LANCZOS).save(target, quality=92)
+picture, tiny = Image.open(source).resize((int(width), int(height)), Image.Resampling.LANCZOS), io.BytesIO()
+picture.resize((160, 120)).save(tiny, "JPEG")
+tables = struct.pack("<HHHIII", 1, 0x8769, 4, 1, 26, 44) + struct.pack("<HHHIII", 1, 0x9003, 2, 20, 74, 0)
+tables += struct.pack("<HHHIIHHIII", 2, 0x201, 4, 1, 94, 0x202, 4, 1, tiny.tell(), 0)
+exif = b"Exif\\0\\0II*\\0\\x08\\0\\0\\0" + tables + b"2024:06:01 14:05:59\\0" + tiny.getvalue()
+picture.save(target, quality=92, exif=exif)
 """
 
 
@@ -92,8 +98,8 @@ class Terminal:
         return sum(output[(start := output.rfind(place)) : start + 32].count(b"...") for place in places)
 
 
-def write_photos(folder: Path, count: int) -> None:
-    """The first page has 12 megapixels. The rest are never in sight, and are small to spare the disk."""
+def write_photos(folder: Path, count: int, large_count: int = TILES_ON_A_PAGE) -> None:
+    """The first have 12 megapixels. The rest are never in sight, and are small to spare the disk."""
     folder.mkdir()
     large = []
     for number, photograph in enumerate([*PHOTOGRAPHS, PHOTOGRAPHS[0]]):
@@ -104,15 +110,19 @@ def write_photos(folder: Path, count: int) -> None:
     small = large.pop()
     large.sort(key=len, reverse=True)
     for number in range(count):
-        (folder / f"{number:05}.jpg").write_bytes(large[number % len(large)] if number < TILES_ON_A_PAGE else small)
+        (folder / f"{number:05}.jpg").write_bytes(large[number % len(large)] if number < large_count else small)
+
+
+def free_address() -> str:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return f"127.0.0.1:{probe.getsockname()[1]}"
 
 
 @contextmanager
 def open_safe(program: Path, folder: Path) -> Iterator[Terminal]:
     """Two homes on loopback: one at a terminal, one that waits."""
     (folder / "passphrase").write_text("only for a benchmark\n")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    address = free_address()
     ana, ben = (
         [str(program), "--home", str(folder / name), "--passphrase-file", str(folder / "passphrase"), route, address]
         for name, route in (("ana", "--listen"), ("ben", "--connect"))

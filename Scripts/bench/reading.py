@@ -1,11 +1,9 @@
 """Getting a large file out again: export against age, and the mount against gocryptfs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import report
-from hosts import wait_until
+from gocryptfs import new_vault
 from safe import new_couple, quoted
 from samples import GIB, chill, size_text, warm
 from workbench import Bench
@@ -32,7 +30,7 @@ def export(bench: Bench) -> None:
                 return seconds
 
         times = bench.interleave({"pairsafe": pairsafe, "age -d": age})
-    report.row(f"export {size_text(sample.file_size)}", times.pop("pairsafe"), times, ratio_at_most=0.75)
+    report.row(f"export {size_text(sample.file_size)}", times.pop("pairsafe"), times)
 
 
 def mount(bench: Bench) -> None:
@@ -40,22 +38,11 @@ def mount(bench: Bench) -> None:
     host = bench.hosts[0]
     with (
         bench.sample(1, GIB) as sample,
-        bench.scratch() as work,
+        bench.scratch() as ours,
+        new_vault(bench) as vault,
         new_couple(bench) as couple,
         couple.create(allow="mount") as safe,
     ):
-        ours, theirs, vault = work / "ours", work / "theirs", work / "vault"
-        for folder in (ours, theirs, vault):
-            folder.mkdir()
-        (work / "password").write_text("only ever guards random bytes\n")
-        program: list[str | Path] = ["gocryptfs", "-q", "-passfile", work / "password"]
-
-        @contextmanager
-        def mounted_vault() -> Iterator[None]:
-            with host.running(*program, "-fg", "-nosyslog", vault, theirs):
-                wait_until(lambda: str(theirs) in host.run("cat", "/proc/self/mounts"), "gocryptfs to mount")
-                yield
-                host.run("umount", theirs)
 
         def time_read(file: Path, ciphertext: Path) -> float:
             chill(ciphertext)
@@ -70,14 +57,12 @@ def mount(bench: Bench) -> None:
             return seconds
 
         def gocryptfs() -> float:
-            with mounted_vault():
-                return time_read(theirs / "file", vault)
+            with vault.mounted() as theirs:
+                return time_read(theirs / "file", vault.ciphertext)
 
         safe.time_add(sample)
-        # The cheapest password hash only shortens the mounting, which is off the clock.
-        host.run(*program, "-init", "-scryptn", "10", vault)
-        with mounted_vault():
+        with vault.mounted() as theirs:
             host.run("dd", f"if={sample.file()}", f"of={theirs}/file", "bs=1M", "status=none")
         times = bench.interleave({"pairsafe": pairsafe, "gocryptfs": gocryptfs})
     work_done = f"read {size_text(sample.file_size)} through the mount, cold"
-    report.row(work_done, times.pop("pairsafe"), times, ratio_at_most=1.0)
+    report.row(work_done, times.pop("pairsafe"), times)

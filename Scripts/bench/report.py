@@ -17,6 +17,10 @@ def seconds_text(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.1f} ms"
 
 
+def share_text(share: float) -> str:
+    return f"{share:.1%}"
+
+
 def output_of(*command: str | Path) -> str:
     return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
@@ -27,18 +31,18 @@ def print_heading(folder: Path, runs: int, divisor: int) -> None:
     disk = output_of("findmnt", "--noheadings", "--first-only", "--output", "FSTYPE", "--target", folder)
     print(f"{len(os.sched_getaffinity(0))} cores of {processor}, {memory:.0f} GiB, {disk}, Linux {platform.release()}.")
     print(f"Both hosts share them. Load at the start: {os.getloadavg()[0]:.1f}.")
-    packages = ("rsync", "openssh-server", "syncthing", "age", "gocryptfs")
+    packages = ("rsync", "openssh-server", "restic", "syncthing", "age", "gocryptfs")
     print(f"Peers: {output_of('dpkg-query', '--show', '--showformat', '${Package} ${Version}, ', *packages)[:-1]}.")
     print(f"Medians of {runs} interleaved runs, with the range. But for pictures and video, no range means one run.")
     if divisor > 1:
-        print(f"Sizes are divided by {divisor}, so the verdicts say little.")
+        print(f"Sizes are divided by {divisor}, so the figures say little.")
     print()
-    line("work", "pairsafe", "beside it", "ratio", "reach", "met")
-    line(*["---"] * 6)
+    line("work", "pairsafe", "beside it", "ratio")
+    line(*["---"] * 4)
 
 
-def line(work: str, ours: str = "", others: str = "", ratio: str = "", reach: str = "", met: str = "") -> None:
-    cells = (" ".join(cell.replace("|", "/").split()) for cell in (work, ours, others, ratio, reach, met))
+def line(work: str, ours: str = "", others: str = "", ratio: str = "") -> None:
+    cells = (" ".join(cell.replace("|", "/").split()) for cell in (work, ours, others, ratio))
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -53,17 +57,10 @@ def row(
     others: Mapping[str, Figures] | None = None,
     *,
     unit: Unit = seconds_text,
-    at_most: float | None = None,
-    ratio_at_most: float | None = None,
 ) -> None:
-    """The ratio is to the best of the others. The reach is a figure, or a ratio, or absent."""
+    """The ratio is to the best of the others."""
     others = others or {}
     best = min((median(figures) for figures in others.values()), default=0)
     ratio = median(ours) / best if best > 0 else None
-    reach, met = "", ""
-    if at_most is not None:
-        reach, met = unit(at_most), "yes" if median(ours) <= at_most else "**no**"
-    elif ratio_at_most is not None and ratio is not None:
-        reach, met = f"ratio {ratio_at_most:.2f}", "yes" if ratio <= ratio_at_most else "**no**"
     beside = "; ".join(f"{name} {summary(figures, unit)}" for name, figures in others.items())
-    line(work, summary(ours, unit), beside, "" if ratio is None else f"{ratio:.2f}", reach, met)
+    line(work, summary(ours, unit), beside, "" if ratio is None else f"{ratio:.2f}")

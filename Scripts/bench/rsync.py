@@ -1,59 +1,24 @@
-"""rsync over ssh with aes256-gcm, through an sshd and keys that exist only for the test hosts."""
+"""rsync over ssh, which leaves one copy, and that in the clear."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import os
+import time
 from pathlib import Path
 
-from hosts import Host, wait_until
-from workbench import Bench
+from cost import Cost, Meter
+from ssh import Ssh
 
 
-@dataclass(frozen=True)
-class Rsync:
-    host: Host
-    ssh_config: Path
-
-    def time_copy(self, source: Path, destination: Path) -> float:
-        shell = f"ssh -F '{self.ssh_config}'"
-        return self.host.time("rsync", "--archive", "--rsh", shell, f"{source}/", f"partner:{destination}/", flush=True)
+def rsync_command(ssh: Ssh, source: Path, destination: Path) -> list[str]:
+    return ["rsync", "--archive", "--rsh", ssh.command, f"{source}/", f"partner:{destination}/"]
 
 
-@contextmanager
-def connected_rsync(bench: Bench) -> Iterator[Rsync]:
-    """The ssh connection is made beforehand, as our safe is opened beforehand."""
-    client, server = bench.hosts
-    with bench.scratch() as folder:
-        for key in ("host", "user"):
-            client.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key)
-        (folder / "known_hosts").write_text(f"{server.address} {(folder / 'host.pub').read_text()}")
-        server_settings = [
-            f"ListenAddress {server.address}",
-            f'HostKey "{folder}/host"',
-            f'AuthorizedKeysFile "{folder}/user.pub"',
-            f'PidFile "{folder}/sshd.pid"',
-            "AuthenticationMethods publickey",
-            "StrictModes no",
-            "LogLevel ERROR",
-            # Root's own start-up files would be charged to rsync.
-            f'SetEnv "HOME={folder}"',
-            "PermitUserRC no",
-        ]
-        client_settings = [
-            f"HostName {server.address}",
-            f'IdentityFile "{folder}/user"',
-            f'UserKnownHostsFile "{folder}/known_hosts"',
-            f'ControlPath "{folder}/control"',
-            "Ciphers aes256-gcm@openssh.com",
-            "Compression no",
-            "IdentitiesOnly yes",
-            "BatchMode yes",
-        ]
-        (folder / "sshd_config").write_text("\n".join([*server_settings, ""]))
-        (folder / "ssh_config").write_text("\n".join([*client_settings, ""]))
-        server.run("mkdir", "-p", "/run/sshd")
-        with server.running("/usr/sbin/sshd", "-D", "-e", "-f", folder / "sshd_config"):
-            wait_until((folder / "sshd.pid").exists, "sshd")
-            with client.running("ssh", "-F", folder / "ssh_config", "-M", "-N", "partner"):
-                wait_until((folder / "control").exists, "ssh to connect")
-                yield Rsync(client, folder / "ssh_config")
+def rsync_cost(ssh: Ssh, source: Path, destination: Path) -> Cost:
+    """With a final flush, which is the receiver's."""
+    meter = Meter(ssh.master, ssh.daemon)
+    with ssh.client.running(*rsync_command(ssh, source, destination)) as rsync:
+        rsync.finish("rsync")
+    before = time.thread_time()
+    os.sync()
+    flush = time.thread_time() - before
+    lasting = meter.cost(time.monotonic() - rsync.started, senders_share_of_writes=0)
+    return Cost(lasting.seconds, lasting.sender_cpu + rsync.cpu_used, lasting.receiver_cpu + flush)

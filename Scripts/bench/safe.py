@@ -4,12 +4,13 @@ import os
 import shlex
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hosts import Process, require, wait_until
+from cost import Cost, Meter
+from hosts import Argument, Process, require, wait_until
 from samples import Sample, warm
 from session import Session
 from workbench import Bench
@@ -36,10 +37,16 @@ class OpenSafe:
     # Both from the second person's start.
     seconds_to_open: float
     bytes_to_open: int
+    # From the second person's dialling, and so without Argon2id.
+    seconds_to_meet: float
 
     def time_add(self, sample: Sample) -> float:
+        return self.add_cost(sample).seconds
+
+    def add_cost(self, sample: Sample) -> Cost:
         warm(sample.folder)
-        return self.first.do(f"add {quoted(sample.folder)}", "sync")
+        meter = Meter(self.first.process, self.second.process)
+        return meter.cost(self.first.do(f"add {quoted(sample.folder)}", "sync"), senders_share_of_writes=0.5)
 
     def time_export(self, sample: Sample, destination: Path) -> float:
         seconds = self.first.do(f"export {sample.folder.name} {quoted(destination)}")
@@ -62,16 +69,18 @@ class OpenSafe:
 
 
 class Couple:
-    def __init__(self, bench: Bench, folder: Path) -> None:
+    def __init__(self, bench: Bench, folder: Path, program: Sequence[Argument] = (), port: int = PORT) -> None:
+        self._port = port
+        self._program = program or [bench.program]
         self._bench = bench
         self._folder = folder
         self.first_home = folder / bench.hosts[0].name
 
     def _start(self, stack: ExitStack, side: int, arguments: list[str], mdns: bool = False) -> Session:
         host = self._bench.hosts[side]
-        route = [] if mdns else [("--listen", "--connect")[side], f"{self._bench.hosts[0].address}:{PORT}"]
+        route = [] if mdns else [("--listen", "--connect")[side], f"{self._bench.hosts[0].address}:{self._port}"]
         files = ["--home", str(self._folder / host.name), "--passphrase-file", str(self._folder / "passphrase")]
-        return Session(stack.enter_context(host.running(self._bench.program, *arguments, *route, *files, "--json")))
+        return Session(stack.enter_context(host.running(*self._program, *arguments, *route, *files, "--json")))
 
     def pair(self) -> None:
         (self._folder / "passphrase").write_text("only ever guards random bytes\n")
@@ -97,10 +106,12 @@ class Couple:
                 os.sync()
             wire = first.process.wire_bytes()
             second = self._start(stack, 1, arguments, mdns)
+            dialled = second.expect("waiting")["time"]
             opened = max(session.expect("opened")["time"] for session in (first, second))
             for session in (second,) if head_start else (first, second):
                 session.process.reset_peak_memory()
-            yield OpenSafe(first, second, opened - second.process.started, first.process.wire_bytes() - wire)
+            wire = first.process.wire_bytes() - wire
+            yield OpenSafe(first, second, opened - second.process.started, wire, opened - dialled)
             first.process.send("lock")
             for session in (first, second):
                 session.expect("ended")
@@ -113,7 +124,7 @@ class Couple:
 
     @contextmanager
     def open(self, mdns: bool = False) -> Iterator[OpenSafe]:
-        with self._meet(["open"], mdns, head_start=True) as safe:
+        with self._meet(["open", "--allow", "export"], mdns, head_start=True) as safe:
             yield safe
 
 

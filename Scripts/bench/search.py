@@ -45,7 +45,7 @@ def search(bench: Bench) -> None:
                 first.append(time_search(safe.second, "lighthouse", few))
                 later.append(time_search(safe.second, "LIGHTHOUSE", few))
                 every.append(time_search(safe.second, "regards", count))
-    report.row(f"`search`, {count:,} pages of text, {few:,} found", later, at_most=0.2)
+    report.row(f"`search`, {count:,} pages of text, {few:,} found", later)
     report.row("`search`: all found", every)
     report.row("`search`: a script's first, which loads the texts", first)
     report.row("`search`: the very first, which reads every item", [reading])

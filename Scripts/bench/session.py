@@ -58,8 +58,8 @@ class Session:
         self.expect("done")
         return event
 
-    def time_listing(self, count: int) -> float:
+    def time_listing(self, count: int, name: str = "") -> float:
         self.items_listed = 0
-        seconds = self.do("ls")
+        seconds = self.do(f"ls {name}")
         require(self.items_listed == count, f"ls showed {self.items_listed} of {count} items")
         return seconds

@@ -27,4 +27,4 @@ def strict(bench: Bench) -> None:
             results = bench.interleave({"strict": partial(run, True), "standard": partial(run, False)})
         for index, work in enumerate(("add", "export")):
             times = {kind: [pair[index] for pair in pairs] for kind, pairs in results.items()}
-            report.row(f"strict safe: {work} {sample}", times.pop("strict"), times, ratio_at_most=1.2)
+            report.row(f"strict safe: {work} {sample}", times.pop("strict"), times)

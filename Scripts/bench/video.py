@@ -18,6 +18,7 @@ import tempfile
 from pathlib import Path
 
 from pictures import PROMPT, Terminal, open_safe
+from usage import peak_memory, reset_peak_memory
 
 MIB = 1 << 20
 BLOCK = "▄".encode()
@@ -33,9 +34,8 @@ def write_video(path: Path, mebibytes: int) -> None:
     subprocess.run([*ffmpeg, "-stream_loop", repeats, "-i", clip, "-c", "copy", path], check=True)
 
 
-def figure(terminal: Terminal, file: str, key: str) -> int:
-    lines = Path(f"/proc/{terminal.process}/{file}").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(key + ":"))
+def bytes_read(terminal: Terminal) -> int:
+    return int(Path(f"/proc/{terminal.process}/io").read_text().partition("rchar:")[2].split()[0])
 
 
 def play(terminal: Terminal) -> tuple[float, int]:
@@ -43,10 +43,10 @@ def play(terminal: Terminal) -> tuple[float, int]:
     seconds = terminal.wait("view video.mp4\r", BLOCK)
     terminal.wait("", b"playing 0:03")
     terminal.wait(" ", b"paused")
-    before = figure(terminal, "io", "rchar")
+    before = bytes_read(terminal)
     terminal.time(END_KEY, lambda data: re.search(rb"paused (?!0:0)", data) is not None)
     terminal.wait(" ", BLOCK)
-    read = figure(terminal, "io", "rchar") - before
+    read = bytes_read(terminal) - before
     terminal.wait("q", PROMPT)
     return seconds, read
 
@@ -63,14 +63,14 @@ def main() -> None:
         with open_safe(options.program.resolve(), Path(name)) as terminal:
             terminal.wait(f"add {shlex.quote(str(video))}\rsync\r", b"hold the same items")
             # The peak so far is that of the passphrase's hash.
-            Path(f"/proc/{terminal.process}/clear_refs").write_text("5")
+            reset_peak_memory(terminal.process)
             runs = [play(terminal) for _ in range(options.runs)]
             line = {
                 "benchmark": "video",
                 "video_mib": video.stat().st_size // MIB,
                 "median_s": round(statistics.median(seconds for seconds, _ in runs), 3),
                 "worst_s": round(max(seconds for seconds, _ in runs), 3),
-                "peak_memory_mib": round(figure(terminal, "status", "VmHWM") / 1024, 1),
+                "peak_memory_mib": round(peak_memory(terminal.process) / MIB, 1),
                 "seek_read_mib": round(max(read for _, read in runs) / MIB, 1),
                 "load": round(os.getloadavg()[0], 1),
             }

@@ -1,14 +1,14 @@
 """What every row works with: the settings, the hosts, scratch space, and taking turns."""
 
-import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from hosts import Host
+from removal import remove_tree
 from samples import Sample, write_sample
 
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ def temporary_folder(parent: Path) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        shutil.rmtree(folder)
+        remove_tree(folder)
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,9 @@ class Bench:
     hosts: tuple[Host, Host]
     # Lasts for the whole run.
     folder: Path
+    # Outlasts the run, with --keep.
+    lasting_folder: Path
+    with_peers: bool
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -45,15 +48,12 @@ class Bench:
         with temporary_folder(parent or self.folder) as folder:
             yield write_sample(folder / "sample", max(1, count // self.divisor), file_size)
 
-    def interleave(
-        self, contestants: Mapping[str, Callable[[], Result]], once: Collection[str] = ()
-    ) -> dict[str, list[Result]]:
+    def interleave(self, contestants: Mapping[str, Callable[[], Result]]) -> dict[str, list[Result]]:
         """Runs each in turn. The order rotates, so that nobody always inherits the same disk."""
         names = list(contestants)
         results: dict[str, list[Result]] = {name: [] for name in names}
         for run in range(self.runs):
             first = run % len(names)
             for name in names[first:] + names[:first]:
-                if run == 0 or name not in once:
-                    results[name].append(contestants[name]())
+                results[name].append(contestants[name]())
         return results

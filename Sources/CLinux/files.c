@@ -19,6 +19,11 @@ int linux_rename_no_replace(int folder, const char *from, const char *to) {
     return renameat2(folder, from, folder, to, RENAME_NOREPLACE);
 }
 
+int linux_bypass_cache(int descriptor, int is_on) {
+    int flags = fcntl(descriptor, F_GETFL);
+    return flags < 0 ? -1 : fcntl(descriptor, F_SETFL, is_on ? flags | O_DIRECT : flags & ~O_DIRECT);
+}
+
 int linux_syncfs(int descriptor) { return syncfs(descriptor); }
 
 int linux_start_writeback(int descriptor, off_t offset, off_t count) {

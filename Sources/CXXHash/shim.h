@@ -1,1 +1,10 @@
 #include <xxhash.h>
+
+// Where the library offers it, this picks the processor's widest vectors. The results are the same.
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
+
+static inline void checksum_update(XXH3_state_t *state, const void *bytes, size_t count) {
+    XXH3_128bits_update(state, bytes, count);
+}

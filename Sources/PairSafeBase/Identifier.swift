@@ -16,8 +16,20 @@ package struct Identifier<Kind>: Hashable, Comparable, Sendable {
 
     /// Takes exactly 32 lower-case hexadecimal digits.
     package init?(hex: String) {
-        guard hex.utf8.count == 32, let bytes = [UInt8](hex: hex) else { return nil }
-        self.init(prefixOf: bytes)
+        var hex = hex
+        guard let id = hex.withUTF8({ Self(hexDigits: UnsafeRawBufferPointer($0)) }) else { return nil }
+        self = id
+    }
+
+    package init?(hexDigits digits: UnsafeRawBufferPointer) {
+        guard digits.count == 32 else { return nil }
+        var (high, low, isValid): (UInt64, UInt64, Bool) = (0, 0, true)
+        for index in 0..<16 {
+            high = high << 4 | UInt64(digits[index].hexValue(isValid: &isValid))
+            low = low << 4 | UInt64(digits[index + 16].hexValue(isValid: &isValid))
+        }
+        guard isValid else { return nil }
+        self.init(high: high, low: low)
     }
 
     package var bytes: [UInt8] { withUnsafeBytes(of: (high.bigEndian, low.bigEndian)) { Array($0) } }

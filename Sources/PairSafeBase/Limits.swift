@@ -1,5 +1,7 @@
 /// Bounds that the wire and the disk share.
 package enum Limits {
+    /// For more, a habit of saying yes must not be enough.
+    package static let removalsByOneYes: Int = 20
     package static let itemBytes: Int = 1 << 40
     package static let items: Int = 1_000_000
     /// Items, records and removals together.

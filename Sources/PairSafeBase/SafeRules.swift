@@ -14,6 +14,8 @@ package struct SafeRules: Equatable, Sendable {
     package let alwaysComparesWords: Bool
     /// In a strict safe: how many items the partner may read in one opening unasked.
     package var readLimit: UInt32 = usualReadLimit
+    /// Stored and sent apart from the others, since release 1's layout has no room for it.
+    package var isNearby: Bool = false
 
     package init(kind: SafeKind = .standard, allowsExport: Bool, alwaysComparesWords: Bool) {
         self.kind = kind

@@ -1,12 +1,14 @@
 import Glibc
 import PairSafe
+import PairSafeEngine
 import PairSafeMedia
 import PairSafeSystem
+import PairSafeWire
 
 /// The `pairsafe` program. Its first thread does nothing but take signals.
 @main
 struct PairSafeMain: Sendable {
-    static let version: String = "0.1.0"
+    static let version: String = "0.2.0"
 
     /// A second signal after this long means that winding down is stuck.
     private static let patience: Duration = .seconds(1)
@@ -21,12 +23,23 @@ struct PairSafeMain: Sendable {
         do {
             try ThisProcess.harden()
             DecoderProcess.runIfAsked()
+            runEngineIfAsked()
             let signals = Signals()
             Terminal.assumeUTF8()
             try PairSafeMain().run(taking: signals)
         } catch {
             Array("pairsafe cannot start: \(error).\n".utf8).withUnsafeBytes { try? BorrowedStream.errors.write($0) }
             exit(ExitStatus.failed.rawValue)
+        }
+    }
+
+    /// The window passes on its own options, which are those of `open`.
+    private static func runEngineIfAsked() {
+        guard ThisProcess.arguments.first?.elementsEqual(Packets.engineArgument.utf8) == true else { return }
+        Engine.run {
+            let invocation = try Invocation([Array(Command.open.rawValue.utf8)] + ThisProcess.arguments.dropFirst())
+            return Engine.Settings(
+                home: try invocation.homePath(), rendezvous: invocation.rendezvous, idleLimit: invocation.idleLimit)
         }
     }
 

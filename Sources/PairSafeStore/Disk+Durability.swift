@@ -1,3 +1,4 @@
+import PairSafeBase
 import PairSafeSystem
 
 extension Disk {
@@ -12,6 +13,11 @@ extension Disk {
     func openIfPresent(_ path: String) throws -> (any DiskFile)? { try unlessMissing { try open(path, .read) } }
 
     func namesIfPresent(in folder: String) throws -> [String] { try unlessMissing { try names(in: folder) } ?? [] }
+
+    /// The IDs that name a folder's files. A missing folder has none.
+    func forEachID(in folder: String, _ take: (ItemID) -> Void) throws {
+        try unlessMissing { try forEachName(in: folder) { if let id = ItemID(hexDigits: $0) { take(id) } } }
+    }
 
     func removeIfPresent(_ path: String) throws { try unlessMissing { try remove(path) } }
 

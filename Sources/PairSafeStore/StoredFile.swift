@@ -16,16 +16,21 @@ package enum StoredFile: String, CaseIterable, Sendable {
     case accepting = "PSAFEACC"
     case logMarks = "PSAFEMRK"
     case adding = "PSAFEADD"
+    case imports = "PSAFEIMP"
+    case intruder = "PSAFECAM"
 
     package static let prefixSize: Int = 10
 
     /// The newest format of this kind. Every older one is read too.
     package var version: UInt16 {
         switch self {
-        case .backup: 2
+        case .backup: 3
+        case .state: 2
         // These two cross the wire as they are stored, so a partner with any release must be able to take them.
         case .item, .record: 1
-        case .key, .attempts, .state, .half, .ledger, .index, .log, .thumbnail, .accepting, .logMarks, .adding: 1
+        case .key, .attempts, .half, .ledger, .index, .log, .thumbnail, .accepting, .logMarks, .adding, .imports,
+            .intruder:
+            1
         }
     }
 

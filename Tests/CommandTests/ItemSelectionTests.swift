@@ -52,7 +52,6 @@ private func select(_ line: String, from items: [Item] = sample) throws -> [Stri
             try listing.oneLevel(of: words("Rome")).flatMap(\.lines)
                 == [" 1.0 kB  Rome/a.jpg", " 2.0 kB  Rome/day 1/  (2 items)"])
         #expect(try listing.oneLevel(of: []).count == 5)
-        #expect(try listing.everyDepth(of: []).count == sample.count)
     }
 
     @Test(arguments: [

@@ -36,9 +36,9 @@ private func json(_ event: JSONEvent?) -> String {
     }
 
     @Test func onlyANameThatIsNotUTF8ComesWithItsBytes() throws {
-        var listing = ItemRows(
+        let listing = ItemRows(
             tree: ItemTree([item(bytes("a")), item([0x61, 0xff])]), partner: "ben", isLong: false)
-        let lines = try listing.everyDepth(of: []).map { json(listing.row(for: $0).event) }
+        let lines = listing.tree.items.map { json(listing.row(for: $0).event) }
         #expect(!lines[0].contains("name_hex"))
         #expect(lines[1].contains(#""name_hex":"61ff""#))
     }

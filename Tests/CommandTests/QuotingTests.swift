@@ -1,3 +1,4 @@
+import PairSafe
 import PairSafeSystem
 import Testing
 
@@ -29,7 +30,7 @@ import Testing
             let text = quoted(name)
             let word = try #require(try words(text).first)
             #expect(word.bytes == name)
-            #expect(escapedForTerminal(text) == text)
+            #expect(escapingHiddenCharacters(text) == text)
             #expect(Pattern(word).isLiteral && !word.looksLikeOption && word.tilde == nil)
         }
     }

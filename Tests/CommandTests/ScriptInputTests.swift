@@ -16,6 +16,22 @@ private func script(_ lines: [String]) -> ScriptInput {
 }
 
 @Suite struct ScriptInputTests {
+    @Test(arguments: ["import", "copy", "backup"]) func aSafeThatIsNamedLikeALaterCommandIsStillChosenByName(
+        name: String
+    ) {
+        var input = script([name])
+        let menu = Query(topic: "safe", text: "Which?", form: .choice(["holiday", name]))
+        #expect(input.ask(menu).effects == [.answer(id: 1, .choice(1))])
+    }
+
+    @Test func anUnforeseenQuestionTakesNoNumberAndNoAnswerOfAnother() {
+        var input = script(["yes 1", "yes"])
+        let asked = input.ask(Query(topic: "words", text: "Do they match?", isUnforeseen: true))
+        #expect(asked.id == 1_000_001 && asked.effects == [])
+        #expect(input.receive(bytes("no 1000001")) == [.answer(id: 1_000_001, .no)])
+        #expect(input.ask(own).effects + input.ask(own).effects == [.answer(id: 1, .yes), .answer(id: 2, .yes)])
+    }
+
     @Test(arguments: [
         (own, ["Yes"], Answer.yes), (own, [" n \r"], .no), (own, ["ls", "Y 1"], .yes), (own, ["yes", "no 1"], .yes),
         (request, ["yes", "no 1"], .no), (request, ["no", "yes 2", "yes 1"], .yes),

@@ -9,6 +9,7 @@ from harness.files import STOCK, write_tree
 from harness.hosts import Lan, hosts_are_possible
 from harness.keys import set_cost
 from harness.machine import World
+from harness.ml_kem import ml_kem_environment
 from harness.sanitizer import is_sanitized
 
 
@@ -45,6 +46,20 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session")
 def program(request):
     return request.config.getoption("--program").resolve()
+
+
+@pytest.fixture(scope="session")
+def ml_kem():
+    """Add this to a machine's environment."""
+    if (environment := ml_kem_environment()) is None:
+        pytest.skip("no libcrypto with ML-KEM is at hand; see Scripts/ml-kem.sh")
+    return environment
+
+
+@pytest.fixture(scope="session")
+def without_ml_kem():
+    if ml_kem_environment() == {}:
+        pytest.skip("this system's own libcrypto has ML-KEM")
 
 
 def make_strangers(program, folder):

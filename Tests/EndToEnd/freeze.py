@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 from harness.couple import meet, opened, pair, quoted, succeed, visit
 from harness.files import MIB, noise, wait_until, write_tree
 from harness.machine import World
+from harness.ml_kem import ml_kem_environment
 from harness.run import PATIENCE, Status
 from harness.second import PROTOCOL
 from PIL import Image
@@ -24,6 +26,7 @@ CONTENTS = {
     "blurry": noise(300, seed=1),
 }
 NOTE = "correct horse"
+FORGONE = {"selfie": b"Imported, and then removed.\n"}
 SECRETS = {"pin": "480291", "duress-pin": "736104", "decoy": "nothing to see", "duress": "under the gun"}
 # The second implementation, with the one secret that a replay needs made known: its handshake key is all ones.
 KNOWN_KEY = """
@@ -77,6 +80,37 @@ def leave_loose_ends(world, ana, ben, safe):
     ana.run("drop", safe, "--discard")
 
 
+def go_hybrid(ana, ben, safe):
+    """Only after the recorded visit, since a replay cannot repeat ML-KEM's randomness."""
+    for machine in ana, ben:
+        machine.environment |= ml_kem_environment()
+    with visit(ana, ben, f"open {safe}") as (anas, _):
+        anas.do("policy nearby on")
+
+
+def live_in(world, ana, ben):
+    """The memory of an import, a turned picture, dates, and a refusal in the log."""
+    listen, connect = world.routes()
+    anas = ana.terminal("open", "standard", "--passphrase-file", ana.passphrase_file, *listen)
+    bens = ben.start("open", "standard", *connect)
+    for command, answer in [
+        (f"import {quoted(write_tree(world.folder / 'phone', FORGONE))}", "Imported"),
+        ("rm --yes phone", "Removed"),
+        ("date 1987-06-14 sun.jpg", "Gave"),
+        ("export sun.jpg nowhere", "Waiting"),
+    ]:
+        anas.reply("standard>", command)
+        anas.expect(answer)
+    bens.answer("export", "no")
+    anas.reply("standard>", "view sun.jpg")
+    anas.expect(r"\A(?!(?s:.*)Imported)(?s:.*)sun.jpg")
+    anas.press("r")
+    time.sleep(1)
+    bens.do("sync")
+    bens.finish()
+    anas.wait()
+
+
 def record_visit(world, ana, ben):
     """What the program says to the second implementation, from the handshake to the lock."""
     heard = {"program": bytearray(), "peer": bytearray()}
@@ -109,7 +143,10 @@ def freeze(world, samples):
     write_tree(samples / "secrets", {name: f"{text}\n".encode() for name, text in SECRETS.items()})
     (samples / "visit.json").write_text(json.dumps(record_visit(world, ana, ben), indent=2) + "\n")
 
+    live_in(world, ana, ben)
     for safe in "standard", "strict":
+        if safe == "strict":
+            go_hybrid(ana, ben, safe)
         leave_loose_ends(world, ana, ben, safe)
         ana.run("drop", safe, write_tree(world.folder, {"ticket.txt": b"Platform 9\n"}) / "ticket.txt")
     with (samples / "ana.backup").open("wb") as backup:
@@ -118,6 +155,9 @@ def freeze(world, samples):
         subprocess.run(command, env=ana.environment, stdout=backup, stderr=subprocess.DEVNULL, check=True)
     cards = [card["text"] for card in ana.run("cards", 2, 3).seen("card")]
     (samples / "secrets/cards").write_text("\n".join(cards[1:]) + "\n")
+
+    ana.run("intruder", "on", "--after", 1, "--input", "lavfi:color=red:size=64x48", "--yes")
+    assert ana.text("list", "--passphrase-file", samples / "secrets/decoy").returncode == Status.WRONG_PASSPHRASE
 
     def guard(*command, secret, more=()):
         ben.run(*command, "--secret-file", samples / "secrets" / secret, *more)

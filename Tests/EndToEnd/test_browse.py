@@ -141,6 +141,7 @@ def test_viewing_and_browsing_write_nothing_outside_the_sealed_store(couple, tmp
         anas.status(f"all/{kind}  {kind}")
         anas.leave()
     anas.enter("browse")
+    anas.press("o")
     shows(anas, COLOURS | {"PDF": RED})
     anas.until(lambda: len(thumbnails(ana)) == 9)
     anas.leave()

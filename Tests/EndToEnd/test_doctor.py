@@ -14,7 +14,8 @@ from harness.hosts import Lan
 from harness.run import Status
 
 SUBJECTS = {"interfaces", "multicast", "daemon", "port", "neighbours", "permissions", "disk", "swap", "programs"}
-PARTS = {"confinement", "heic", "fuse"}
+SUBJECTS |= {"post-quantum"}
+PARTS = {"formats", "confinement", "heic", "fuse"}
 
 
 def test_it_checks_everything_without_a_passphrase_and_changes_nothing(couple):

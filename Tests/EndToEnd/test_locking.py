@@ -69,5 +69,7 @@ def test_heartbeats_keep_it_open_until_one_person_has_been_idle_too_long(couple)
     bens.send("wait")
     assert outcome(anas) == ("idle", Status.DONE)
     assert outcome(bens) == ("partner-left", Status.DONE)
+    assert bens.seen("locked", partner_idle=True)
+    assert "ana is idle" in bens.expect("notice", code="partner-idle")["message"]
     assert anas.seen("locked")[0].time - anas.seen("opened")[0].time > SILENCE_LIMIT
     assert any("idle" in notice["code"] for notice in anas.seen("notice")), "a warning comes first"

@@ -104,7 +104,7 @@ def test_a_date_that_an_old_libheif_cannot_read_is_found_after_an_upgrade(couple
         heic(encoded(quarters(), "JPEG", exif=exif), tmp_path).replace(b"pict" + bytes(4), b"picttmap", 1)
     )
     before = copy.copy(ana)
-    before.start_under(lacks.with_changed_libheif(tmp_path, OLD_LIBHEIF))
+    before.start_under(lacks.with_changed_libheif(tmp_path, OLD_LIBHEIF) + lacks.without_file(lacks.EXIFTOOL))
     with visit(before, ben) as (anas, _):
         anas.do(f"add {quoted(photo)}")
         events = anas.do("ls --taken 2024")

@@ -48,7 +48,7 @@ def test_the_package_holds_the_program_its_manual_and_completions(program, packa
     ]:
         assert (share / path).read_text() == output(program, "completions", shell)
     assert re.search(r"(?s)MIT License.*Swift runtime.*Apache", (share / "doc/pairsafe/copyright").read_text())
-    assert {"README.md", "docs/security.md", "Protocol/README.md"} <= files(share / "doc/pairsafe")
+    assert {"README.md", "CHANGELOG.md", "docs/security.md", "Protocol/README.md"} <= files(share / "doc/pairsafe")
     rights = {tuple(line.split()[:2]) for line in output("dpkg-deb", "--contents", package).splitlines()}
     assert rights == {(mode, "root/root") for mode in ["drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--", "lrwxrwxrwx"]}
 
@@ -65,10 +65,10 @@ def test_the_package_depends_on_no_name_that_a_later_release_lacks(package, tmp_
     depends = related(package, "Depends")
     assert "libssl3t64" in depends
     assert all(f"{name}t64" in depends for name in depends & {"libchafa0", "libglib2.0-0", "libssl3"})
-    assert not [name for name in depends if "utf8proc" in name or "turbojpeg" in name]
+    assert not [name for name in depends if "utf8proc" in name or "jpeg" in name]
     output("dpkg-deb", "--extract", package, tmp_path)
     notices = (tmp_path / "usr/share/doc/pairsafe/copyright").read_text()
-    assert re.search(r"(?s)libutf8proc.a, linked in.*Unicode.*libturbojpeg.a, linked in.*Independent JPEG", notices)
+    assert re.search(r"(?s)libutf8proc.a, linked in.*Unicode.*libjpeg.a, linked in.*Independent JPEG", notices)
 
 
 def test_the_package_names_everything_that_the_sources_load_or_start(package):

@@ -53,7 +53,7 @@ def test_pair_stops_after_three_handshakes(world, strangers):
     anas = ana.start("pair", *listen)
     for _ in range(3):
         bens = ben.start("pair", *connect)
-        bens.expect("words")
+        anas.expect("words", words=bens.expect("words")["words"])
         bens.kill()
     assert anas.wait() == Status.REFUSED
     assert re.search("3|three", anas.expect("error")["message"], re.IGNORECASE)

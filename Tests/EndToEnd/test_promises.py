@@ -7,7 +7,6 @@ from harness.contents import EXPORTING, contents
 from harness.couple import SAFE, meet, move, opened, quoted, succeed, visit
 from harness.files import MIB, STOCK, flip_a_bit, wait_until, write_tree
 from harness.run import Status, select
-from harness.second import PROTOCOL
 from harness.slow import FIRST, SlowLink
 from harness.viewing import give
 
@@ -78,14 +77,16 @@ def test_a_copy_of_a_home_poses_as_its_owner_until_the_owner_has_moved(world, co
         assert not run.seen("opened")
 
 
-def test_the_manual_admits_that_a_copy_of_a_home_answers_its_owner_as_the_partner(world, couple):
+def test_a_copy_of_a_home_does_not_pass_for_the_partner_without_words(world, couple):
     ana, _ = couple
     thief = world.copy(ana, "thief")
     thief.run("remove", SAFE, min(ana.item_files()), "--yes")
-    runs = meet(ana, "sync", thief)
-    succeed(runs)
-    assert "ben had removed 1 item" in runs[0].expect("notice", code="synced")["message"]
-    assert "A copy can also pose as your partner to you" in (PROTOCOL.parent / "docs/security.md").read_text()
+    before = ana.stored()
+    anas, _ = meet(ana, "sync", thief)
+    anas.expect("words", reason="new-machine")
+    anas.answer("words", "no")
+    anas.failure(Status.REFUSED)
+    assert ana.stored() == before
 
 
 def without_blocks(log, chosen):

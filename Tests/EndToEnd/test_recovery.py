@@ -93,7 +93,7 @@ def test_a_check_needs_no_machine_and_tells_a_wrong_code_from_damage(world, back
         (content[:-1], "cut short or altered"),
         (content[:100_000] + bytes(8) + content[100_008:], "cut short or altered"),
         (content[:9] + b"\x02" + content[10:], "cut short or altered"),
-        (content[:9] + b"\x03" + content[10:], "newer"),
+        (content[:9] + b"\x04" + content[10:], "newer"),
         (b"", "not a pairsafe backup"),
     ]:
         copy.write_bytes(damaged)

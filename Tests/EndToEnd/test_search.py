@@ -120,7 +120,7 @@ def test_every_kind_is_found_on_both_machines_after_a_lock_and_after_a_move(worl
 
 def test_a_missing_program_is_named_and_the_rest_is_found(world, couple):
     ana, ben = couple
-    keep_only(ana, "pdftotext", "pdftoppm")
+    keep_only(ana, "pdftotext", "pdftoppm", "pdfimages")
     keep_only(ben)
     files = {
         "mixed.pdf": pdf([(GREY, PRINTED), (GREY, "")]),

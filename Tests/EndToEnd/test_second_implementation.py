@@ -8,7 +8,7 @@ from harness.couple import SAFE, export, quoted, visit
 from harness.files import STOCK, noise, read_tree, wait_until, write_tree
 from harness.machine import World
 from harness.run import PATIENCE, Status
-from harness.second import start_second
+from harness.second import meet_second, start_second
 
 # More than one answer to a comparison holds, and more than a strict safe gives without asking.
 MANY = {f"many/{number}": noise(number, seed=number) for number in range(40)}
@@ -16,18 +16,11 @@ OUR_VERSION = b"pairsafe" + (1).to_bytes(2)
 OTHER_VERSION = b"pairsafe" + (513).to_bytes(2)
 
 
-def meet(ana, command, pia, python_command, python_listens=False, typed=""):
-    """Ana runs the program, and Pia the second implementation."""
-    routes = ana.world.routes()
-    anas_route, pias_route = reversed(routes) if python_listens else routes
-    return ana.start(*command, *anas_route), start_second(pia, *python_command, *pias_route, typed=typed)
-
-
 @pytest.fixture(scope="module")
 def prepared_pairing(program, tmp_path_factory, prepared_strangers):
     with World(program, tmp_path_factory.mktemp("second")) as world:
         ana, pia = world.copy(prepared_strangers[0]), world.machine("pia")
-        anas, pias = meet(ana, ["pair"], pia, ["pair", "--name", "pia"], typed="yes\n")
+        anas, pias = meet_second(ana, ["pair"], pia, ["pair", "--name", "pia"], typed="yes\n")
         anas.answer("words")
         printed = pias.finish()
         assert anas.wait() == Status.DONE
@@ -48,7 +41,7 @@ def test_both_show_the_same_words_and_learn_the_others_name(prepared_pairing):
 
 def test_python_creates_a_safe_whose_home_the_program_takes_over(world, mixed_partners):
     ana, pia = mixed_partners
-    anas, pias = meet(ana, ["create", SAFE], pia, ["create", SAFE])
+    anas, pias = meet_second(ana, ["create", SAFE], pia, ["create", SAFE])
     anas.expect("opened", partner="pia")
     anas.do(f"add {quoted(write_tree(world.folder / 'in', STOCK | MANY))}/*")
     for command in "mv many/7 seven", "mv many/8 ate", "sync", "mv ate eight", "rm --yes seven":
@@ -62,21 +55,21 @@ def test_python_creates_a_safe_whose_home_the_program_takes_over(world, mixed_pa
     for machine, lost in (ana, slice(0, 3)), (pia, slice(3, 6)):
         for _, path in sorted(machine.item_files().items())[lost]:
             path.unlink()
-    anas, pias = meet(ana, ["open", SAFE], pia, ["open", SAFE], python_listens=True)
+    anas, pias = meet_second(ana, ["open", SAFE], pia, ["open", SAFE], python_listens=True)
     anas.expect("opened")
     assert anas.finish() == Status.DONE
     pias.finish()
     assert ana.item_files().keys() == pia.item_files().keys()
 
     with visit(pia, ana) as (pias, anas):
-        assert not pias.seen("notice")
+        assert {notice["code"] for notice in pias.seen("notice")} <= {"backup-reminder"}
         export(pias, anas, "*", world.folder / "out")
     assert read_tree(world.folder / "out") == kept
 
 
 def test_python_opens_a_safe_that_two_programs_made(world, couple):
     ana, ben = couple
-    anas, bens = meet(ana, ["open"], ben, ["open", SAFE, "--export", world.folder / "out"])
+    anas, bens = meet_second(ana, ["open"], ben, ["open", SAFE, "--export", world.folder / "out"])
     anas.answer("export")
     bens.finish()
     assert anas.wait() == Status.DONE
@@ -86,7 +79,7 @@ def test_python_opens_a_safe_that_two_programs_made(world, couple):
 def test_python_trades_the_parts_of_a_strict_safe(world, mixed_partners):
     ana, pia = mixed_partners
     create = ["create", SAFE, "--strict", "--always-words"]
-    anas, pias = meet(ana, create, pia, create, python_listens=True, typed="yes\n")
+    anas, pias = meet_second(ana, create, pia, create, python_listens=True, typed="yes\n")
     anas.answer("words")
     anas.expect("opened")
     anas.do(f"add {quoted(write_tree(world.folder / 'in', MANY))}/*")
@@ -94,7 +87,7 @@ def test_python_trades_the_parts_of_a_strict_safe(world, mixed_partners):
     assert " ".join(anas.seen("words")[0]["words"]) in pias.finish()
 
     opening = ["open", SAFE, "--export", world.folder / "out"]
-    anas, pias = meet(ana, ["open", SAFE, "--allow", "export,read"], pia, opening, typed="yes\n")
+    anas, pias = meet_second(ana, ["open", SAFE, "--allow", "export,read"], pia, opening, typed="yes\n")
     anas.answer("words")
     assert " ".join(anas.seen("words")[0]["words"]) in pias.finish()
     assert read_tree(world.folder / "out") == MANY
@@ -102,7 +95,7 @@ def test_python_trades_the_parts_of_a_strict_safe(world, mixed_partners):
 
 def test_python_exports_nothing_after_a_no(world, couple):
     ana, ben = couple
-    anas, bens = meet(ana, ["open"], ben, ["open", SAFE, "--export", world.folder / "out"])
+    anas, bens = meet_second(ana, ["open"], ben, ["open", SAFE, "--export", world.folder / "out"])
     anas.answer("export", "no")
     assert "said no" in bens.finish(Status.REFUSED)
     assert not (world.folder / "out").exists()

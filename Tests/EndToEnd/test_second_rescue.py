@@ -8,7 +8,7 @@ from harness.couple import SAFE, quoted, visit
 from harness.files import STOCK, flip_a_bit, noise, read_tree, write_tree
 from harness.machine import World
 from harness.run import Status
-from harness.second import COMMAND, rescue
+from harness.second import COMMAND, PROTOCOL, rescue
 from harness.terminal import Terminal
 from harness.tpm import start_tpm
 
@@ -76,6 +76,8 @@ def test_a_listing_names_one_safes_items_and_cannot_steer_the_terminal(history):
 
 def test_a_backup_and_its_code_or_cards_stand_in_for_a_home(world, history):
     ana, ben = history
+    versions = [int.from_bytes(path.read_bytes()[8:10]) for path in (*ana.home.glob("*/state"), ben.folder / "backup")]
+    assert versions == [2, 3]
     # So that the items can come only from the backup.
     for path in ana.item_files().values():
         path.unlink()
@@ -85,6 +87,14 @@ def test_a_backup_and_its_code_or_cards_stand_in_for_a_home(world, history):
     page = ben.text("cards", 2, 3, "--passphrase-file", ben.passphrase_file).stdout
     (world.folder / "cards").write_text(page)
     assert "standard/late" in rescue("list", ana, (ben.folder / "backup", world.folder / "cards"))
+
+
+def test_the_state_backup_and_drops_of_release_1_are_still_read(world):
+    sample, ben = PROTOCOL.parent / "Tests/Samples/1", world.machine("ben")
+    ben.home, ben.passphrase_file = sample / "ben", sample / "secrets/ben"
+    rescue("decrypt", ben, (sample / "ana.backup", sample / "secrets/cards"), world.folder / "out")
+    for safe in "standard", "strict":
+        assert read_tree(world.folder / "out" / f"{safe} (inbox)") == {"ticket.txt": b"Platform 9\n"}
 
 
 def test_a_backup_under_a_passphrase_gives_what_it_can_when_cut_short(world, couple):

@@ -3,10 +3,10 @@
 import pytest
 from harness.couple import SAFE, move, visit
 from harness.documents import jpeg, jpeg_on_its_side, page, photograph, resized
-from harness.files import noise
-from harness.pictures import encoded
+from harness.files import STOCK, noise
+from harness.pictures import BLUE, RED, encoded, plain
 from harness.run import select
-from harness.viewing import give
+from harness.viewing import PROMPT, RIGHT, give, viewing
 from PIL import Image
 
 pytestmark = pytest.mark.unsanitized("a confined decoder")
@@ -84,6 +84,33 @@ def test_copies_are_grouped_on_both_machines_and_only_the_best_stays(world, coup
         laptops.do("restore 'dune poor.jpg'")
         assert groups(laptops, "--yes dune*") == [[("dune.jpg", "best"), ("dune poor.jpg", "near")]]
         assert "dune poor.jpg" not in laptops.items()
+
+
+def test_each_group_is_shown_and_asked_about(couple):
+    copies = {"a": plain(RED), "b": plain(BLUE), "c": b"Dear Ben", "d": b"Dear Ana"}
+    anas, bens = viewing(couple, {f"{name}{end}": data for name, data in copies.items() for end in ("", "-copy")})
+    anas.enter("similar --each")
+    anas.status(r"(?s)KEEP  \(best\) +trash  \(exact\).*Group 1 of 4")
+    anas.until(lambda: set(anas.coloured(range(80)).values()) == set(anas.coloured(range(80, 160)).values()) == {RED})
+    anas.press("yu")
+    anas.status("Took 1 item out")
+    anas.press(RIGHT + "y")
+    anas.until(lambda: set(anas.coloured().values()) == {BLUE})
+    bens.do("trash b")
+    anas.expect("ben put b in the trash")
+    anas.press("y")
+    anas.status("Nothing was changed")
+    anas.press("nq")
+    anas.expect(rf"Put 1 item in the trash.*\n{PROMPT}$")
+    assert set(bens.items()) == {"a-copy", "b-copy", "c", "c-copy", "d", "d-copy", *STOCK}
+
+    assert select(bens.do("similar --each --yes", ok=False), "error", code="usage")
+    bens.send("similar --each")
+    for group, word in ((1, "no"), (2, "yes")):
+        bens.expect("item", group=group, match="exact")
+        bens.answer("similar", word)
+    assert bens.expect("done", command="similar")["ok"]
+    assert set(bens.items()) == {"a-copy", "b-copy", "c", "c-copy", "d", *STOCK}
 
 
 def test_in_a_strict_safe_comparing_is_reading(world, partners):

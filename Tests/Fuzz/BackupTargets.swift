@@ -16,6 +16,7 @@ extension Target {
         let rules = SafeRules(allowsExport: true, alwaysComparesWords: false)
         let safe = KnownSafe(id: id, name: "trip", partner: partner, rules: rules, side: .initiator, epoch: epoch)
         known.insert(safe)
+        known.partners[0].protection = .hybrid
         let manifest = BackupManifest(
             of: known, safes: [BackupManifest.Safe(safe, halves: [(epoch, half)], settledDrops: [fixedID(2)])], date: 0,
             isKeysOnly: false)

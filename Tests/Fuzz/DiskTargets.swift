@@ -43,10 +43,15 @@ extension Target {
         known.recovery.sealedKey = (.code, filler(80))
         known.recovery.backedUpByPartner = [fixedID(1)]
 
+        let firstLayout = known.file(key: key)
+        (known.partners[0].protection, known.safes[0].rules.isNearby) = (.hybrid, true)
+        known.safes[0].epochs[0].partnersHybridKey = try fixedEncapsulationKey()
         let (prefix, file) = (StoredFile.state.prefix, known.file(key: key))
         var plaintext = try key.open(file.dropFirst(prefix.count), header: prefix)
         while plaintext.suffix(4) == [0, 0, 0, 0] { plaintext.removeLast() }
-        return Target(name: "state", seeds: [Sealing.raw + file, Sealing.sealed + plaintext]) { input in
+        return Target(
+            name: "state", seeds: [Sealing.raw + firstLayout, Sealing.raw + file, Sealing.sealed + plaintext]
+        ) { input in
             let stored = Sealing.apply(to: input) { prefix + key.seal($0, header: prefix) }
             let state = try MachineState(file: stored, key: key)
             let again = try? MachineState(file: state.file(key: key), key: key)

@@ -27,6 +27,7 @@ extension Target {
                 let bitmaps = pictures.map(\.bitmap) + [Bitmap.fromPixmap(answer, within: box)].compactMap { $0 }
                 check(bitmaps.allSatisfy { $0.size.fits(in: box) && $0.size.area > 0 }, "a picture fits its box")
                 check(PDFDocument.pageCount(in: answer) ?? 1 >= 1, "a document has a page")
+                _ = PDFDocument.pagesWithScans(in: answer)
                 _ = TextRecogniser.lines(inTable: answer)
             }
         }
@@ -41,6 +42,7 @@ extension Target {
         ]
         return Target(name: "content", seeds: seeds) { input in
             _ = input.withUnsafeBytes { ContentKind(of: $0) }
+            check(input.withUnsafeBytes(Decoders.startOfMotion) ?? 0 <= input.count, "a clip starts inside its photo")
             let file = ContentInMemory(taking: input)
             _ = DecodedText(answer: file)
             guard let decoded = DecodedText(answer: DecodedText.answer(for: file)) else { return }
@@ -80,7 +82,7 @@ extension Target {
     private static func derived() throws -> Target {
         let picture = Picture(bitmap: Bitmap(Extent(2, 1)) { $0[0] = 255 }, fullSize: Extent(200, 100))
         guard let own = Looks(of: picture) else { throw Refused() }
-        let seeds = [[0] + bytes("a café\nby the sea"), own.payload]
+        let seeds = [[0] + bytes("a ca-\nfé\nby 東 京") + TextStamp().bytes, own.payload]
         return Target(name: "derived", seeds: seeds) { input in
             let record = ContentInMemory(taking: input)
             if let looks = Looks(record: record) {
@@ -88,6 +90,7 @@ extension Target {
                 _ = (looks.hash, looks.isFlat, looks.distance(to: own))
             }
             guard let text = ItemText(record: record) else { return }
+            check(text.payload == input, "a text reads back")
             for word in [bytes("e"), Array(input.suffix(3))] {
                 let context = SearchTerms([word])?.context(inName: [], text: text) ?? ""
                 check(context.unicodeScalars.count <= 102, "a context is one short line")

@@ -45,7 +45,15 @@ extension Target {
         let seal = try ByteReader.parse(filler(320)[...]) { try DropSeal(id: item, from: &$0) }
         let share = try ByteReader.parse((item.bytes + wrapped)[...], OfferedShare.init)
         let claim = try ByteReader.parse(filler(16 + SigningKey.signatureSize)[...], Claim.init(from:))
+        var hybridSeal = seal
+        hybridSeal.ciphertext = filler(MLKEM.ciphertextSize)
         return [
+            .weaker, .nearby(true), .idleWarning(seconds: 60), .oneQuestion, .look(.invite),
+            .look(.show(.init(item: fixedID(1), page: 1, zoomSteps: 2, centre: [3, 4], isSlideshow: true))),
+            .request(6, .endNearby),
+            .nearbySafes(NearbySafes(ids: [fixedID(1)], includesNew: true)),
+            .dropKey(try fixedEncapsulationKey()),
+            .hybridDrops([seal, hybridSeal].map { WaitingDrop(seal: $0, size: 768, date: 1) }),
             .abort(.failed), .verdict(true), .stored, .ready,
             .proofs([filler(64)]), .greeting(needsWords: false), .wordsCommit(filler(32)), .wordsNonce(filler(32)),
             .introduction(Introduction(identity: key, name: "ana", wantsReattach: false)),

@@ -7,7 +7,8 @@ extension Target {
     /// The plaintext of a block of the log. The blocks themselves are the ledger's.
     static func log() -> Target {
         let line = LogLine(date: 1, .read, by: .initiator, item: fixedID(1), name: bytes("Rome/a.jpg"))
-        return Target(name: "log", seeds: [ByteWriter.build(line.write)]) { input in
+        let refusal = LogLine(date: 1, .declined, by: .responder, about: .readLimit(3))
+        return Target(name: "log", seeds: [line, refusal].map { ByteWriter.build($0.write) }) { input in
             let parsed = try ByteReader.parse(input[...], LogLine.init(from:))
             check(ByteWriter.build(parsed.write) == input, "a line has one encoding")
         }
@@ -28,6 +29,17 @@ extension Target {
         }
     }
 
+    static func closedRemovals() -> Target {
+        func plaintext(_ notes: [ClosedRemovals.Note]) -> [UInt8] {
+            ByteWriter.build { $0.list(notes) { $1.write(to: &$0) } }
+        }
+        let seed = plaintext([ClosedRemovals.Note(item: fixedID(1), isByPartner: true)])
+        return Target(name: "closed-removals", seeds: [seed]) { input in
+            let notes = try ClosedRemovals.notes(in: input)
+            check(plaintext(notes) == input, "the notes have one encoding")
+        }
+    }
+
     static func addingPlan() -> Target {
         let file = AddingPlans.File(name: bytes("Rome/a.jpg"), size: 700)
         return Target(name: "adding-plan", seeds: [ByteWriter.build(file.write)]) { input in
@@ -36,19 +48,24 @@ extension Target {
         }
     }
 
-    /// The input is a drop's ID and its two boxes, which a partner can sign whatever they hold.
+    /// The input is a drop's ID, its two boxes and any ciphertext, which a partner can sign whatever they hold.
     static func drop() throws -> Target {
         let (own, other, safe): (Half, Half, SafeID) = (fixedKey(1), fixedKey(2), fixedID(1))
         let (ownKeys, otherKeys) = (own.publicKeys(of: safe), other.publicKeys(of: safe))
         let epoch = Epoch(own: ownKeys, partner: otherKeys, key: own.joined(with: other), earlier: [])
         let theirs = Epoch(own: otherKeys, partner: ownKeys, key: own.joined(with: other), earlier: [])
-        let (seal, _) = try DropSeal.make(by: .responder, half: other, safe: safe, epoch: theirs)
-        return Target(name: "drop", seeds: [seal.id.bytes + seal.bytes.dropLast(SigningKey.signatureSize)]) { input in
+        let hybridKeys = MLKEM.isAvailable ? [nil, try own.hybridDropKey(of: safe).publicKey] : [nil]
+        let seeds = try hybridKeys.map { key in
+            let (seal, _) = try DropSeal.make(by: .responder, half: other, safe: safe, epoch: theirs, hybridKey: key)
+            return seal.id.bytes + seal.bytes.dropLast(SigningKey.signatureSize) + (seal.ciphertext ?? [])
+        }
+        return Target(name: "drop", seeds: seeds) { input in
             guard input.count >= 16 else { throw Refused() }
-            let (id, boxes) = (ItemID(prefixOf: input), Array(input.dropFirst(16)))
+            let (id, signed) = (ItemID(prefixOf: input), Array(input.dropFirst(16)))
             let signature = other.holderKey(of: safe).sign(
-                Label.drop.bytes + safe.bytes + id.bytes + epoch.tag.bytes + boxes)
-            let parsed = try ByteReader.parse((boxes + signature)[...]) { try DropSeal(id: id, from: &$0) }
+                Label.drop.bytes + safe.bytes + id.bytes + epoch.tag.bytes + signed)
+            let trailer = Array(signed.dropFirst(256) + signed.prefix(256) + signature)
+            guard let parsed = DropSeal(id: id, ending: trailer, safe: safe, epoch: theirs) else { throw Refused() }
             guard parsed.share(of: .initiator, half: own, safe: safe, epoch: epoch) != nil else { throw Refused() }
             check(DropSeal.dropper(of: id) == .responder, "the partner cannot sign for our side")
         }

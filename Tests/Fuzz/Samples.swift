@@ -8,6 +8,10 @@ func filler(_ count: Int) -> [UInt8] { (0..<count).map { UInt8(truncatingIfNeede
 /// The same in every run, so that a saved input replays.
 func fixedKey<Use>(_ byte: UInt8) -> Key<Use> { Key(Secret(count: 32) { $0.update(repeating: byte, count: 32) }) }
 
+func fixedEncapsulationKey() throws -> EncapsulationKey {
+    try ByteReader.parse(filler(EncapsulationKey.size)[...], EncapsulationKey.init)
+}
+
 func fixedID<Kind>(_ number: UInt64) -> Identifier<Kind> {
     Identifier(high: number &* 0x9e37_79b9_7f4a_7c15, low: number)
 }

@@ -9,11 +9,11 @@ struct Target {
 
     static func all() throws -> [Target] {
         try [
-            hello(), frames(), pulses(), channel(), messages(), records(), keyFile(), guardNote(), attempts(), state(),
-            ledger(), item(), half(), index(), thumbnail(), log(), logMark(), addingPlan(), drop(), sealedRecord(),
-            filings(), prompt(),
-            script(), passphrase(), backup(), cards(),
-        ] + media()
+            hello(), extendedHandshake(), frames(), pulses(), channel(), messages(), records(), keyFile(), guardNote(),
+            attempts(), intruderWatch(), intruderPhoto(), state(), ledger(), item(), half(), index(), thumbnail(),
+            log(), logMark(), closedRemovals(), addingPlan(), drop(), sealedRecord(), filings(), importFact(), prompt(),
+            script(), passphrase(), backup(), cards(), packets(),
+        ] + media() + library()
     }
 
     /// A seed that is refused would leave the fuzzer outside the parser, with nothing to find.

@@ -19,7 +19,8 @@ extension Target {
             "ls \(items[0].id)",
         ]
         return Target(name: "prompt", seeds: lines.map(bytes)) { input in
-            check(!escapedForTerminal(readable(input)).utf8.contains { $0 < 0x20 || $0 == 0x7f }, "text stays text")
+            check(
+                !escapingHiddenCharacters(readable(input)).utf8.contains { $0 < 0x20 || $0 == 0x7f }, "text stays text")
             let words = try SplitLine(input).checkedWords()
             if !input.isEmpty && !input.contains(0) {
                 check(SplitLine(bytes(quoted(input))).words.map(\.bytes) == [input], "quoted text reads back the same")

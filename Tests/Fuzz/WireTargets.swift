@@ -21,6 +21,45 @@ extension Target {
         }
     }
 
+    /// The same with marked hellos, and with ML-KEM where libcrypto has it. The messages come as one stream.
+    static func extendedHandshake() throws -> Target {
+        func handshake(_ role: Role, _ byte: UInt8, offering protection: Protection) -> Handshake {
+            Handshake(
+                role: role,
+                hello: Hello(intent: .meet, instance: InstanceName(prefixOf: [byte] + filler(9) + bytes("psafe+"))),
+                key: AgreementKey(fixedKey(byte)),
+                negotiation: Negotiation(offering: protection, seed: filler(64).withUnsafeBytes(Secret.init(copying:))))
+        }
+        let seeds = try [Protection.extended, .available].flatMap { protection -> [[UInt8]] in
+            var (dialler, answerer) = (
+                handshake(.initiator, 2, offering: protection), handshake(.responder, 2, offering: protection)
+            )
+            var (ourAnswerer, first) = (handshake(.responder, 1, offering: .available), dialler.opening ?? [])
+            first += try dialler.receive(ourAnswerer.receive(first).reply ?? []).reply ?? []
+            return [
+                [2] + first,
+                [1] + (try answerer.receive(handshake(.initiator, 1, offering: .available).opening ?? []).reply ?? []),
+            ]
+        }
+        return Target(name: "extended", seeds: seeds) { input in
+            guard let role = input.first.flatMap(Role.init) else { throw Refused() }
+            var (ours, stream, message) = (handshake(role, 1, offering: .available), input.dropFirst(), [UInt8]())
+            while true {
+                let missing = try ours.bytesMissing(from: message)
+                check((0...Addition.mostBytes).contains(missing), "a stranger makes us wait for little")
+                guard missing <= stream.count else { throw Refused() }
+                message += stream.prefix(missing)
+                stream = stream.dropFirst(missing)
+                guard missing == 0 else { continue }
+                if let session = try ours.receive(message).session {
+                    return check(
+                        (session.protection == .hybrid) == session.features.contains(.mlKEM), "a shared ML-KEM is used")
+                }
+                message = []
+            }
+        }
+    }
+
     /// From the bytes of a connection to frames.
     static func frames() throws -> Target {
         let key: ChannelKey = fixedKey(3)
@@ -32,7 +71,7 @@ extension Target {
                 return header + cipher.seal(plaintext, nonce: nonce, header: header)
             }
         }
-        let frames: [Frame] = [.heartbeat(1), .echo(1), .credit(70), .trust, .data(filler(3000)[...]), .leave]
+        let frames: [Frame] = [.heartbeat(1), .echo(1), .credit(70), .trust, .data(filler(3000)[...]), .idle, .leave]
         let plaintexts = packed(frames.map(\.plaintext))
         return Target(name: "frames", seeds: [Sealing.sealed + plaintexts, Sealing.raw + seal(plaintexts)]) { input in
             var reader = FrameReader(stream: Recording(Sealing.apply(to: input, seal: seal)), key: key)
@@ -49,7 +88,10 @@ extension Target {
     /// Datagrams, each behind a pause, to a side whose safe is open.
     static func pulses() throws -> Target {
         let cipher = PulseCipher(key: fixedKey(3))
-        let seed = packed([Pulse.heartbeat(1), .echo(1), .echo(2), .heartbeat(1)].map { [20] + cipher.seal($0) })
+        let seed = packed(
+            [Pulse.heartbeat(1), .echo(1), .echo(2), .heartbeat(1), .challenge(3), .response(1)].map {
+                [20] + cipher.seal($0)
+            })
         return Target(name: "pulses", seeds: [seed]) { input in
             var now = Duration.zero
             var presence = Presence(now: now)

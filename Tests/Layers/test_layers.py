@@ -9,7 +9,9 @@ from swift_sources import SourceFile, read_all
 
 # From the top down. Each may use only what comes after it.
 MODULES = [
+    "PairSafeDesktop",
     "PairSafeCommand",
+    "PairSafeEngine",
     "PairSafeBrowsing",
     "PairSafeMedia",
     "PairSafeSandbox",
@@ -21,6 +23,7 @@ MODULES = [
     "PairSafeCrypto",
     "PairSafeBase",
     "PairSafeWordlist",
+    "PairSafeWire",
 ]
 FOLDERS = ["API", "Diagnosis", "Machine", "Operations", "Session", "Items", "Keys", "Sync", "Link", "Calls"]
 SHARED = "shared"
@@ -92,6 +95,13 @@ def branches_on_the_text_of_a_code(files):
             yield f"{file.path} compares a code as a string"
 
 
+def key_paths_through_an_optional(files):
+    """Swift's runtime may copy such a value over itself with memcpy, whose result is then undefined."""
+    for file in files:
+        if re.search(r"\\\.[\w.]+\?\.", file.code):
+            yield f"{file.path} has a key path through an optional; use a closure"
+
+
 BREACHES = {
     imports_that_point_up: ("PairSafeProtocol/New.swift", "import PairSafeStore"),
     io_in_the_protocol: ("PairSafeProtocol/New.swift", "import Glibc"),
@@ -101,6 +111,7 @@ BREACHES = {
     public_outside_the_api: ("PairSafe/Session/New.swift", "public struct New {}"),
     strictness_outside_the_keys: ("PairSafe/Operations/New.swift", "let asks = rules.isStrict"),
     branches_on_the_text_of_a_code: ("PairSafeCommand/New.swift", 'let ended = error.code == "locked"'),
+    key_paths_through_an_optional: ("PairSafeStore/New.swift", "let places = ids.map(\\.record?.place)"),
 }
 
 

@@ -45,9 +45,10 @@ extension ByteStream {
         early.send([9])
         let late = try #require(far.openDatagramPath())
         early.send([1, 2, 3])
-        #expect(late.receive(atMost: 2, timeout: .seconds(20)) == [1, 2])
+        let first = late.receive(atMost: 2, timeout: .seconds(20))
+        #expect(first?.bytes == [1, 2] && first?.hopLimit == 255)
         late.send([4])
-        #expect(early.receive(atMost: 2, timeout: .seconds(20)) == [4])
+        #expect(early.receive(atMost: 2, timeout: .seconds(20))?.bytes == [4])
         let woken = Inbox<Bool>()
         scheduler.spawn("reader") { woken.add(early.receive(atMost: 2, timeout: .seconds(3600)) == nil) }
         early.close()

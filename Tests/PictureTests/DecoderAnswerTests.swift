@@ -6,7 +6,7 @@ import Testing
     private let box: Extent = Extent(4, 4)
 
     private func answer(_ numbers: [UInt32], pixels: Int) -> [UInt8] {
-        numbers.withUnsafeBytes { [UInt8]($0) } + [UInt8](repeating: 7, count: pixels * 3)
+        (numbers + [1, 0]).withUnsafeBytes { [UInt8]($0) } + [UInt8](repeating: 7, count: pixels * 3)
     }
 
     private func sizes(in bytes: [UInt8], count: Int) -> [Extent?] {

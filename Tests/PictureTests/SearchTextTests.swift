@@ -59,6 +59,37 @@ private func context(of words: String..., in text: ItemText?) -> String? {
         #expect(context(of: "old  lighthouse", in: text(Array("the old \r\n\tlighthouse".utf8))) == "the old")
     }
 
+    @Test(arguments: [
+        ("Margue-\nrite", "marguerite"), ("well-\nknown", "well-known"), ("租 赁 合\n同", "租赁合同"), ("契約\n書", "契約書"),
+    ])
+    func aWordIsFoundAcrossTheGapsThatPrintLeaves(written: String, typed: String) {
+        #expect(context(of: typed, in: text(Array("\u{feff}é\nsee \(written)".utf8)))?.hasPrefix("see ") == true)
+        #expect(context(of: "seeé", in: text(Array("see é \(written)".utf8))) == nil)
+    }
+
+    @Test(arguments: 1...20) func aStampReadsBackAndIsBlankToAnOlderReader(seed: Int) throws {
+        var (random, stamp) = (SeededRandom(seed: seed), TextStamp())
+        (stamp.languages, stamp.isUnknownKind) = (random.next() >> 4, seed.isMultiple(of: 2))
+        let payload = try #require(text(Array("one two".utf8))).stamped(stamp, after: nil).payload
+        #expect(ItemText(record: ContentInMemory(taking: payload))?.stamp == stamp)
+        #expect(payload.dropFirst(8).first == 0x0a && payload.dropFirst(8).allSatisfy { $0 < 0x20 })
+    }
+
+    @Test func wordsInALanguageThatThisMachineLacksAreKept() throws {
+        var (theirs, ours) = (TextStamp(), TextStamp())
+        (theirs.languages, ours.languages) = (1, 2)
+        let earlier = try #require(text(Array("Mietvertrag".utf8))).stamped(theirs, after: nil)
+        let both = try #require(text(Array("lease".utf8))).stamped(ours, after: earlier)
+        #expect(context(of: "lease", "mietvertrag", in: both) != nil && both.stamp?.languages == 3)
+    }
+
+    @Test func withManyLanguagesAPageGetsThoseOfItsScript() {
+        let languages = Languages(installed: ["afr", "ara", "chi_sim", "deu", "eng", "jpn", "osd", "rus", "ukr"])
+        #expect(languages.choice(forScript: "Cyrillic") == ["rus", "ukr", "eng"])
+        #expect(languages.choice(forScript: "Han") == ["chi_sim", "jpn", "eng"])
+        #expect(languages.choice(forScript: nil) == ["eng", "deu", "afr"])
+    }
+
     @Test func aLongLineIsCutBetweenWords() {
         let filler = String(repeating: "été ", count: 50)
         let shown = context(of: "phare", in: text(Array((filler + "phare " + filler).utf8))) ?? ""

@@ -37,8 +37,8 @@ struct DialogueTests {
             PartnerLink(own: ana, partner: ben.publicKey), PartnerLink(own: ben, partner: ana.publicKey)
         )
         try check(
-            Recognition(session: sessions.ana, identity: ana, links: [(.random(), anas)]),
-            Recognition(session: sessions.ben, identity: ben, links: [(.random(), bens)]))
+            Recognition(session: sessions.ana, identity: ana, links: [.init(partner: .random(), link: anas)]),
+            Recognition(session: sessions.ben, identity: ben, links: [.init(partner: .random(), link: bens)]))
     }
 
     @Test func words() throws { try check(WordsExchange(session: sessions.ana), WordsExchange(session: sessions.ben)) }
@@ -57,6 +57,13 @@ struct DialogueTests {
             HalfExchange(
                 session: sessions.ben, safe: halves.safe, kind: .standard, half: halves.ben,
                 epoch: areFresh ? nil : halves.bensEpoch))
+    }
+
+    @Test(.enabled(if: MLKEM.isAvailable, "needs ML-KEM")) func halvesWithDropKeys() throws {
+        let hybrid = try Sessions(.hybrid)
+        try check(
+            HalfExchange(session: hybrid.ana, safe: halves.safe, kind: .standard, half: halves.ana, epoch: nil),
+            HalfExchange(session: hybrid.ben, safe: halves.safe, kind: .standard, half: halves.ben, epoch: nil))
     }
 
     @Test func openingParts() throws {

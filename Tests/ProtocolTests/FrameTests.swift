@@ -59,7 +59,7 @@ struct FrameTests {
         for count in [limit + 1, Int(UInt32.max)] { #expect(throws: ProtocolError.oversize) { try size(count) } }
     }
 
-    @Test(arguments: [[], [0], [1, 0], [4, 0], [5, 0], [6], [7]] as [[UInt8]])
+    @Test(arguments: [[], [0], [1, 0], [4, 0], [5, 0], [6], [7, 0], [8]] as [[UInt8]])
     func aMalformedFrameIsRefused(plaintext: [UInt8]) {
         #expect(throws: ProtocolError.malformed) { try Frame(parsing: plaintext) }
     }

@@ -27,7 +27,25 @@ struct MessageTests {
             partners: [[PublicKey(try keys["ben_identity_public"])]])
         let seal = try ByteReader.parse([UInt8](repeating: 7, count: 320)[...]) { try DropSeal(id: item, from: &$0) }
         let share = try ByteReader.parse((item.bytes + [UInt8](repeating: 7, count: 60))[...], OfferedShare.init)
+        let extended = try Vector.own("extended")
+        let drops = try ["drop", "hybrid_drop"].map { name in
+            var seal = try ByteReader.parse(extended["\(name)_seal"][...]) {
+                try DropSeal(id: extended.id("\(name)_id"), from: &$0)
+            }
+            seal.ciphertext = try? extended["\(name)_ciphertext"]
+            return WaitingDrop(seal: seal, size: 448 + seal.trailer.count, date: 1_700_000_000)
+        }
         return try [
+            "weaker": .weaker, "idleWarning": .idleWarning(seconds: 60), "oneQuestion": .oneQuestion,
+            "look": .look(
+                .show(
+                    .init(
+                        item: ItemID(prefixOf: [UInt8](repeating: 7, count: 16)), page: 2, zoomSteps: 3,
+                        centre: [0x8000, 0x4000], isSlideshow: true))),
+            "nearby": .nearby(true), "request, end nearby": .request(9, .endNearby),
+            "nearbySafes": .nearbySafes(NearbySafes(ids: [safe], includesNew: true)),
+            "dropKey": .dropKey(ByteReader.parse(extended["drop_kem_key"][...], EncapsulationKey.init)),
+            "hybridDrops": .hybridDrops(drops),
             "abort": .abort(.diskFull), "verdict": .verdict(true), "stored": .stored, "ready": .ready,
             "proofs": .proofs([proof]),
             "greeting": .greeting(needsWords: false),

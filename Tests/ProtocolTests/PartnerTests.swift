@@ -19,7 +19,7 @@ struct PartnerTests {
     /// Each link is another partner's.
     private func recognition(_ session: Session, _ identity: AgreementKey, _ links: [PartnerLink]) throws -> Recognition
     {
-        try Recognition(session: session, identity: identity, links: links.map { (.random(), $0) })
+        try Recognition(session: session, identity: identity, links: links.map { .init(partner: .random(), link: $0) })
     }
 
     private func otherLink(of identity: AgreementKey) throws -> PartnerLink {

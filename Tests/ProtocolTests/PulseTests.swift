@@ -30,7 +30,7 @@ struct PulseTests {
         #expect(ben.open(good) == .heartbeat(1))
     }
 
-    @Test(arguments: [0, 3] as [UInt8]) func anAuthenticDatagramOfAnotherKindIsIgnored(kind: UInt8) {
+    @Test(arguments: [0, 5] as [UInt8]) func anAuthenticDatagramOfAnotherKindIsIgnored(kind: UInt8) {
         let nonce = [0, 0, 0, kind] + [UInt8](repeating: 0, count: 8)
         let tag = Cipher(.chaCha20Poly1305, key: sessions.ana.sendingKey).seal([], nonce: nonce)
         #expect(PulseCipher(key: sessions.ben.receivingKey).open(nonce + tag) == nil)

@@ -16,7 +16,7 @@ extension SeededRandom {
         let branches = (0..<16).map { _ in fingerprint() }
         let export = Request.export(count: number(3...1_000_000), bytes: size(), first: few { $0.id() })
         let messages: [Message] = [
-            .abort(AbortReason(rawValue: UInt8(number(1...8))) ?? .failed), .verdict(flag()), .stored, .ready,
+            .abort(AbortReason(rawValue: UInt8(number(1...9))) ?? .failed), .verdict(flag()), .stored, .ready,
             .proofs(few { $0.bytes(64) }), .greeting(needsWords: flag()),
             .wordsCommit(bytes(32)), .wordsNonce(bytes(32)), .identityProof(bytes(32)), .claims(few { _ in claim }),
             .agenda(agenda(among: [id(), id(), id()], names: [name()])),
@@ -35,6 +35,7 @@ extension SeededRandom {
         ]
         let introduction = IdentityExchange(session: session, identity: identity, name: name(), wantsReattach: flag())
         return messages + introduction.opening + [try compare()] + strictMessages() + (try inboxMessages())
+            + (try extendedMessages())
     }
 
     private mutating func inboxMessages() throws -> [Message] {
@@ -44,6 +45,24 @@ extension SeededRandom {
         return [
             .drops(few { WaitingDrop(seal: seal, size: $0.size(), date: Int64($0.counter())) }),
             .dropShares(few { _ in share }, asksAgain: flag()), .dropGone(id(), receipt: id()), .dropsLeft,
+        ]
+    }
+
+    private mutating func extendedMessages() throws -> [Message] {
+        let item: ItemID = id()
+        var seal = try ByteReader.parse(bytes(320)[...]) { try DropSeal(id: item, from: &$0) }
+        seal.ciphertext = flag() ? bytes(MLKEM.ciphertextSize) : nil
+        return [
+            .weaker, .nearby(flag()), .idleWarning(seconds: bytes(1)[0]), .oneQuestion,
+            .look(flag() ? .accept : .leave),
+            .look(
+                .show(
+                    .init(
+                        item: ItemID(prefixOf: bytes(16)), page: counter() | 1, zoomSteps: bytes(1)[0] % 25,
+                        centre: [1, 65_535], isSlideshow: flag()))), .request(counter(), .endNearby),
+            .nearbySafes(NearbySafes(ids: few { $0.id() }, includesNew: flag())),
+            .dropKey(try ByteReader.parse(bytes(EncapsulationKey.size)[...], EncapsulationKey.init)),
+            .hybridDrops(few { WaitingDrop(seal: seal, size: $0.size(), date: Int64($0.counter())) }),
         ]
     }
 

@@ -1,24 +1,30 @@
 import PairSafeCrypto
-import PairSafeProtocol
 import TestSupport
 import Testing
 
+@testable import PairSafeProtocol
+
 /// A real visit between a released program and the second implementation, which dialled with a key of all ones.
 struct RecordedVisitTests {
-    @Test(arguments: ["1", "2"]) func everyByteOfBothSidesIsStillUnderstood(version: String) throws {
+    @Test(arguments: ["1", "2", "3", "4"]) func everyByteOfBothSidesIsStillUnderstood(version: String) throws {
         let recording = try Vector.sample("\(version)/visit")
         let (program, peer) = (try recording["program"], try recording["peer"])
         let ones = [UInt8](repeating: 1, count: 32)
+        let instance = version >= "3" ? ones.prefix(10) + Array("psafe+".utf8) : ones
         var handshake = Handshake(
-            role: .initiator, hello: Hello(intent: .meet, instance: InstanceName(prefixOf: ones)),
-            key: AgreementKey(Key(Secret(ones))))
+            role: .initiator, hello: Hello(intent: .meet, instance: InstanceName(prefixOf: instance)),
+            key: AgreementKey(Key(Secret(ones))), negotiation: Negotiation(features: [], seed: Secret(ones)))
         let opening = try #require(handshake.opening)
-        let answer = try handshake.receive(Array(program.prefix(Handshake.openingSize)))
+        var reply: [UInt8] = []
+        while case let missing = try handshake.bytesMissing(from: reply), missing > 0 {
+            reply = Array(program.prefix(reply.count + missing))
+        }
+        let answer = try handshake.receive(reply)
         let (said, session) = (opening + (try #require(answer.reply)), try #require(answer.session))
         #expect(peer.starts(with: said))
 
         for (frames, key) in [
-            (program.dropFirst(Handshake.openingSize), session.receivingKey),
+            (program.dropFirst(reply.count), session.receivingKey),
             (peer.dropFirst(said.count), session.sendingKey),
         ] {
             let types = try messages(in: frames, key: key).map { $0.bytes[0] }

@@ -22,6 +22,11 @@ struct Sessions {
         messages = [first, second, third]
     }
 
+    init(_ protection: Protection) throws {
+        try self.init(
+            initiator: .offering(protection, as: .initiator), responder: .offering(protection, as: .responder))
+    }
+
     static func fromVectors() throws -> Sessions {
         let vector = try Vector.own("handshake")
         func handshake(_ role: Role) throws -> Handshake {
@@ -34,6 +39,12 @@ struct Sessions {
 }
 
 extension Handshake {
+    static func offering(_ protection: Protection, as role: Role, key: AgreementKey = AgreementKey()) -> Handshake {
+        Handshake(
+            role: role, hello: Hello(intent: .pair, offering: protection), key: key,
+            negotiation: Negotiation(offering: protection))
+    }
+
     static func fresh(_ role: Role, intent: Intent = .pair, key: AgreementKey = AgreementKey()) -> Handshake {
         Handshake(role: role, hello: Hello(intent: intent, instance: .random()), key: key)
     }

@@ -52,7 +52,7 @@ struct FormatVectorTests {
         var safe = KnownSafe(named: "holiday", with: partner.id, halves: halves)
         (safe.standing, safe.openings, safe.confirmedOpenings) = (.ready, 7, 6)
         #expect(store.state.safes == [safe])
-        #expect(try ByteWriter.build(safe.write) == Vector.own("move")["safe_record"])
+        #expect(try ByteWriter.build { safe.write(to: &$0, layout: .first) } == Vector.own("move")["safe_record"])
         #expect(try store.half(of: safe, epoch: safe.epochs[0], shareKey: root.shareKey).exposed == halves.ana.exposed)
 
         let (items, id) = (try store.items(of: safe.id), try keys.id("item_id") as ItemID)

@@ -18,7 +18,9 @@ struct HomeTests {
             #expect(throws: StoreError.damaged(kind)) { try read(Array(file[..<index])) }
         }
         #expect(throws: StoreError.damaged(kind)) { try read(file + [0]) }
-        #expect(throws: StoreError.newerVersion(kind)) { try read(file.prefix(8) + [0, 2] + randomBytes(200)) }
+        #expect(throws: StoreError.newerVersion(kind)) {
+            try read(kind.prefix(version: kind.version + 1) + randomBytes(200))
+        }
     }
 
     @Test func rotInTheKeyFileIsNeverTakenForAWrongPassphrase() throws {

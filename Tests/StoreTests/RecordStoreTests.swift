@@ -40,6 +40,15 @@ import Testing
         }
     }
 
+    @Test func whatThePartnerBeganUnderARecordsIDNeverReachesIt() throws {
+        let id = ItemID(recordOf: item.high, kind: .name, rank: 1 << 16)
+        var incoming: IncomingItem? = try IncomingItem(SetEntry(id: id, size: 2 << 20), resumingAt: 0, in: items)
+        try incoming?.append(randomBytes(200)[...])
+        #expect(try items.commit([stage(counter: 1)]).count == 1)
+        incoming = nil
+        #expect(try items.record(id).payload(keys: keys) == [1])
+    }
+
     @Test func onlyTheHighestStaysInWhateverOrderTheyCome() throws {
         let staged = try [2, 9, 4].map(stage)
         #expect(try items.commit(staged) == [staged[1]])

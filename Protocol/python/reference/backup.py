@@ -16,10 +16,10 @@ from .items import CHUNK_SIZE, StoredFile, chunk_nonce
 from .keyfile import Cost
 from .keys import half_keys, normal_passphrase
 from .primitives import TAG_SIZE, decrypt, equal, hkdf, sha256, unseal
-from .state import Epoch, Partner, Safe, Tombstone, sealed_key
+from .state import Epoch, Layout, Partner, Safe, Tombstone, sealed_key
 
 MAGIC = b"PSAFEBAK"
-NEWEST_VERSION = 2
+NEWEST_VERSION = 3
 PART_LIMIT = 1 << 20
 INBOX_REMOVALS_LIMIT = 4096
 
@@ -36,6 +36,7 @@ class Part(IntEnum):
     LOG = 4
     ITEM = 5
     DROP = 6
+    IMPORTS = 7  # It holds no item, and is passed over.
 
 
 class Stream:
@@ -99,6 +100,7 @@ class Backup:
     def _unlock(self, secret: Callable[[str], bytes]) -> None:
         reader = Reader(disk.read_start(self.path, 128))
         self._version = reader.prefix(MAGIC, NEWEST_VERSION)
+        self._layout = Layout.SECOND if self._version >= 3 else Layout.FIRST
         cost = Cost.read(reader) if reader.code(Lock) == Lock.PASSPHRASE else None
         salt = reader.take(16) if cost else b""
         reader.take(32)
@@ -125,11 +127,12 @@ class Backup:
 
     def _read_machine(self) -> tuple[int, int]:
         reader, end = self._small_part(0, Part.MACHINE)
-        reader.name(120), reader.i64(), reader.flag(), reader.each(16, Partner.read), reader.each(4000, Tombstone.read)
+        reader.name(120), reader.i64(), reader.flag()
+        reader.each(16, lambda partner: Partner.read(partner, self._layout)), reader.each(4000, Tombstone.read)
         return end, reader.whole(Reader.u16)
 
     def _read_safe(self, reader: Reader) -> None:
-        safe = Safe.read(reader)
+        safe = Safe.read(reader, self._layout)
         for epoch in safe.epochs:
             half = unseal(self._carry_key, label("half") + safe.id + epoch.tag, sealed_key(reader))
             require(half_keys(half, safe.id) == epoch.own_keys, "it holds another half")

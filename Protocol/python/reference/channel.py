@@ -12,8 +12,9 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from .encoding import Reader, u8, u32, u64
 from .errors import CutOff, Malformed, require
-from .handshake import Session, read_exactly
+from .handshake import read_exactly
 from .primitives import TAG_SIZE, decrypt
+from .session import Session
 
 FRAME_COST = 64
 # Frames and a window that even a stranger may use, so there is nothing to pace.
@@ -53,7 +54,7 @@ class FrameCipher:
         return decrypt(self._cipher, self._next_nonce(), length, sealed)
 
 
-def pulse(key: bytes, kind: Frame, number: int) -> bytes:
+def pulse(key: bytes, kind: int, number: int) -> bytes:
     """For the vectors. Pulses are optional, and this peer relies on the stream alone."""
     nonce = u32(kind) + u64(number)
     return nonce + ChaCha20Poly1305(key).encrypt(nonce, b"", b"")

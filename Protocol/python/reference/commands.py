@@ -11,7 +11,7 @@ from .backup import Backup
 from .channel import Left
 from .destination import Destination
 from .encoding import Role
-from .errors import Damage, Failure, Malformed, Usage
+from .errors import Damage, Failure, Malformed, Refused, Usage
 from .handshake import Intent
 from .home import Home, locked
 from .items import Item
@@ -54,21 +54,22 @@ def rescues(arguments: Namespace) -> Iterator[tuple[str, Rescue]]:
     if not shared:
         named = f" named {arguments.safe}" if arguments.safe else ""
         raise Failure(f"{first.path} and {second.path} share no safe{named}.")
-    losses = 0
+    failures: list[Failure] = []
 
-    def report_loss(message: str) -> None:
-        nonlocal losses
-        losses += 1
-        terminal.tell(message)
+    def report(failure: Failure) -> None:
+        failures.append(failure)
+        terminal.tell(str(failure))
 
     for sides in shared:
         name = sides[0][1].name
         try:
-            yield name, Rescue(*sides, report_loss)
+            yield name, Rescue(*sides, report)
         except Damage as damage:
-            report_loss(f"{name} does not open. {damage}")
-    if losses:
+            report(Damage(f"{name} does not open. {damage}"))
+    if any(isinstance(failure, Damage) for failure in failures):
         raise Damage("Not everything could be read; see above. Another copy of either side may have the rest.")
+    if failures:
+        raise Failure("Not everything could be read; see above. Nothing is damaged, so try on a newer system.")
 
 
 def list_items(arguments: Namespace) -> None:
@@ -178,4 +179,6 @@ def open_safe(arguments: Namespace) -> None:
         safe = next((safe for safe in home.safes if same_name(safe.name, arguments.safe)), None)
         if not safe or safe.standing == Standing.ARRIVING:
             raise Usage(f"{home.path} has no whole safe named {arguments.safe}.")
+        if safe.is_nearby:
+            raise Refused(f"{safe.name} opens only nearby, which this program cannot check. Open it with pairsafe.")
         stay(arguments, home, lambda opening: opening.open(safe))

@@ -7,6 +7,10 @@ class Failure(Exception):
     status: int = 1
 
 
+class Unsupported(Failure):
+    """Nothing is damaged, but this computer lacks a library."""
+
+
 class Usage(Failure):
     status = 2
 

@@ -1,19 +1,20 @@
-"""handshake.md."""
+"""The three messages of handshake.md, in the classical form and in that of extended.md."""
 
 import os
 import re
 import socket
-from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
-from .encoding import Role, label, prefix, u8
+from . import features, mlkem
+from .encoding import Role, prefix, u8
 from .errors import CutOff, Refused, require
-from .primitives import hkdf, sha256, x25519, x25519_public
+from .primitives import sha256, x25519_public
+from .session import HELLO_SIZE, KEY_SIZE, Session
 
 MAGIC = b"pairsafe"
 VERSION = 1
-HELLO_SIZE = 27
+MARK = b"psafe+"
 WORD_LIST = Path(__file__).resolve().parents[3] / "Wordlist" / "Wordlist.swift"
 
 
@@ -25,43 +26,6 @@ class Intent(IntEnum):
 def words(digest: bytes) -> list[str]:
     every_word: list[str] = re.findall(r'"([a-z]+)"', WORD_LIST.read_text())
     return [every_word[index] for index in digest[:3]]
-
-
-@dataclass
-class Session:
-    role: Role
-    transcript: bytes
-    shared: bytes = field(repr=False)
-
-    @classmethod
-    def agree(cls, role: Role, secret: bytes, first: bytes, second: bytes, third: bytes) -> "Session":
-        """From one's own secret key and the three messages."""
-        commit, responder_key, initiator_key = first[HELLO_SIZE:], second[HELLO_SIZE:], third
-        require(sha256(initiator_key) == commit, "its key is not the one that it committed to")
-        require(initiator_key != responder_key, "it sent our own key back")
-        transcript = b"".join(sorted([initiator_key, responder_key])) + commit
-        transcript += first[:HELLO_SIZE] + second[:HELLO_SIZE]
-        return cls(role, transcript, x25519(secret, responder_key if role == Role.INITIATOR else initiator_key))
-
-    @property
-    def hash(self) -> bytes:
-        return sha256(self.transcript)
-
-    @property
-    def words(self) -> list[str]:
-        return words(sha256(self.transcript + label("sas")))
-
-    @property
-    def carry_key(self) -> bytes:
-        return hkdf(self.shared, self.hash, label("carry"))
-
-    @property
-    def new_safe_id(self) -> bytes:
-        return sha256(self.hash + label("safe"))[:16]
-
-    def frame_key(self, sender: Role) -> bytes:
-        keys = hkdf(self.shared, self.hash, label("session"), 64)
-        return keys[:32] if sender == Role.INITIATOR else keys[32:]
 
 
 def read_exactly(connection: socket.socket, count: int) -> bytes:
@@ -77,9 +41,19 @@ def read_exactly(connection: socket.socket, count: int) -> bytes:
     return bytes(data)
 
 
+def read_addition(connection: socket.socket) -> bytes:
+    length = read_exactly(connection, 2)
+    require(int.from_bytes(length) <= features.ADDITION_LIMIT, "its list of features is too long")
+    return length + read_exactly(connection, int.from_bytes(length))
+
+
+def is_marked(message: bytes) -> bool:
+    return message[:HELLO_SIZE].endswith(MARK)
+
+
 def shake_hands(connection: socket.socket, role: Role, intent: Intent) -> Session:
     connection.settimeout(5)
-    secret, instance = os.urandom(32), os.urandom(16)
+    secret, instance = os.urandom(32), os.urandom(10) + MARK
     hello, public = prefix(MAGIC, VERSION) + u8(intent) + instance, x25519_public(secret)
 
     def receive_hello() -> bytes:
@@ -98,9 +72,21 @@ def shake_hands(connection: socket.socket, role: Role, intent: Intent) -> Sessio
     if role == Role.INITIATOR:
         first = hello + sha256(public)
         connection.sendall(first)
-        session = Session.agree(role, secret, first, receive_hello(), public)
-        connection.sendall(public)
+        second, answer, kem_secret = receive_hello(), b"", b""
+        if is_marked(second):
+            offer = read_addition(connection)
+            answer, kem_secret = features.answer(offer)
+            second += offer
+        session = Session(role, secret, (first, second, public + answer), kem_secret)
+        connection.sendall(public + answer)
         return session
-    first = receive_hello()
-    connection.sendall(hello + public)
-    return Session.agree(role, secret, first, hello + public, read_exactly(connection, 32))
+
+    first, seed = receive_hello(), os.urandom(mlkem.SEED_SIZE)
+    second = hello + public + (features.offer(seed) if is_marked(first) else b"")
+    connection.sendall(second)
+    third, kem_secret = read_exactly(connection, KEY_SIZE), b""
+    if is_marked(first):
+        answer = read_addition(connection)
+        kem_secret = features.accept(seed, answer)
+        third += answer
+    return Session(role, secret, (first, second, third), kem_secret)

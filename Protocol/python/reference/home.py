@@ -16,7 +16,7 @@ from .keyfile import KeyFile, Root, new_key_file, no_attempts
 from .keys import MachineKeys, half_keys
 from .ledger import Ledger, Mark
 from .primitives import box, seal, unbox, unseal, x25519_public
-from .state import Epoch, Link, Safe, State
+from .state import Epoch, Layout, Link, Safe, State
 
 STATE = b"PSAFESTA"
 HALF = b"PSAFEHLF"
@@ -77,12 +77,14 @@ class Home:
         path = self.path / self.keys.folder / "state"
         with disk.reading(path):
             reader = Reader(disk.read_start(path, STATE_LIMIT))
-            reader.prefix(STATE)
-            self.state = State.read(Reader(unseal(self.keys.metadata, prefix(STATE), reader.rest())))
+            layout = Layout(reader.prefix(STATE, max(Layout)))
+            self.state = State.read(Reader(unseal(self.keys.metadata, prefix(STATE, layout), reader.rest())), layout)
 
     def save(self) -> None:
-        sealed = seal(self.keys.metadata, prefix(STATE), bytes(self.state))
-        disk.install(self.path / self.keys.folder / "state", prefix(STATE) + sealed)
+        header = prefix(STATE, self.state.layout)
+        disk.install(
+            self.path / self.keys.folder / "state", header + seal(self.keys.metadata, header, bytes(self.state))
+        )
 
     def handover(self, link: Link) -> bytes:
         return unseal(self.keys.metadata, label("handover"), link.sealed_handover)

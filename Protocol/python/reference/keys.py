@@ -1,4 +1,4 @@
-"""keys.md, and "Keys" in strict.md."""
+"""keys.md, "Keys" in strict.md, and "Proofs" in extended.md."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -44,6 +44,11 @@ def proof(static: bytes, transcript: bytes, role: Role) -> bytes:
     return hmac(hkdf(static, transcript, label("identity")), u8(role))
 
 
+def extended_proof(agreed: bytes, handover: bytes, transcript: bytes, role: Role) -> bytes:
+    """From what the sender's identity key and the receiver's fresh key agree on."""
+    return hmac(hkdf(agreed + handover, transcript, label("extended-identity")), u8(role))
+
+
 def token(handover: bytes, transcript: bytes, role: Role) -> bytes:
     return hmac(hkdf(handover, transcript, label("token")), u8(role))
 
@@ -58,6 +63,10 @@ def holder_key(half: bytes, safe: bytes) -> bytes:
 
 def drop_key(half: bytes, safe: bytes) -> bytes:
     return hkdf(half, safe, label("drop"))
+
+
+def drop_kem_seed(half: bytes, safe: bytes) -> bytes:
+    return hkdf(half, safe, label("drop-kem"), 64)
 
 
 def half_keys(half: bytes, safe: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import os
 import unicodedata
 
-from . import disk, keys, terminal
+from . import disk, keys, mlkem, terminal
 from .agenda import Agenda, Aim, Purpose, Summary, epoch_mark
 from .contents import Folder
 from .encoding import Role, label, u8
@@ -13,7 +13,7 @@ from .keys import SafeKeys
 from .partners import compare_words
 from .peer import Message, Peer
 from .primitives import seal, sign, unseal, verify
-from .state import Epoch, Partner, Relation, Rules, Safe, Standing
+from .state import Epoch, Partner, Protection, Relation, Rules, Safe, Standing
 
 
 def same_name(first: str, second: str) -> bool:
@@ -51,11 +51,18 @@ class Opening:
         half = self._home.half(safe, epoch)
 
         self._prepare(safe.rules)
+        if self._peer.session.protection != Protection.HYBRID and epoch.their_drop_kem_key:
+            # Before any half crosses, so that an opening which breaks off still leads to the advice to rekey.
+            epoch.their_drop_kem_key = None
+            self._home.save()
         holding = sign(keys.holder_key(half, safe.id), bound("holding", self._transcript, self._role, safe.id))
         their_holding = self._peer.exchange(Message.HOLDING, holding)
         verify(epoch.their_keys[:32], bound("holding", self._transcript, self._role.other, safe.id), their_holding)
+        drop_kem_key = self._trade_drop_keys(safe, half)
         unlocked = SafeKeys.unlock(safe, epoch, half, self._trade_halves(safe, epoch.number, half, epoch.their_keys))
-        self._settle(safe, epoch, max(safe.openings, summary.openings) + 1)
+        if drop_kem_key and not epoch.their_drop_kem_key:
+            terminal.tell(f'{safe.name} has been opened without ML-KEM. Run "rekey" in pairsafe to give it new halves.')
+        self._settle(safe, epoch, max(safe.openings, summary.openings) + 1, drop_kem_key)
         return unlocked
 
     def create(self, name: str, rules: Rules) -> SafeKeys:
@@ -72,6 +79,7 @@ class Opening:
         own_keys = keys.half_keys(half, safe.id)
         their_keys = self._peer.exchange(Message.NEW_KEYS, own_keys)
         require(their_keys[:32] != own_keys[:32], "it sent our own holder key back")
+        drop_kem_key = self._trade_drop_keys(safe, half)
         given = self._trade_halves(safe, 0, half, their_keys)
         check = keys.check(keys.safe_key(safe, keys.contribution(safe, 0, half), given))
         epoch = Epoch(own_keys, their_keys, check, [], [])
@@ -79,7 +87,7 @@ class Opening:
         self._home.store_half(safe, epoch, half)
         safe.epochs.append(epoch)
         self._home.state.safes.append(safe)
-        self._settle(safe, epoch, openings=1)
+        self._settle(safe, epoch, 1, drop_kem_key)
         return SafeKeys.unlock(safe, epoch, half, given)
 
     def _usable(self, safe: Safe) -> list[Epoch]:
@@ -136,6 +144,12 @@ class Opening:
             compare_words(self._peer)
         self._peer.channel.tighten()
 
+    def _trade_drop_keys(self, safe: Safe, half: bytes) -> bytes | None:
+        """Returns the partner's public ML-KEM drop key, which only a hybrid connection carries."""
+        if self._peer.session.protection != Protection.HYBRID:
+            return None
+        return mlkem.checked(self._peer.exchange(Message.DROP_KEY, mlkem.public_key(keys.drop_kem_seed(half, safe.id))))
+
     def _trade_halves(self, safe: Safe, epoch: int, half: bytes, their_keys: bytes) -> bytes:
         """Returns the partner's half, or their opening part."""
         carry_key, own = self._peer.session.carry_key, keys.contribution(safe, epoch, half)
@@ -149,7 +163,7 @@ class Opening:
         require(safe.rules.is_strict or keys.half_keys(given, safe.id) == their_keys, "it sent another half")
         return given
 
-    def _settle(self, safe: Safe, epoch: Epoch, openings: int) -> None:
+    def _settle(self, safe: Safe, epoch: Epoch, openings: int, drop_kem_key: bytes | None) -> None:
         safe.openings = min(openings, 2**32 - 1)
         self._home.save()
         self._peer.exchange(Message.STORED)
@@ -159,5 +173,6 @@ class Opening:
                 disk.shred(self._home.half_file(safe, other))
         safe.epochs, safe.standing = kept, Standing.READY
         safe.confirmed_openings, safe.advises_rekey = safe.openings, False
+        epoch.their_drop_kem_key = drop_kem_key
         self._home.save()
         self._peer.exchange(Message.READY)

@@ -10,7 +10,8 @@ from enum import IntEnum
 from .channel import Channel
 from .encoding import Reader, Role, u8
 from .errors import CutOff, Failure, Malformed, NotFound, Refused, require
-from .handshake import Intent, Session, shake_hands
+from .handshake import Intent, shake_hands
+from .session import Session
 
 REASONS = {
     1: "it failed",
@@ -21,7 +22,10 @@ REASONS = {
     6: "a person did not answer",
     7: "it holds the other half",
     8: "a limit was reached",
+    9: "it came to sync, and the connection has less protection than before",
 }
+FAILED = 1
+DECLINED = 4
 
 
 class Message(IntEnum):
@@ -38,11 +42,13 @@ class Message(IntEnum):
     INTRODUCTION = 0x14
     IDENTITY_PROOF = 0x15
     CLAIMS = 0x16
+    WEAKER = 0x17
     AGENDA = 0x20
     NEW_KEYS = 0x22
     HOLDING = 0x23
     HALF = 0x24
     OPENING_PART = 0x25
+    DROP_KEY = 0x27
     COMPARE = 0x30
     DIFFERENCE = 0x31
     ENTRIES = 0x32
@@ -95,6 +101,10 @@ class Peer:
         self.send(kind, body)
         return Reader(self.expect(kind))
 
+    def abort(self, reason: int) -> None:
+        with suppress(CutOff):
+            self.send(Message.ABORT, u8(reason))
+
     def agree(self, yes: bool) -> None:
         if not yes:
             self.send(Message.VERDICT, u8(False))
@@ -136,8 +146,7 @@ def meeting(route: Route, intent: Intent) -> Iterator[Peer]:
             except (Refused, CutOff):
                 raise
             except (Failure, OSError):
-                with suppress(CutOff):
-                    peer.send(Message.ABORT, u8(1))
+                peer.abort(FAILED)
                 raise
             finally:
                 peer.channel.leave()

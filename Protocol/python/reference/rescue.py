@@ -8,7 +8,7 @@ from .backup import Backup
 from .contents import Contents, Folder
 from .destination import Destination
 from .drops import drop_keys
-from .errors import Damage, Malformed
+from .errors import Damage, Failure, Malformed, Unsupported
 from .home import Home
 from .items import Item, Stored
 from .keys import SafeKeys, contribution
@@ -64,15 +64,15 @@ class BothHalves:
 class Rescue:
     """One safe: all that either side holds and neither has removed, from whichever copy is whole."""
 
-    def __init__(self, first: Side, second: Side, report_loss: Callable[[str], None]) -> None:
+    def __init__(self, first: Side, second: Side, report: Callable[[Failure], None]) -> None:
         self._halves = BothHalves(first, second)
-        self._report_loss = report_loss
+        self._report = report
         self._name = first[1].name.replace("/", "_")
         self._sides: dict[Folder, list[Contents]] = {
             folder: [source.contents(safe, folder) for source, safe in (first, second)] for folder in Folder
         }
         for damage in sorted({side.damage for sides in self._sides.values() for side in sides if side.damage}):
-            report_loss(damage)
+            self._report_loss(damage)
         # The records of each place, the highest first.
         self._records: dict[bytes, list[bytes]] = {}
         for member in reversed(self._members(Folder.SAFE)):
@@ -93,6 +93,9 @@ class Rescue:
             top = f"{self._name}{suffix}/".encode()
             self.items |= {top + name: (folder, item) for name, item in by_name(items).items()}
 
+    def _report_loss(self, message: str) -> None:
+        self._report(Damage(message))
+
     def _members(self, folder: Folder) -> list[bytes]:
         members = {member for side in self._sides[folder] for member in side.known | side.stored.keys()}
         return sorted(members.difference(*(side.removed for side in self._sides[folder])))
@@ -108,6 +111,9 @@ class Rescue:
             for stored in self._copies(folder, item):
                 try:
                     yield self._halves.open(folder, item, stored)[0]
+                    break
+                except Unsupported as reason:
+                    self._report(Unsupported(f"Drop {item.hex()} of {self._name} cannot be read here: {reason}."))
                     break
                 except Malformed as reason:
                     failure = str(reason)

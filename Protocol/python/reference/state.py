@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from .encoding import Reader, Role, field, i64, listed, optional, padded, u8, u32
 from .errors import require
+from .mlkem import KEY_SIZE
 from .primitives import SEALED_KEY_SIZE, sha256
 
 
@@ -25,6 +26,19 @@ class Standing(IntEnum):
     READY = 2
     ARRIVING = 3
     CLOSED = 4
+
+
+class Protection(IntEnum):
+    CLASSICAL = 0
+    EXTENDED = 1
+    HYBRID = 2
+
+
+class Layout(IntEnum):
+    """Of partners and safes. It is also the state's version."""
+
+    FIRST = 1
+    SECOND = 2
 
 
 def sealed_key(reader: Reader) -> bytes:
@@ -70,13 +84,18 @@ class Partner:
     name: str
     relation: Relation
     links: list[Link]
+    protection: Protection = Protection.CLASSICAL
 
     @classmethod
-    def read(cls, reader: Reader) -> "Partner":
-        return cls(reader.id(), reader.name(120), reader.code(Relation), reader.each(3, Link.read))
+    def read(cls, reader: Reader, layout: Layout) -> "Partner":
+        partner = cls(reader.id(), reader.name(120), reader.code(Relation), reader.each(3, Link.read))
+        if layout == Layout.SECOND:
+            partner.protection = reader.code(Protection)
+        return partner
 
-    def __bytes__(self) -> bytes:
-        return self.id + field(self.name.encode()) + u8(self.relation) + listed(map(bytes, self.links))
+    def encoded(self, layout: Layout) -> bytes:
+        first = self.id + field(self.name.encode()) + u8(self.relation) + listed(map(bytes, self.links))
+        return first if layout == Layout.FIRST else first + u8(self.protection)
 
 
 @dataclass
@@ -86,6 +105,8 @@ class Epoch:
     check: bytes
     earlier_keys: list[bytes]
     earlier_halves: list[bytes]
+    # Stored at the end of the safe's record, in the second layout.
+    their_drop_kem_key: bytes | None = None
 
     @property
     def number(self) -> int:
@@ -121,9 +142,10 @@ class Safe:
     openings: int = 0
     confirmed_openings: int = 0
     advises_rekey: bool = False
+    is_nearby: bool = False
 
     @classmethod
-    def read(cls, reader: Reader) -> "Safe":
+    def read(cls, reader: Reader, layout: Layout) -> "Safe":
         safe = cls(
             id=reader.id(),
             name=reader.name(120),
@@ -138,16 +160,23 @@ class Safe:
         )
         for epoch in safe.epochs:
             require(len(epoch.earlier_halves) == (epoch.number if safe.rules.is_strict else 0), "an epoch is uneven")
+        if layout == Layout.SECOND:
+            safe.is_nearby = reader.flag()
+            for epoch in safe.epochs:
+                epoch.their_drop_kem_key = reader.optional(lambda key: key.take(KEY_SIZE))
         return safe
 
-    def __bytes__(self) -> bytes:
-        return b"".join(
+    def encoded(self, layout: Layout) -> bytes:
+        first = b"".join(
             [
                 self.id + field(self.name.encode()) + self.partner + bytes(self.rules),
                 u8(self.side) + u8(self.standing) + listed(map(bytes, self.epochs)),
                 u32(self.openings) + u32(self.confirmed_openings) + u8(self.advises_rekey),
             ]
         )
+        if layout == Layout.FIRST:
+            return first
+        return first + u8(self.is_nearby) + b"".join(optional(epoch.their_drop_kem_key) for epoch in self.epochs)
 
 
 @dataclass
@@ -199,11 +228,11 @@ class State:
     recovery: Recovery = dataclasses.field(default_factory=Recovery)
 
     @classmethod
-    def read(cls, reader: Reader) -> "State":
+    def read(cls, reader: Reader, layout: Layout) -> "State":
         state = cls(
             name=reader.name(120),
-            partners=reader.each(16, Partner.read),
-            safes=reader.each(1000, Safe.read),
+            partners=reader.each(16, lambda partner: Partner.read(partner, layout)),
+            safes=reader.each(1000, lambda safe: Safe.read(safe, layout)),
             tombstones=reader.each(4000, Tombstone.read),
             moving_to=reader.optional(lambda key: key.take(32)),
             recovery=Recovery.read(reader),
@@ -211,7 +240,17 @@ class State:
         reader.zeros()
         return state
 
+    @property
+    def layout(self) -> Layout:
+        """The lowest that says everything, so that release 1 can read the home for as long as possible."""
+        has_more = any(partner.protection > Protection.CLASSICAL for partner in self.partners) or any(
+            safe.is_nearby or any(epoch.their_drop_kem_key for epoch in safe.epochs) for safe in self.safes
+        )
+        return Layout.SECOND if has_more else Layout.FIRST
+
     def __bytes__(self) -> bytes:
-        records = listed(map(bytes, self.partners)) + listed(map(bytes, self.safes))
+        layout = self.layout
+        records = listed(partner.encoded(layout) for partner in self.partners)
+        records += listed(safe.encoded(layout) for safe in self.safes)
         records += listed(map(bytes, self.tombstones))
         return padded(field(self.name.encode()) + records + optional(self.moving_to) + bytes(self.recovery), 4096)

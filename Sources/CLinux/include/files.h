@@ -5,6 +5,7 @@
 int linux_open_unnamed(int folder, mode_t mode);
 int linux_rename_no_replace(int folder, const char *from, const char *to);
 int linux_syncfs(int descriptor);
+int linux_bypass_cache(int descriptor, int is_on);
 int linux_start_writeback(int descriptor, off_t offset, off_t count);
 
 /// 1 where syncfs is known to make every file durable; network and FUSE file systems may ignore it.

@@ -26,5 +26,12 @@ public struct Backup: Sendable {
                 call: CallContext(person: person, cancellation: cancellation, via: .init(), on: scheduler))
         }
     }
+}
 
+extension CheckedBackup {
+    /// What the safes in that home have beyond this backup, judged by the names of their files, so without any secret.
+    /// Empty if the home has none of the backup's safes.
+    package func gaps(inHomeAt path: [UInt8]) async throws -> [BackupGap] {
+        try await blocking(on: SystemScheduler()) { _ in try BackupCoverage(backup: self).gaps(inHomeAt: path) }
+    }
 }

@@ -43,6 +43,22 @@ public struct Home: Sendable {
         Machine(try await unlocking.admit(passphrase, pin: pin, for: nil))
     }
 
+    /// Call after each wrong passphrase or PIN. Returns the photos that are wanted now.
+    package func countWrongSecret() async throws -> [PhotoRequest] {
+        try await unlocking.run {
+            try IntruderFiles.countWrongSecret(at: environment.home).map {
+                PhotoRequest(input: $0.input, files: $0.files)
+            }
+        }
+    }
+
+    /// The machine of an open safe, for `OpenSafe.backUp` and the secret of its backups alone. The lock closes it.
+    package func unlockAgain(_ passphrase: Passphrase, pin: PINSource, beside safe: OpenSafe) async throws -> Machine {
+        let machine = Machine(try await unlocking.admitAgain(passphrase, pin: pin, beside: safe.session))
+        safe.whenLocked { [weak machine] in machine?.close() }
+        return machine
+    }
+
     /// Like `unlock`, for a restore. If the state file is damaged or missing, it is set aside and the machine starts empty.
     public func unlockForRestoring(_ passphrase: Passphrase, pin: PINSource = { _ in nil }, person: any Person)
         async throws -> Machine

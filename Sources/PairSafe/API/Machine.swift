@@ -94,6 +94,21 @@ public final class Machine: Sendable {
     /// or until this is called again.
     public func unpair(_ partner: String) async throws { try await run { try Parting(machine: $0).unpair(partner) } }
 
+    /// Gives a safe another name on this machine. The partner's machine keeps its own name for it.
+    public func rename(_ safe: SafeInfo, to name: String) async throws {
+        try await run { try Renaming(machine: $0).rename(safe, to: name) }
+    }
+
+    /// Gives a partner another name on this machine.
+    public func renamePartner(_ partner: String, to name: String) async throws {
+        try await run { try Renaming(machine: $0).renamePartner(partner, to: name) }
+    }
+
+    /// Changes `name`. A partner is told it at a pairing, and when either of you has a new machine.
+    public func renameOwner(to name: String) async throws {
+        try await run { try Renaming(machine: $0).renameOwner(to: name) }
+    }
+
     /// Rewraps the root secret. Copies of the old key file still open with the old passphrase.
     public func changePassphrase(from old: Passphrase, to new: Passphrase) async throws {
         try await run { try GuardSettings(machine: $0).changePassphrase(from: old, to: new) }
@@ -114,7 +129,13 @@ public final class Machine: Sendable {
 
     /// Asks for the new machine's code, sends it everything, and then erases this machine's keys and files.
     public func sendMove(via rendezvous: Rendezvous, person: any Person) async throws -> MoveReport {
-        try await run(rendezvous, person) { try MoveSender(machine: $0, call: $1).run() }
+        try await sendMove(askingIfWeaker: false, via: rendezvous, person: person)
+    }
+
+    package func sendMove(askingIfWeaker asks: Bool, via rendezvous: Rendezvous, person: any Person) async throws
+        -> MoveReport
+    {
+        try await run(rendezvous, person) { try MoveSender(machine: $0, call: $1, asksIfWeaker: asks).run() }
     }
 
     /// Gives up an interrupted move. The other machine keeps what reached it. False if no move was under way.

@@ -5,6 +5,7 @@ extension OpenSafe {
     private var itemSet: ItemSet { session.context.items }
 
     package var changes: ChangeFeed { session.context.connection.changes }
+    package var looks: LookRelay { session.looks }
     package var isLinkSlow: Bool { session.context.connection.isSlow }
     package var arrivingItems: Int { session.arrivingItems }
     /// If so, the partner sees each item that is read, and may be asked first. Read only what the person asks for.

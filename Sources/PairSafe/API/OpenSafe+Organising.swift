@@ -7,7 +7,7 @@ extension OpenSafe {
     }
 
     /// The albums, in the order of their names' bytes.
-    public func albums() throws -> [Album] { Album.all(among: try items()) }
+    public func albums() throws -> [Album] { Album.all(among: try items([.filed])) }
 
     /// Puts items in an album, which need not exist yet. Returns how many were not in it before.
     @discardableResult
@@ -31,6 +31,16 @@ extension OpenSafe {
     @discardableResult
     public func deleteAlbum(_ album: [UInt8]) async throws -> Int {
         try await run { try Organising(session: $0, call: $1).move(album: album, into: nil) }
+    }
+
+    /// Adds to the items' `quarterTurns`; a negative number turns them anticlockwise. Their content stays as it is.
+    public func rotate(_ items: [Item], byQuarterTurns turns: Int) async throws {
+        try await run { try Organising(session: $0, call: $1).rotate(items, byQuarterTurns: turns) }
+    }
+
+    /// Says when the items were taken, whatever their content states. Nil takes that back.
+    package func setDate(of items: [Item], to date: DateTaken?) async throws {
+        try await run { try Organising(session: $0, call: $1).setDate(of: items, to: date) }
     }
 
     /// Puts items in the trash, for both people. `items()` no longer lists them.

@@ -10,10 +10,16 @@ public final class OpenSafe: Sendable {
     public var name: String { session.context.safe.name }
     /// The partner's name.
     public var partner: String { session.context.partner }
-    /// True at the first opening after a move, when `rekey` would make the old machine's half useless.
-    public var isRekeyAdvised: Bool { session.context.safe.advisesRekey }
+    /// True at the first opening after a move, and at the first post-quantum one of halves that have met without that.
+    /// `rekey` would then make the old machine's half, or an old recording, useless for new items.
+    public var isRekeyAdvised: Bool { !rekeyAdvice.isEmpty }
+    /// A sentence or two for each reason.
+    package var rekeyAdvice: [String] { session.context.rekeyAdvice }
     /// Nil while the safe is open.
     public var lockReason: LockReason? { session.life.lockReason }
+
+    /// True if the reason is `partnerLeft`, and their machine said that they were idle.
+    public var wasPartnerIdle: Bool { lockReason == .partnerLeft && session.context.connection.wasPeerIdle }
 
     /// The items on this machine, in the order of their names' bytes.
     public func items() throws -> [Item] { try explained { try session.items() } }
@@ -62,6 +68,11 @@ public final class OpenSafe: Sendable {
     /// Turning export on needs the partner's yes; turning it off does not.
     public func setExport(allowed: Bool) async throws {
         try await run { try $0.permissions.setExport(allowed: allowed, during: $1) }
+    }
+
+    /// Turning the nearby rule on takes a link that passes it; turning it off needs the partner's yes.
+    public func setNearby(_ isOn: Bool) async throws {
+        try await run { try $0.permissions.nearby.set(isOn, asking: $0.permissions, during: $1) }
     }
 
     /// Sets how many items of a strict safe each may read in one opening unasked. Raising it needs the partner's yes.

@@ -10,11 +10,13 @@ package struct Environment: Sendable {
     package let network: any Network
     package let cost: PassphraseCost
     let capacity: Capacity
+    /// The most that this machine offers in a handshake.
+    let protection: Protection
     private let hardware: any Hardware
 
     package init(
         scheduler: any Scheduler, disk: any Disk, network: any Network, cost: PassphraseCost,
-        hardware: any Hardware = LocalHardware(), capacity: Capacity = .standard
+        hardware: any Hardware = LocalHardware(), capacity: Capacity = .standard, protection: Protection = .available
     ) {
         self.scheduler = scheduler
         self.disk = disk
@@ -22,6 +24,7 @@ package struct Environment: Sendable {
         self.cost = cost
         self.hardware = hardware
         self.capacity = capacity
+        self.protection = protection
     }
 
     static func local(home path: [UInt8]) -> Environment {

@@ -2,6 +2,8 @@
 package struct Finding: Sendable {
     package enum Subject: String, Sendable {
         case interfaces, multicast, daemon, port, neighbours, permissions, disk, swap, programs, confinement, heic, fuse
+        case formats
+        case postQuantum = "post-quantum"
     }
 
     package enum Verdict: String, Sendable {

@@ -39,7 +39,7 @@ extension ItemStore {
                 .damaged,
                 "Part of the ledger of \(safe) was damaged. It is being rebuilt from the items and the partner's.")
         }
-        guard case let missing = look({ $0.ids(.missing).count }), missing > 0 else { return }
+        guard case let missing = look({ $0.itemRows.count(.missing) }), missing > 0 else { return }
         person.notice(
             .missing, "\(safe) is missing the files of \(counted(missing, "item")). The partner's copies are fetched.")
     }

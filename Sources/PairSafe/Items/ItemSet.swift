@@ -23,10 +23,13 @@ final class ItemSet: Sendable {
     private let arranging: Monitor<Void>
     private let writing: Monitor<Void>
     private let changing: Monitor<Void>
+    /// Orders the uses of the import memory's file, and comes after those three.
+    private let remembering: Monitor<Void>
     /// The new versions of notes that our person has saved during this opening.
     private let ownEditions: Monitor<Set<ItemID>>
     /// Items that the partner has seen early, and that are not yet part of the safe.
     private let forwarded: Monitor<Set<ItemID>>
+    private let addedBeforeCut: Monitor<Set<ItemID>>
 
     var catalog: Catalog { cataloguer.catalog }
     var partnerChanges: PartnerChanges { cataloguer.partnerChanges }
@@ -35,7 +38,10 @@ final class ItemSet: Sendable {
     var editions: Editions { Editions(of: self, own: ownEditions) }
     var unseenRemovals: UnseenRemovals { UnseenRemovals(of: self, withheld: WithheldItems(of: store)) }
     var recoveredCopies: RecoveredCopies { RecoveredCopies(in: store, keys: keys) }
-    var unfinishedAdds: UnfinishedAdds { UnfinishedAdds(of: self, plans: AddingPlans(of: store)) }
+    var unfinishedAdds: UnfinishedAdds {
+        UnfinishedAdds(of: self, plans: AddingPlans(of: store), arrived: addedBeforeCut)
+    }
+    var importMemory: ImportMemory { ImportMemory(of: self, store: store, writing: remembering) }
     var isIndexDue: Bool { indexKeeper.isDue }
 
     init(store: ItemStore, keys: any KeySource, safe: KnownSafe, partner: String, conversation: Conversation) throws {
@@ -48,6 +54,7 @@ final class ItemSet: Sendable {
         (arranging, writing, changing) = (
             Monitor((), on: scheduler), Monitor((), on: scheduler), Monitor((), on: scheduler)
         )
+        (remembering, addedBeforeCut) = (Monitor((), on: scheduler), Monitor([], on: scheduler))
         (ownEditions, forwarded) = (Monitor([], on: scheduler), Monitor([], on: scheduler))
         do {
             try StraySweep(set: self, items: store, cataloguer: cataloguer).run(around: indexKeeper.load)
@@ -155,6 +162,7 @@ final class ItemSet: Sendable {
         try change {
             let ids = try choose()
             let records = heldRecords(among: ids)
+            importMemory.noteRemoval(of: ids)
             let removals = try store.remove(ids)
             log.note(.removed, by: actor ?? (announcing ? .you : .partner), catalog.currentlyNamed(removals.map(\.id)))
             cataloguer.change { catalog in

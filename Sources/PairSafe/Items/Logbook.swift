@@ -44,12 +44,18 @@ final class Logbook: Sendable {
 
     /// What has already happened is not undone because it cannot be logged.
     func note(
-        _ action: LogLine.Action, by actor: LogEntry.Actor, _ named: [Named] = [(.none, [])], andMore more: Int = 0
+        _ action: LogLine.Action, by actor: LogEntry.Actor, _ named: [Named] = [(.none, [])], andMore more: Int = 0,
+        about matter: LogLine.Matter? = nil
     ) {
-        var lines = lines(action, by: actor, named)
-        if more > 0 { lines.append(LogLine(date: scheduler.date, action, by: side(of: actor), count: more)) }
+        var lines = lines(action, by: actor, named, about: matter)
+        if more > 0 {
+            lines.append(LogLine(date: scheduler.date, action, by: side(of: actor), count: more, about: matter))
+        }
         try? append(lines, durably: false)
     }
+
+    /// For removals that come in after the lock, when the log's key is gone.
+    func notePartnersLateRemoval(of ids: [ItemID]) { ClosedRemovals(of: items).note(ids, byPartner: true) }
 
     /// Logs each item once in an opening.
     func noteOwnRead(of item: Item) {
@@ -61,6 +67,7 @@ final class Logbook: Sendable {
         if let end = unreadableEnd.withLock({ $0 }), (try? loss(unreadableUpTo: end)) == .new {
             person.notice(.damaged, Loss.new.message)
         }
+        try? takeInClosedRemovals()
         note(.opened, by: .both)
         mark()
     }
@@ -117,43 +124,58 @@ final class Logbook: Sendable {
 
     func entries() throws -> [LogEntry] {
         var entries: [LogEntry] = []
-        var present: [ItemID: [UInt8]] = [:]
-        try items.readLog(keys: keys.logKeys()) { line in
-            if line.action == .exported, line.count == 0 {
-                let id = line.item == .none ? nil : line.item.hex
-                if let index = entries.lastIndex(where: {
-                    $0.action == .exported && $0.actor == .partner && $0.id == id
-                }) {
-                    entries[index].action = .exportAllowed
-                }
-                return
-            }
-            entries.append(entry(line))
-            if line.action == .renamed {
-                entries[entries.count - 1].formerName = present.updateValue(line.name, forKey: line.item)
-            }
-            if line.action == .removed { present[line.item] = nil } else { Self.learn(line, into: &present) }
+        try survey(choosing: nil, while: { true }).forEach(inPlace: false) {
+            entries.append($0)
+            return true
         }
-        return entries + removalsWhileClosed(among: present)
+        return entries
+    }
+
+    func survey(choosing choice: (known: Set<ItemID>, test: LogSurvey.NameTest)?, while goesOn: () -> Bool) throws
+        -> LogSurvey
+    {
+        let source: LogSurvey.Source = { [items, keys] goesOn, take in
+            try items.readLog(
+                keys: keys.logKeys(), while: { goesOn() && (try? keys.checkUnwiped()) != nil }, each: take)
+            try keys.checkUnwiped()
+        }
+        return try LogSurvey(of: source, side: side, choice: choice, while: goesOn, removalDate: removalDate)
     }
 
     func wipe() { scheduler.spawn("forget") { self.firstNames.withLock { $0 = [:] } } }
 
-    /// A closed safe has no key to its log, so these are known only from the ledger, which does not say who it was.
-    private func removalsWhileClosed(among present: [ItemID: [UInt8]]) -> [LogEntry] {
-        let gone = items.look { index in
-            present.compactMap { id, name in
-                index.itemRows[id].flatMap { $0.standing == .removed ? (date: $0.date, id: id, name: name) : nil }
+    /// A closed safe has no key to its log, so its removals get their lines now, under the names that the log last knew.
+    private func takeInClosedRemovals() throws {
+        let closed = ClosedRemovals(of: items)
+        guard let notes = try closed.notes() else { return }
+        var names = Dictionary(notes.map { ($0.item, [UInt8]()) }, uniquingKeysWith: { first, _ in first })
+        try items.readLog(keys: keys.logKeys()) { line in
+            guard let known = names[line.item] else { return }
+            if line.action == .removed {
+                names[line.item] = nil
+            } else if line.action == .renamed || known.isEmpty {
+                names[line.item] = line.name
             }
         }
-        return gone.sorted { ($0.date, $0.id) < ($1.date, $1.id) }.map {
-            LogEntry(date: $0.date, action: .removed, actor: .unknown, id: $0.id.hex, name: $0.name, count: 1)
+        let lines = notes.compactMap { note -> LogLine? in
+            guard let name = names.removeValue(forKey: note.item), let date = removalDate(of: note.item) else {
+                return nil
+            }
+            return LogLine(date: date, .removed, by: note.isByPartner ? side.other : side, item: note.item, name: name)
         }
+        try append(lines, durably: true)
+        try closed.clear()
     }
 
-    private func lines(_ action: LogLine.Action, by actor: LogEntry.Actor, _ named: [Named]) -> [LogLine] {
+    private func removalDate(of id: ItemID) -> Int64? {
+        items.look { $0.itemRows[id].flatMap { $0.standing == .removed ? $0.date : nil } }
+    }
+
+    private func lines(
+        _ action: LogLine.Action, by actor: LogEntry.Actor, _ named: [Named], about matter: LogLine.Matter? = nil
+    ) -> [LogLine] {
         let (date, side) = (scheduler.date, side(of: actor))
-        return named.map { LogLine(date: date, action, by: side, item: $0.id, name: $0.name) }
+        return named.map { LogLine(date: date, action, by: side, item: $0.id, name: $0.name, about: matter) }
     }
 
     private func append(_ lines: [LogLine], durably: Bool) throws {
@@ -174,23 +196,4 @@ final class Logbook: Sendable {
     }
 
     private func side(of actor: LogEntry.Actor) -> Side? { actor == .you ? side : actor == .partner ? side.other : nil }
-
-    private func entry(_ line: LogLine) -> LogEntry {
-        let action: LogEntry.Action =
-            switch line.action {
-            case .opened: .opened
-            case .added: .added
-            case .read: .read
-            case .exported: .exported
-            case .mounted: .mounted
-            case .removed: .removed
-            case .rekeyed: .rekeyed
-            case .renamed: .renamed
-            case .trashed: .trashed
-            case .restored: .restored
-            }
-        return LogEntry(
-            date: line.date, action: action, actor: line.side == nil ? .both : line.side == side ? .you : .partner,
-            id: line.item == .none ? nil : line.item.hex, name: line.name, count: line.count)
-    }
 }

@@ -1,11 +1,23 @@
+import PairSafeBase
 import PairSafeStore
+import PairSafeSystem
 
 /// Tells the person what an earlier `add` left out, if a lock or a crash cut it short.
 struct UnfinishedAdds {
     private let set: ItemSet
     private let plans: AddingPlans
+    /// The items that those adds did bring in.
+    private let arrived: Monitor<Set<ItemID>>
 
-    init(of set: ItemSet, plans: AddingPlans) { (self.set, self.plans) = (set, plans) }
+    init(of set: ItemSet, plans: AddingPlans, arrived: Monitor<Set<ItemID>>) {
+        (self.set, self.plans, self.arrived) = (set, plans, arrived)
+    }
+
+    /// True if an add that was cut short made this item, from a file of that name, size and time.
+    func made(_ id: ItemID, from stamp: FileStamp?) -> Bool {
+        guard arrived.withLock({ $0.contains(id) }), let stamp else { return false }
+        return set.catalog.look { $0.listings[id].map { $0.adder == set.side && $0.stamp == stamp } == true }
+    }
 
     /// Nil if the plan cannot be stored: an add that fits must not fail for want of room for that.
     func begin(_ files: [AddingPlans.File]) -> String? {
@@ -18,7 +30,9 @@ struct UnfinishedAdds {
         for plan in try plans.unfinished() {
             let files = try plans.files(of: plan, keys: set.keys.epochs.logKeys())
             let missing = files.filter { file in
-                !set.catalog.namesakes(of: file.name).items.contains { $0.size == file.size }
+                let alike = set.catalog.namesakes(of: file.name).items.filter { $0.size == file.size }
+                arrived.withLock { $0.formUnion(alike.map(\.id)) }
+                return alike.isEmpty
             }
             try set.keys.checkOpen()
             if !missing.isEmpty {

@@ -15,7 +15,13 @@ extension Connection {
             guard let work else { return }
             for case let pulse? in work.pulses { path.send(outgoing.seal(pulse)) }
             let datagram = path.receive(atMost: PulseCipher.datagramSize + 1, timeout: work.nextDue - scheduler.now)
-            arrived = datagram.flatMap(incoming.open)
+            arrived = datagram.flatMap { incoming.open($0.bytes) }
+            switch arrived {
+            case .challenge(let number) where session.features.contains(.nearby):
+                path.send(outgoing.seal(.response(number)))
+            case .response(let number): nearbyProbe.hear(response: number, hopLimit: datagram?.hopLimit)
+            default: break
+            }
         }
     }
 }

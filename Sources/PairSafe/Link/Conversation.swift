@@ -30,14 +30,14 @@ struct Conversation: Sendable {
         return message
     }
 
-    func expect(_ message: Message) throws {
-        guard try receive() == message else { throw ProtocolError.outOfTurn }
+    func expect(_ message: Message, until deadline: Duration? = nil) throws {
+        guard try receive(until: deadline) == message else { throw ProtocolError.outOfTurn }
     }
 
     /// Says `message`, and waits for the other machine to say the same.
-    func exchange(_ message: Message) throws {
+    func exchange(_ message: Message, until deadline: Duration? = nil) throws {
         connection.send(message)
-        try expect(message)
+        try expect(message, until: deadline)
     }
 
     func run<Exchange: Dialogue>(_ dialogue: inout Exchange, until deadline: Duration? = nil) throws -> Exchange.Outcome
@@ -95,13 +95,12 @@ struct Conversation: Sendable {
         return true
     }
 
-    func compare(_ words: [String], because reason: WordsReason) throws {
+    func compare(_ words: [String], because reason: WordsReason, asking decision: Decision = .words) throws {
         call.person.notify(.words(words, reason))
-        guard try bothAgree(Question(.words, "Do they match?")) else {
-            throw PairSafeError(
-                .refused, "words-differ",
-                "The words were not confirmed on both screens. Nothing was changed. If they differed, someone else "
-                    + "answered: try again, on another network if it keeps happening.")
-        }
+        try require(decision)
+    }
+
+    func require(_ decision: Decision) throws {
+        guard try bothAgree(decision.question) else { throw decision.refusal }
     }
 }

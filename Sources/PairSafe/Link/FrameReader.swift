@@ -4,6 +4,8 @@ import PairSafeSystem
 
 /// Cuts a stream into frames and opens them.
 struct FrameReader {
+    private static let framesAtOnce: Int = 4
+
     private let stream: any ByteStream
     private var cipher: FrameCipher
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 8 << 10)
@@ -12,6 +14,13 @@ struct FrameReader {
     init(stream: any ByteStream, key: ChannelKey) {
         self.stream = stream
         cipher = FrameCipher(key: key)
+    }
+
+    /// False if the next call may have to wait for the stream.
+    var hasWholeFrame: Bool {
+        let header = Array(buffer[unread].prefix(FrameCipher.headerSize))
+        guard let size = try? FrameCipher.sealedSize(header: header, allowance: .trusted) else { return false }
+        return unread.count >= FrameCipher.headerSize + size
     }
 
     /// A frame if one is whole; otherwise reads once and returns nil, so the caller can look at its deadline.
@@ -35,7 +44,8 @@ struct FrameReader {
     }
 
     private mutating func makeRoom(for frameSize: Int) {
-        if buffer.count < 2 * frameSize { buffer += [UInt8](repeating: 0, count: 2 * frameSize - buffer.count) }
+        let wanted = Self.framesAtOnce * frameSize
+        if buffer.count < wanted { buffer += [UInt8](repeating: 0, count: wanted - buffer.count) }
         guard unread.isEmpty || unread.lowerBound + frameSize > buffer.count else { return }
         buffer.withUnsafeMutableBytes { [unread] in $0.copyMemory(from: .init(rebasing: $0[unread])) }
         unread = 0..<unread.count

@@ -67,7 +67,7 @@ extension PeerFinder {
         on stream: any ByteStream, as role: Role, expecting expected: InstanceName?, until deadline: Duration,
         admitted: inout InstanceName?
     ) throws -> Session? {
-        var handshake = Handshake(role: role, hello: hello)
+        var handshake = Handshake(role: role, hello: hello, negotiation: Negotiation(offering: protection))
         if let expected { state.withLock { $0.gate.greet(expected) } }
         defer { if let expected { state.withLock { $0.gate.endGreeting(expected) } } }
         if let opening = handshake.opening {
@@ -82,10 +82,16 @@ extension PeerFinder {
         }
         guard isAdmitted else { return nil }
         admitted = peer.instance
-        let (reply, session) = try handshake.receive(message)
-        if let reply { try stream.write(reply) }
-        return try session
-            ?? handshake.receive(stream.read(Handshake.revealSize, until: deadline, on: call.scheduler)).session
+        func answer(messageStarting start: [UInt8]) throws -> Session? {
+            var message = start
+            while case let missing = try handshake.bytesMissing(from: message), missing > 0 {
+                message += try stream.read(missing, until: deadline, on: call.scheduler)
+            }
+            let (reply, session) = try handshake.receive(message)
+            if let reply { try stream.write(reply) }
+            return session
+        }
+        return try answer(messageStarting: message) ?? answer(messageStarting: [])
     }
 
     private func readOpening(from stream: any ByteStream, as role: Role, until deadline: Duration) throws -> (

@@ -5,13 +5,15 @@ import PairSafeSystem
 
 /// Looks for the other machine by every route at once, and hands over one connection at a time.
 final class PeerFinder: Sendable {
-    typealias Links = [(partner: PartnerID, link: PartnerLink)]
+    typealias Links = [Recognition.Candidate]
 
     struct Found: Sendable {
         let conversation: Conversation
         /// Set when looking for partners. Its indices are into `links`.
         let recognition: Recognition.Outcome?
         let links: Links
+
+        var sharedLinks: Links { recognition?.shared.map { links[$0] } ?? [] }
     }
 
     /// Whom a search for partners accepts.
@@ -37,13 +39,14 @@ final class PeerFinder: Sendable {
     let hello: Hello
     let call: CallContext
     let network: any Network
+    let protection: Protection
     let state: Monitor<State>
     private let listener: Monitor<(port: UInt16, activity: any NetworkActivity)?>
 
-    init(for intent: Intent, call: CallContext, network: any Network) {
-        hello = Hello(intent: intent, instance: .random())
+    init(for intent: Intent, call: CallContext, in environment: Environment) {
+        hello = Hello(intent: intent, offering: environment.protection)
         self.call = call
-        self.network = network
+        (network, protection) = (environment.network, environment.protection)
         state = Monitor(State(gate: HandshakeGate(own: hello)), on: call.scheduler)
         listener = Monitor(nil, on: call.scheduler)
     }

@@ -7,7 +7,7 @@ struct ClosedSafe: MachineOperation {
 
     func storedItems(in safe: SafeInfo) throws -> [StoredItem] {
         let items = try store.reopened(holding: nil).items(of: store.state.safe(safe).id)
-        let held = items.look { $0.itemRows.filter { $1.standing == .held } }
+        let held = items.look { $0.itemRows.rows(.held) }
         let strays = StrayFiles(of: items)
         let foreign = strays.ids.filter { !$0.isRecord }.map {
             StoredItem(id: $0.hex, size: strays.size(of: $0) ?? 0, arrived: 0)
@@ -23,7 +23,7 @@ struct ClosedSafe: MachineOperation {
             store.finishAcceptingDrop(in: safeID)
             let items = try store.items(of: safeID)
             let strays = items.look(\.strays).filter { !$0.isRecord }
-            let known = strays.union(items.look { $0.itemRows.filter { $1.standing != .removed }.keys })
+            let known = strays.union(items.look { [.noted, .held, .missing].flatMap($0.ids) })
             let ids = try texts.map { text in
                 let prefix = text.lowercased()
                 if let id = ItemID(hex: prefix), known.contains(id) { return id }
@@ -44,7 +44,7 @@ struct ClosedSafe: MachineOperation {
                 )
             }
             try items.forget(foreign)
-            return try items.remove(real).count + foreign.count
+            return try ClosedRemovals(of: items).remove(real, byPartner: false).count + foreign.count
         }
     }
 

@@ -74,6 +74,7 @@ private struct Dropper {
     let inbox: Inbox
     private let epoch: Epoch
     private let half: Half
+    private let hybridKey: EncapsulationKey?
     private let load: (files: Int, bytes: Int)
 
     init(machine: MachineCore, _ info: SafeInfo) throws {
@@ -91,6 +92,13 @@ private struct Dropper {
         }
 
         (epoch, half) = only
+        hybridKey = machine.store.state.partner(safe.partner)?.protection == .hybrid ? epoch.partnersHybridKey : nil
+        guard hybridKey == nil || machine.environment.protection == .hybrid else {
+            throw PairSafeError(
+                .refused, .downgrade,
+                "Drops for \(safe.name) are sealed with ML-KEM, which this machine now lacks. Nothing was dropped. To go "
+                    + "on without it, open the safe together and say yes. \(ProtectionWording.remedy)")
+        }
         inbox = try machine.store.inbox(of: safe.id)
         load = inbox.load
     }
@@ -105,8 +113,9 @@ private struct Dropper {
     }
 
     func drop(stage: (ItemWriter) throws -> SetEntry) throws {
-        let (seal, key) = try DropSeal.make(by: safe.side, half: half, safe: safe.id, epoch: epoch)
+        let (seal, key) = try DropSeal.make(
+            by: safe.side, half: half, safe: safe.id, epoch: epoch, hybridKey: hybridKey)
         let keys = DropKeys(id: seal.id, key: key, safe: safe.id)
-        _ = try inbox.drops.commit([stage(ItemWriter(store: inbox.drops, keys: keys, trailer: seal.bytes))])
+        _ = try inbox.drops.commit([stage(ItemWriter(store: inbox.drops, keys: keys, trailer: seal.trailer))])
     }
 }

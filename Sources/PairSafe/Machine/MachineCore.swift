@@ -14,6 +14,7 @@ package final class MachineCore: Sendable {
     package let environment: Environment
     package let store: MachineStore
     package let failedAttempts: FailedAttempts
+    let keptHalves: KeptHalves = KeptHalves()
     private let privateKeys: Monitor<Keys?>
     private let isOccupied: Monitor<Bool>
 
@@ -63,7 +64,16 @@ package final class MachineCore: Sendable {
 
     func recoveryKey() throws -> RecoveryKey? { try store.recoveryKey(shareKey: shareKey()) }
 
-    package func forgetKeys() { privateKeys.withLock { $0 = nil } }
+    package func forgetKeys() {
+        privateKeys.withLock { $0 = nil }
+        keptHalves.wipe()
+    }
+
+    /// From here on this machine can meet a partner and open that one safe, and nothing else.
+    func forgetKeys(butFor safe: KnownSafe) throws {
+        keptHalves.begin(with: try halves(of: safe))
+        privateKeys.withLock { $0 = $0.map { Keys(identity: $0.identity) } }
+    }
 
     /// From here on, no half can be unsealed.
     func forgetShareKey() { privateKeys.withLock { $0?.share = nil } }

@@ -8,7 +8,12 @@ struct Parting: MachineOperation {
         try machine.occupied { try store.destroy([store.state.safe(safe).id]) }
     }
 
-    func destroyAll() throws { try machine.occupied { try part(from: store.state.partners) } }
+    func destroyAll() throws {
+        try machine.occupied {
+            try part(from: store.state.partners)
+            try IntruderFiles(of: store).eraseAll()
+        }
+    }
 
     func unpair(_ name: String) throws {
         try machine.occupied {

@@ -79,9 +79,9 @@ struct Watching: MachineOperation {
 
     /// The links were read without holding the home, and another command may have erased one since.
     private func checkStillLinked(_ found: PeerFinder.Found, in store: MachineStore) throws {
-        for (partner, link) in found.links {
-            let current = store.state.partner(partner)?.links.first(where: link.isSameLink)
-            guard current?.needsWords == link.needsWords else { throw ConnectionEnd.left }
+        for known in found.links {
+            let current = store.state.partner(known.partner)?.links.first(where: known.link.isSameLink)
+            guard current?.needsWords == known.link.needsWords else { throw ConnectionEnd.left }
         }
     }
 

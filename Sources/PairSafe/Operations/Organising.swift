@@ -1,7 +1,7 @@
 import PairSafeBase
 import PairSafeStore
 
-/// Renaming, albums and the trash.
+/// Renaming, albums, rotation, dates and the trash.
 struct Organising: SafeOperation {
     let session: SafeSession
     let call: CallContext
@@ -36,9 +36,25 @@ struct Organising: SafeOperation {
     /// Moves those in the trash too, so that restoring one does not bring back an album that is gone.
     func move(album: [UInt8], into other: [UInt8]?) throws -> Int {
         try catchUp()
-        let members = (try session.items() + session.trashedItems().map(\.item)).filter { $0.albums.contains(album) }
+        let members = (try session.items([.filed]) + session.trashedItems().map(\.item)).filter {
+            $0.albums.contains(album)
+        }
         guard !members.isEmpty else { throw PairSafeError.noSuchAlbum(album) }
         return try file(members, into: other, outOf: album)
+    }
+
+    func rotate(_ items: [Item], byQuarterTurns turns: Int) throws {
+        try arrange(items) { ids in
+            let drafts = itemSet.catalog.look { catalog in
+                ids.map { Draft(rotating: $0, to: catalog.edits.quarterTurns(of: $0) + turns % 4) }
+            }
+            try itemSet.records.write(drafts)
+        }
+    }
+
+    func setDate(of items: [Item], to date: DateTaken?) throws {
+        let payload = date.map { GivenDate($0, by: .person).payload } ?? []
+        try arrange(items) { try itemSet.records.write($0.map { Draft(kind: .date, item: $0, payload: payload) }) }
     }
 
     func trash(_ items: [Item]) throws {

@@ -85,6 +85,7 @@ struct Revival: SafeOperation {
         do {
             let added = try StreamAdding(session: session, call: call).add(copyOf: open(copy.read.id), named: copy.name)
             { new in
+                if copy.quarterTurns != 0 { try itemSet.records.write([Draft(rotating: new, to: copy.quarterTurns)]) }
                 guard !copy.albums.isEmpty else { return }
                 try itemSet.records.write([
                     Draft(kind: .albums(by: itemSet.side), item: new, payload: AlbumFilings(into: copy.albums).payload)

@@ -36,9 +36,23 @@ struct Verifying: SafeOperation {
     }
 
     func log() throws -> [LogEntry] {
-        if let loss = try itemSet.log.loss() { person.notice(.damaged, loss.message) }
+        try tellOfLoss()
         return try itemSet.log.entries()
     }
+
+    func surveyLog(ofItems test: LogSurvey.NameTest?) throws -> LogSurvey {
+        try tellOfLoss()
+        // The log need not know an item by its present name, such as one that shows with a number.
+        let choice = try test.map { test in
+            let present = try session.items() + session.trashedItems().map(\.item)
+            return (known: Set(present.lazy.filter { test($0.itemID, $0.name) }.map(\.itemID)), test: test)
+        }
+        let survey = try itemSet.log.survey(choosing: choice) { !call.cancellation.isCancelled }
+        try call.cancellation.check()
+        return survey
+    }
+
+    private func tellOfLoss() throws { if let loss = try itemSet.log.loss() { person.notice(.damaged, loss.message) } }
 
     /// Nobody has a copy of the log, so a repair can only record the loss.
     private func checkLog(repair: Bool) throws -> Bool {

@@ -21,7 +21,7 @@ final class Idleness: Sendable {
     }
 
     /// Warns, and then calls `expire`, unless the call is cancelled first.
-    func watch(limit: Duration, expire: @escaping @Sendable () -> Void) {
+    func watch(limit: Duration, warningAlso connection: Connection, expire: @escaping @Sendable () -> Void) {
         let limit = min(limit, .seconds(1 << 32))
         let warning = min(limit / 4, Self.longestWarning)
         call.scheduler.spawn("idle") { [self] in
@@ -35,6 +35,9 @@ final class Idleness: Sendable {
                     let seconds = max(Int(((since + limit - now) / .seconds(1)).rounded()), 1)
                     call.person.notice(
                         .idle, "The safe locks in \(counted(seconds, "second")) unless you do something.")
+                    if connection.session.features.contains(.idleNews) {
+                        connection.send(.idleWarning(seconds: UInt8(clamping: seconds)))
+                    }
                 }
                 let next = since + limit - (warnedAbout == since ? .zero : warning)
                 do { try call.pause(until: next) } catch { return }

@@ -46,12 +46,20 @@ struct MessageLoop {
     }
 
     private func route(_ message: Message, traffic: ItemTraffic) throws {
+        let features = context.conversation.session.features
         switch message {
         case .settle, .settled: try session.synchroniser.handle(message, in: traffic)
-        case .request, .reply, .withdraw, .exportAllowed, .readLimit, .wantParts:
+        case .request, .reply, .withdraw, .exportAllowed, .readLimit, .wantParts, .nearby:
             try session.permissions.partnerRequests.handle(message)
+        case .oneQuestion where features.contains(.oneQuestion): try session.permissions.partnerRequests.handle(message)
+        case .look(let step) where features.contains(.lookTogether): session.looks.receive(step)
+        case .idleWarning(let seconds) where features.contains(.idleNews):
+            context.person.notice(
+                .partnerIdle,
+                "\(context.partner) is idle. The safe locks in \(counted(Int(seconds), "second")) unless they do something."
+            )
         case .parts(let number, let wrapped): parts.receive(wrapped, number: number)
-        case .newKeys, .half, .openingPart, .stored, .ready: try session.rekeyer.handle(message)
+        case .newKeys, .dropKey, .half, .openingPart, .stored, .ready: try session.rekeyer.handle(message)
         case .dropShares, .dropGone, .dropsLeft: try session.inbox.handle(message)
         case .adding(let items, let done, let total):
             context.life.idleness.noteActivity()

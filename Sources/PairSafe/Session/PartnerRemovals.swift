@@ -50,9 +50,9 @@ final class PartnerRemovals {
     }
 
     private func carryOut(_ ids: [ItemID], isWitnessed: Bool, isQuiet: Bool = false) throws {
-        var (names, withheld): ([[UInt8]], [ItemID]) = ([], [])
+        var (names, held, withheld): ([[UInt8]], [ItemID], [ItemID]) = ([], [], [])
         try items.remove(announcing: false) {
-            let held = items.look { index in
+            held = items.look { index in
                 Set(ids).filter { !$0.isRecord && index.standing(of: $0) == .held }.sorted()
             }
             let shown = items.catalog.look { catalog in held.filter { !catalog.replaced.contains($0) } }
@@ -67,7 +67,7 @@ final class PartnerRemovals {
             try items.unseenRemovals.keep(withheld)
             return ids
         }
-        guard context.life.lockReason == nil else { return }
+        guard context.life.lockReason == nil else { return items.log.notePartnersLateRemoval(of: held) }
         if !names.isEmpty, !isQuiet {
             context.person.notice(
                 .removed, "\(context.partner) removed \(listed(names.prefix(5).map(readable), of: names.count)).")

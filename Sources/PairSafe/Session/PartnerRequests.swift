@@ -9,6 +9,7 @@ struct PartnerRequests: Sendable {
     /// The partner's latest export that our person allowed, as it was logged.
     private let latestExport: Guarded<(number: UInt32, named: [Logbook.Named], more: Int)?>
     private var items: ItemSet { context.items }
+    private var refusals: RefusalLog { RefusalLog(items: items) }
 
     init(_ context: SessionContext, consent: Guarded<Consent>, inbox: OpenInbox, questions: PartnerQuestions) {
         (self.context, self.consent, self.inbox, self.questions) = (context, consent, inbox, questions)
@@ -19,8 +20,12 @@ struct PartnerRequests: Sendable {
         let holdings = holdings(for: message)
         for effect in try consent.update({ try $0.receive(message, given: holdings) }) {
             switch effect {
-            case .send(let message), .reads(.send(let message)):
-                context.connection.send(message)
+            case .send(let reply), .reads(.send(let reply)):
+                // Nobody is asked about these.
+                if case .request(_, let request) = message, request.isExport, !consent.look(\.allowsExport) {
+                    refusals.note(request, of: .partner, because: .noExport)
+                }
+                context.connection.send(reply)
             case .ask(let request, let number):
                 questions.ask(Question(request, by: context.partner, about: subject(of: request))) {
                     answer(request, number: number, with: $0)
@@ -31,9 +36,16 @@ struct PartnerRequests: Sendable {
                 guard let unused = latestExport.update({ $0?.number == number ? $0.take() : nil }) else { continue }
                 items.log.noteUnusedExport(of: unused.named, hasMore: unused.more > 0)
             case .exportTurned(let isOn):
+                items.log.note(.ruleChanged, by: .partner, about: .exportRule(isOn: isOn))
                 try storeRules()
                 context.person.notice(.policy, isOn ? "Export is on." : "\(context.partner) turned export off.")
+            case .nearbyTurned(let isOn):
+                items.log.note(.ruleChanged, by: .partner, about: .nearbyRule(isOn: isOn))
+                try storeRules()
+                context.person.notice(
+                    .policy, isOn ? "\(context.partner) turned the nearby rule on." : "The nearby rule is off.")
             case .reads(.limitSet(let limit)):
+                items.log.note(.ruleChanged, by: .partner, about: .readLimit(limit))
                 try storeRules()
                 context.person.notice(.policy, "\(context.partner) set the limit on reads to \(limit).")
             case .reads(.giveNewParts(let number, let epoch, let counters)):
@@ -51,9 +63,10 @@ struct PartnerRequests: Sendable {
     func storeRules() throws {
         context.connection.changes.post(.rules)
         try context.store.update { stored in
-            let (allowsExport, limit) = consent.look { ($0.allowsExport, $0.reads?.limit) }
+            let (allowsExport, limit, nearby) = consent.look { ($0.allowsExport, $0.reads?.limit, $0.nearby) }
             stored.changeSafe(context.safe.id) {
                 ($0.rules.allowsExport, $0.rules.readLimit) = (allowsExport, limit ?? $0.rules.readLimit)
+                $0.rules.isNearby = nearby?.isOn ?? $0.rules.isNearby
             }
         }
     }
@@ -72,6 +85,11 @@ struct PartnerRequests: Sendable {
     private func answer(_ request: Request, number: UInt32, with answer: Answer?) {
         if answer == .yes { context.life.idleness.noteActivity() }
         let isGranted = consent.update { $0.answer(number, isYes: answer == .yes) }
+        if answer != .yes {
+            refusals.note(request, of: .partner, because: answer == .no ? .declined : .unanswered)
+        } else if !isGranted, request.isExport {
+            refusals.note(request, of: .partner, because: .noExport)
+        }
         switch request {
         case .mount where isGranted:
             items.log.note(.mounted, by: .partner)
@@ -99,7 +117,7 @@ struct PartnerRequests: Sendable {
         case .read(let count, let first): subject(try? items.log.firstNames(of: items.catalog.named(first)), of: count)
         case .revive(let ids):
             subject(try? items.log.firstNames(of: KeptCopy.unnamed(ids.prefix(Request.mostItemsNamed))), of: ids.count)
-        case .mount, .raiseReadLimit, .allowExport, .rekey: nil
+        case .mount, .raiseReadLimit, .allowExport, .rekey, .endNearby: nil
         }
     }
 }

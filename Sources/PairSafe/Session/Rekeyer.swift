@@ -43,14 +43,17 @@ struct Rekeyer: Sendable {
             case .send(let message):
                 context.connection.send(message)
             case .store(let half, let joined):
-                let epoch = try context.keys.epochs.prepare(joined.key, half: half, partner: joined.partner)
+                var epoch = try context.keys.epochs.prepare(joined.key, half: half, partner: joined.partner)
+                epoch.partnersHybridKey = joined.hybridKey
                 try store.store(half, of: safe, epoch: epoch)
                 try store.update {
                     $0.changeSafe(safe.id) { $0.epochs = $0.epochs.filter { $0.number < epoch.number } + [epoch] }
                 }
+                context.keptHalves.add(half, of: epoch)
                 progress.update { $0.stored = epoch }
             case .dropOldHalf:
                 guard let epoch = progress.update({ $0.stored.take() }) else { throw ProtocolError.outOfTurn }
+                context.keptHalves.forgetAll(but: epoch)
                 try store.settle(safe.id, on: epoch)
                 context.keys.epochs.startWriting(with: epoch)
                 context.items.log.note(.rekeyed, by: .both)

@@ -10,6 +10,7 @@ final class SafeSession: Sendable {
     let inbox: OpenInbox
     let synchroniser: Synchroniser
     let rekeyer: Rekeyer
+    let looks: LookRelay
 
     var life: SessionLife { context.life }
 
@@ -23,6 +24,7 @@ final class SafeSession: Sendable {
         permissions = Permissions(context, inbox: inbox, questions: questions)
         synchroniser = Synchroniser(context, inbox: inbox)
         rekeyer = Rekeyer(context, permissions: permissions, inbox: inbox)
+        looks = LookRelay(context)
         let parts = PartFetcher(context, permissions: permissions)
 
         items.log.noteOpening(telling: context.person)
@@ -36,23 +38,26 @@ final class SafeSession: Sendable {
             life.stopListening()
         }
         inbox.ask()
-        if let idleLimit { life.idleness.watch(limit: idleLimit) { life.lock(because: .idle) } }
+        if let idleLimit {
+            life.idleness.watch(limit: idleLimit, warningAlso: context.connection) { life.lock(because: .idle) }
+        }
     }
 
     func items() throws -> [Item] { try whileOpen { $0.items() } }
+    func items(_ queries: [ItemQuery]) throws -> [Item] { try whileOpen { $0.items(queries) } }
     func trashedItems() throws -> [TrashedItem] { try whileOpen { $0.trashedItems(on: context.scheduler.date) } }
 
-    var arrivingItems: Int { context.items.look { $0.ids(.noted).count + $0.ids(.missing).count } }
+    var arrivingItems: Int { context.items.look { $0.itemRows.count(.noted) + $0.itemRows.count(.missing) } }
 
     func status() throws -> SafeStatus {
         let ((count, bytes), rules) = (try whileOpen(\.totals), permissions.rules)
         var options = SafeOptions(context.safe.rules)
-        options.allowsExport = rules.allowsExport
+        (options.allowsExport, options.isNearby) = (rules.allowsExport, permissions.nearby.isOn)
         return SafeStatus(
             items: count, bytes: bytes, toReceive: arrivingItems, toSend: context.items.sharing.itemCount,
             options: options,
             readLimit: rules.readLimit.map(Int.init), epoch: Int(context.keys.epochs.current),
-            roundTrip: context.connection.roundTrip)
+            roundTrip: context.connection.roundTrip, lackOfPostQuantum: context.lackOfPostQuantum)
     }
 
     /// A lock empties the catalog, so the check comes after the look.

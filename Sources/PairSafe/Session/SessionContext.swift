@@ -1,3 +1,4 @@
+import PairSafeProtocol
 import PairSafeStore
 import PairSafeSystem
 
@@ -9,6 +10,11 @@ struct SessionContext: Sendable {
     let items: ItemSet
     let life: SessionLife
     let meter: ProgressMeter
+    let rekeyAdvice: [String]
+    let lackOfPostQuantum: String?
+    let keptHalves: KeptHalves
+    /// The count of the partner's reads from before a failed link, if this is a reopening.
+    let earlierReads: ReadBudget?
 
     var partner: String { items.partner }
     var keys: any KeySource { items.keys }

@@ -44,7 +44,7 @@ final class SessionLife: Sendable {
             return true
         }
         guard isFirst else { return }
-        connection.leave()
+        connection.leave(isIdle: reason == .idle)
         connection.session.wipeKeys()
         lifetime.cancel()
         connection.changes.post(.locked)

@@ -13,12 +13,12 @@ struct EarlyArrivals {
 
     init(items: ItemStore) { self.items = items }
 
-    mutating func receive(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: SetEntry, trail: inout CacheTrail) {
+    mutating func receive(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: SetEntry) {
         if offset == 0 { start(entry) }
         guard case (entry, var file)? = current.take(), file.position == offset,
             offset + bytes.count <= entry.size,
-            // In a strict safe the partner can begin under an ID that we go on to use, and whose file this then is.
-            items.look({ $0.standing(of: entry.id) }) == nil, (try? file.append(bytes, trail: &trail)) != nil
+            // In a strict safe the partner can begin under an ID that we go on to use.
+            items.look({ $0.standing(of: entry.id) }) == nil, (try? file.append(bytes)) != nil
         else { return }
         if file.isWhole { unclaimed[entry.id] = entry.size } else { current = (entry, file) }
     }

@@ -29,7 +29,6 @@ struct Fetcher {
     private var tally: Tally
     private var resumable: Set<ItemID>
     private var early: EarlyArrivals
-    private var trail: CacheTrail = CacheTrail()
     private var toAsk: FetchQueue = FetchQueue()
     /// Nil where nobody waits for a change to overtake, and so everything is asked for at once.
     private var window: WantWindow?
@@ -107,7 +106,7 @@ struct Fetcher {
             if transfer.failure == nil && transfer.file == nil {
                 transfer.file = try IncomingItem(transfer.entry, resumingAt: transfer.offset, in: items)
             }
-            try transfer.file?.append(bytes, trail: &trail)
+            try transfer.file?.append(bytes)
         } catch {
             // More is already on its way, and is passed over.
             (transfer.file, transfer.failure) = (nil, error)
@@ -116,7 +115,7 @@ struct Fetcher {
     }
 
     mutating func receiveEarly(_ bytes: ArraySlice<UInt8>, at offset: Int, of entry: SetEntry) {
-        early.receive(bytes, at: offset, of: entry, trail: &trail)
+        early.receive(bytes, at: offset, of: entry)
     }
 
     mutating func discardEarly() { early.discardUnclaimed() }

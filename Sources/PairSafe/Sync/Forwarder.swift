@@ -18,7 +18,6 @@ struct Forwarder {
 
     private let connection: Connection
     private let scheduler: any Scheduler
-    private var trail: CacheTrail = CacheTrail()
     private var patience: Duration = firstPatience
     private var pausedUntil: Duration = .zero
     private var current: ItemID?
@@ -47,7 +46,6 @@ struct Forwarder {
             patience += Self.patiencePerByte * piece.count
             rest = rest.dropFirst(piece.count)
         }
-        trail.follow(part.file, written: part.offset..<(part.offset + part.bytes.count), of: part.entry.size)
     }
 
     /// Call before the items are announced.

@@ -191,8 +191,12 @@ final class Replicator {
         removed += items.look { index in Set(ids).count { !$0.isRecord && index.standing(of: $0) == .held } }
         try items.rescueWatched(among: ids)
         if let remove = hooks.remove { return try remove(ids, isLive) }
-        if mode == .closed { try WithheldItems(of: items).keep(ids) }
-        try items.remove(ids)
+        if mode == .closed {
+            try WithheldItems(of: items).keep(ids)
+            try ClosedRemovals(of: items).remove(ids, byPartner: true)
+        } else {
+            try items.remove(ids)
+        }
     }
 }
 

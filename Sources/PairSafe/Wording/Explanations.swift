@@ -134,6 +134,8 @@ extension PairSafeError {
             self.init(.failed, "partner-limit", "The other machine has reached a limit; its screen says which.")
         case .declined, .cancelled:
             self.init(.refused, .declined, "The other side said no, or stopped the command.")
+        case .weaker:
+            self.init(.refused, .downgrade, "The other machine will not sync with less protection than before.")
         case .unanswered:
             self = .unanswered
         case .holdsOtherHalf:

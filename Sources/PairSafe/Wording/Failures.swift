@@ -1,6 +1,6 @@
 /// The failures that some code tells apart from the others. The raw value is `PairSafeError.code`.
 package enum FailureCode: String, Sendable {
-    case declined, disagreement, limit, locked, removed, undecodable
+    case declined, disagreement, downgrade, limit, locked, removed, undecodable
     case diskFull = "disk-full"
     case noAnswer = "no-answer"
     case notFound = "not-found"
@@ -17,12 +17,20 @@ package enum FailureCode: String, Sendable {
     case wrongSecret = "wrong-secret"
     case noCode = "no-code"
     case noTPM = "no-tpm"
+    case needsPassword = "needs-password"
+    case unknownKind = "unknown-kind"
 }
 
 extension PairSafeError {
     package init(_ kind: Kind, _ code: FailureCode, _ message: String) { self.init(kind, code.rawValue, message) }
 
     package var cause: FailureCode? { FailureCode(rawValue: code) }
+
+    package static let interrupted: PairSafeError = PairSafeError(.cancelled, "cancelled", "Cancelled.")
+
+    package static func describing(_ error: any Error) -> PairSafeError {
+        error as? PairSafeError ?? PairSafeError(.failed, "system", "A system call failed: \(error).")
+    }
 
     package static func usage(_ message: String) -> PairSafeError { PairSafeError(.usage, "usage", message) }
 

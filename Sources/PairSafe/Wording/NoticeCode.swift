@@ -2,7 +2,7 @@
 package enum NoticeCode: String, Sendable {
     case accepted, asked, closed, damaged, drops, duplicate, edited, idle, inbox, kept, missing
     case organised, orphans, overruled, policy, read, reattached, received, rekeyed, removed, renamed, repaired
-    case skipped, stray, synced, unpaired
+    case skipped, stray, synced, unpaired, downgraded
     case atOnce = "at-once"
     case attemptFailed = "attempt-failed"
     case cleanedUp = "cleaned-up"
@@ -11,16 +11,20 @@ package enum NoticeCode: String, Sendable {
     case malformedCode = "malformed-code"
     case movedAway = "moved-away"
     case nameDiffers = "name-differs"
+    case needsMLKEM = "needs-ml-kem"
     case needsWords = "needs-words"
     case notErased = "not-erased"
     case notMoved = "not-moved"
+    case notNearby = "not-nearby"
     case notRestored = "not-restored"
     case notRevived = "not-revived"
     case notSynced = "not-synced"
     case oldCopy = "old-copy"
     case oldHalf = "old-half"
+    case olderPartner = "older-partner"
     case partlyAdded = "partly-added"
     case partnerBackup = "partner-backup"
+    case partnerIdle = "partner-idle"
     case partnerRenamed = "partner-renamed"
     case pinKept = "pin-kept"
     case pinMoved = "pin-moved"
@@ -30,6 +34,7 @@ package enum NoticeCode: String, Sendable {
     case setAside = "set-aside"
     case unfinishedAdd = "unfinished-add"
     case unreadableFile = "unreadable-file"
+    case weakerMove = "weaker-move"
     case wrongCode = "wrong-code"
 
     /// A quick partner's first changes can come before the safe is on the screen, and these name items.

@@ -38,6 +38,7 @@ extension Question {
                 (.policy, "let each of you read \(counted(Int(limit), "item")) unasked at an opening. \(allow)")
             case .revive: (.restore, "read removed items and add them again; a no deletes them: \(names). \(allow)")
             case .allowExport: (.policy, "turn export on in this safe. \(allow)")
+            case .endNearby: (.policy, "let this safe open from anywhere, not only nearby. \(allow)")
             case .rekey: (.rekey, "rekey. \(Self.rekeyWarning) Go ahead?")
             }
         self.init(topic, "\(partner) wants to \(wish)", isPartnersRequest: true, about: subject)

@@ -15,9 +15,19 @@ extension [UInt8] {
     package init?(hex: String) {
         guard hex.utf8.count.isMultiple(of: 2) else { return nil }
         self.init(repeating: 0, count: hex.utf8.count / 2)
+        var isValid = true
         for (index, digit) in hex.utf8.enumerated() {
-            guard (0x30...0x39).contains(digit) || (0x61...0x66).contains(digit) else { return nil }
-            self[index / 2] = self[index / 2] << 4 | (digit - (digit <= 0x39 ? 0x30 : 0x57))
+            self[index / 2] = self[index / 2] << 4 | digit.hexValue(isValid: &isValid)
         }
+        guard isValid else { return nil }
+    }
+}
+
+extension UInt8 {
+    /// Without a branch, which random digits would send the wrong way every other time.
+    func hexValue(isValid: inout Bool) -> UInt8 {
+        let isDigit: UInt16 = ((UInt16(self &- 0x30) &- 10) | (UInt16(self &- 0x61) &- 6)) >> 15
+        if isDigit == 0 { isValid = false }
+        return (self & 0x0f) &+ 9 &* (self >> 6)
     }
 }

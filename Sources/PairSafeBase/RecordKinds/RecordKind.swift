@@ -4,8 +4,14 @@ package struct RecordKind: RawRepresentable, Hashable, Sendable {
     package static let trash: RecordKind = RecordKind(rawValue: 2)
     /// Names the earlier versions of a note that this item takes the place of.
     package static let edition: RecordKind = RecordKind(rawValue: 5)
+    /// How a person has turned a picture.
+    package static let rotation: RecordKind = RecordKind(rawValue: 6)
+    /// When a person, or an export, says that it was taken.
+    package static let date: RecordKind = RecordKind(rawValue: 7)
     /// The kinds that show in lists.
-    package static let listed: [RecordKind] = [name, trash, albums(by: .initiator), albums(by: .responder), edition]
+    package static let listed: [RecordKind] = [
+        name, trash, albums(by: .initiator), albums(by: .responder), edition, rotation, date,
+    ]
 
     package let rawValue: UInt8
 
@@ -24,8 +30,10 @@ package enum DerivedKind: UInt8, CaseIterable, Sendable {
     case text = 128
     /// A perceptual hash and the size in pixels.
     case looks = 129
-    /// When a photograph was taken.
+    /// The date in a photograph's EXIF data.
     case taken = 130
+    /// Any other date that a picture or video states, and its length.
+    case facts = 131
 
     package var recordKind: RecordKind { RecordKind(rawValue: rawValue) }
 }

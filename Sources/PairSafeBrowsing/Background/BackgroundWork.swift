@@ -2,7 +2,7 @@ import PairSafe
 import PairSafeMedia
 import PairSafeSystem
 
-/// Makes the thumbnails and texts that are missing, one child at a time, for as long as the safe is open. It keeps out
+/// Makes the thumbnails, dates and texts that are missing, for as long as the safe is open. It keeps out
 /// of the way of other work, and is not activity.
 final class BackgroundWork: Sendable {
     enum Duty: Sendable { case thumbnails, texts }
@@ -53,7 +53,7 @@ final class BackgroundWork: Sendable {
 
     private func run() {
         var (isStale, isIdle, items): (Bool, Bool, [Item]) = (true, false, [])
-        var (backlog, unpictured): (Backlog?, ArraySlice<Item>) = (nil, [])
+        var (backlog, unpictured): (Backlog?, [Item]) = (nil, [])
         // Items that need no thumbnail at this opening, failures included.
         var pictured: Set<String> = []
         while case let news = changes.next(until: isIdle ? nil : scheduler.now + Self.calm), !news.contains(.locked) {
@@ -61,7 +61,7 @@ final class BackgroundWork: Sendable {
             guard news.isEmpty else { continue }
             if isStale, let current = try? safe.items() {
                 (isStale, items, backlog) = (false, current, nil)
-                unpictured = items.filter { !pictured.contains($0.id) }[...]
+                unpictured = items.filter { !pictured.contains($0.id) }
                 index.forgetAll(but: items)
             }
             let decoder = ConfinedDecoder(priority: .low, seconds: TextExtractor.childSeconds)
@@ -70,15 +70,14 @@ final class BackgroundWork: Sendable {
                 if state.pauses > 0 { decoder.cancel() }
                 return state.duties ?? []
             }
-            let mayGoOn = { [changes] in changes.isEmpty && !decoder.isCancelled }
+            let mayGoOn: @Sendable () -> Bool = { [changes] in changes.isEmpty && !decoder.isCancelled }
             if duties.contains(.texts), backlog == nil {
                 backlog = Backlog(items.filter { mayGoOn() && isUnread($0) }, at: scheduler.now)
             }
             readTexts(.slight, from: &backlog, with: decoder, while: mayGoOn)
-            let thumbnails = Thumbnails(of: safe, decoder: decoder)
-            while duties.contains(.thumbnails), let item = unpictured.first, mayGoOn() {
-                atHalfPace { if !thumbnails.exists(for: item) { _ = try? thumbnails.make(for: item) } }
-                if !decoder.isCancelled { pictured.insert(unpictured.removeFirst().id) }
+            if duties.contains(.thumbnails), !unpictured.isEmpty {
+                pictured.formUnion(PictureWork(safe: safe, decoder: decoder).run(on: unpictured, while: mayGoOn))
+                unpictured.removeAll { pictured.contains($0.id) }
             }
             readTexts(.document, from: &backlog, with: decoder, while: mayGoOn)
             readTexts(.picture, from: &backlog, with: decoder, while: mayGoOn)
@@ -88,7 +87,7 @@ final class BackgroundWork: Sendable {
         }
     }
 
-    private func isUnread(_ item: Item) -> Bool { !item.isDamaged && index.entry(for: item) == nil }
+    private func isUnread(_ item: Item) -> Bool { !item.isDamaged && index.entry(for: item)?.isStale != false }
 
     /// If it is interrupted, the backlog is dropped, so that the item in hand is not forgotten.
     private func readTexts(

@@ -6,12 +6,9 @@ struct Backlog {
     enum Effort {
         case slight, document, picture
 
-        private static let pictureEndings: Set<String> = ["jpg", "jpeg", "png", "webp", "gif", "heic", "heif", "avif"]
-
         init(of item: Item) {
-            let ending = String(decoding: item.name.suffix(5).split(separator: 0x2e).last ?? [], as: UTF8.self)
-                .lowercased()
-            self = ending == "pdf" ? .document : Self.pictureEndings.contains(ending) ? .picture : .slight
+            let type = ItemType(ofName: item.name)
+            self = type == .document ? .document : type == .picture ? .picture : .slight
         }
     }
 

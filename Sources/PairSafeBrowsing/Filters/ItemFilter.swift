@@ -1,5 +1,4 @@
 import PairSafe
-import PairSafeMedia
 
 /// Chooses items and orders them.
 package struct ItemFilter {
@@ -14,24 +13,17 @@ package struct ItemFilter {
     package var isMine: Bool?
     /// Of `DateTaken.number`.
     package var period: ClosedRange<Int>?
+    /// Only the pictures and videos that have no date.
+    package var wantsUndated: Bool = false
     package var order: Order = .name
 
     package init() {}
 
-    package var needsDates: Bool { period != nil || order == .taken }
-
-    /// By item ID, with the reason if some could not be read. This reads the pictures.
-    package static func datesTaken(of items: [Item], in safe: OpenSafe) async throws -> (
-        dates: [String: DateTaken], failure: PairSafeError?
-    ) {
-        let pictures = items.filter {
-            !$0.isDamaged && (ItemType(ofName: $0.name) == .picture || ItemType.ending(of: $0.name).isEmpty)
-        }
-        return try await safe.readInBulk { reading in
-            let reader = try DateReader(of: pictures, in: safe, during: reading)
-            return (reader.dates, reader.failure)
-        }
+    /// False if every item passes, whatever it is.
+    package var narrows: Bool {
+        album != nil || !types.isEmpty || sizes != nil || isMine != nil || period != nil || wantsUndated
     }
+    package var needsDates: Bool { period != nil || wantsUndated || order == .taken }
 
     /// Leaves the date taken aside, so that only the items that pass need be read.
     package func passes(_ item: Item) -> Bool {
@@ -41,9 +33,14 @@ package struct ItemFilter {
     }
 
     /// Sizes fall and dates rise. Items without a date taken come last.
-    package func arranged(_ items: [Item], dates: [String: DateTaken]) -> [Item] {
-        let items =
-            period.map { period in items.filter { dates[$0.id].map { period.contains($0.number) } == true } } ?? items
+    package func arranged(_ items: [Item], survey: DateSurvey?) -> [Item] {
+        let dates = survey?.dates.mapValues(\.date) ?? [:]
+        var items = items
+        if let period { items.removeAll { dates[$0.id].map { period.contains($0.number) } != true } }
+        if wantsUndated, let survey {
+            let undated = Set((survey.undated + survey.failures.map(\.item)).map(\.id)).subtracting(dates.keys)
+            items.removeAll { !undated.contains($0.id) }
+        }
         let key: (Item) -> Int64
         switch order {
         case .name: return items
@@ -71,7 +68,9 @@ package struct ItemFilter {
     }
 
     /// "2024", "2024-06..2024-08-15", "..2019". Both ends are inside.
-    package static func period(_ text: String) throws -> ClosedRange<Int> {
+    package static func period(_ text: String) throws -> ClosedRange<Int> { try period(text, of: "--taken") }
+
+    package static func period(_ text: String, of option: String) throws -> ClosedRange<Int> {
         func number(_ bound: Substring, filledWith digit: String) -> Int? {
             let parts = bound.isEmpty ? [] : bound.split(separator: "-", omittingEmptySubsequences: false)
             let limits: [(digits: Int, values: ClosedRange<Int>)] = [(4, 1000...9999), (2, 1...12), (2, 1...31)]
@@ -85,7 +84,7 @@ package struct ItemFilter {
         }
         let (from, to) = bounds(of: text) ?? (text[...], text[...])
         guard let low = number(from, filledWith: "0"), let high = number(to, filledWith: "9"), low <= high else {
-            throw PairSafeError.usage("--taken takes a date or a range, such as 2024 or 2024-06..2024-08-15.")
+            throw PairSafeError.usage("\(option) takes a date or a range, such as 2024 or 2024-06..2024-08-15.")
         }
         return low...high
     }

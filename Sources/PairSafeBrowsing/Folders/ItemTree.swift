@@ -13,11 +13,13 @@ package struct ItemTree {
     }
 
     /// A shorter start of an ID could be an ordinary word.
-    private static let shortestID: Int = 8
+    static let shortestID: Int = 8
 
     package let items: [Item]
     /// The command that shows these items.
     package var lister: String = "ls"
+    /// If so, a folder's name stands for its path, and a name that is wrong only in case gets a suggestion.
+    package var isForPerson: Bool = false
     private lazy var byBaseName: [ArraySlice<UInt8>: [Int]] = Dictionary(grouping: items.indices) {
         Self.baseName(of: items[$0].name)
     }
@@ -29,8 +31,16 @@ package struct ItemTree {
 
     /// All items, or those of an album, which must exist.
     package init(of safe: OpenSafe, album: [UInt8]? = nil) throws {
-        items = try album.map { album in try safe.items().filter { $0.albums.contains(album) } } ?? safe.items()
-        if let album, items.isEmpty { throw PairSafeError.noSuchAlbum(album) }
+        try self.init(of: safe, album: album, isForPerson: false)
+    }
+
+    package init(of safe: OpenSafe, album: [UInt8]?, isForPerson: Bool) throws {
+        self.isForPerson = isForPerson
+        items = try album.map { album in try safe.items([.filed]).filter { $0.albums.contains(album) } } ?? safe.items()
+        guard let album, items.isEmpty else { return }
+        let (error, albums) = (PairSafeError.noSuchAlbum(album), isForPerson ? try safe.albums().map(\.name) : [])
+        guard let meant = albums.map(readable).first(where: readable(album).isSpelledLike) else { throw error }
+        throw PairSafeError(error.kind, error.code, "There is no album \(readable(album)). Did you mean \(meant)?")
     }
 
     package static func baseName(of path: [UInt8]) -> ArraySlice<UInt8> {
@@ -43,6 +53,11 @@ package struct ItemTree {
     package func folder(_ path: [UInt8]) -> Node? {
         let range = range(startingWith: path)
         return range.isEmpty ? nil : Node(path: path, range: range)
+    }
+
+    /// The folders of this name, at any depth.
+    package func folders(named name: [UInt8]) -> [Node] {
+        foldersAtAnyDepth(in: [root]).filter { Self.baseName(of: $0.path.dropLast()) == name[...] }
     }
 
     func hasItem(_ path: [UInt8]) -> Bool { index(ofItem: path) != nil }
@@ -79,7 +94,7 @@ package struct ItemTree {
             && (try? nodes(named: word))?.contains(where: \.isFolder) == false
     }
 
-    /// Tries a word as a pattern, a path, a base name and an ID, in that order.
+    /// Tries a word as a pattern, a path, a base name and an ID, in that order. For a person, then as a folder's name.
     package mutating func nodes(named word: Word) throws -> [Node] {
         guard !word.bytes.isEmpty else { throw PairSafeError.usage("An empty word names no item.") }
         let components = word.components.filter { $0.bytes != [.dot] }
@@ -93,6 +108,12 @@ package struct ItemTree {
         if !wantsFolder, let index = index(ofItem: path) { return [item(at: index)] }
         if let folder = folder(path + [.slash]) { return [folder] }
         let candidates = byBaseName[word.bytes[...]] ?? indices(withID: word.text.lowercased())
+        if isForPerson, candidates.isEmpty, let name = word.bareName, case let found = folders(named: name),
+            !found.isEmpty
+        {
+            guard found.count == 1 else { throw ambiguity(of: word, "folders", among: found.map(\.path)) }
+            return found
+        }
         guard candidates.count == 1 else { throw failure(of: word, candidates: candidates, isPattern: isPattern) }
         return candidates.map(item(at:))
     }
@@ -138,15 +159,30 @@ package struct ItemTree {
     }
 
     private func failure(of word: Word, candidates: [Int], isPattern: Bool) -> PairSafeError {
-        guard candidates.isEmpty else {
-            let examples = candidates.prefix(3).map { readable(items[$0].name) } + (candidates.count > 3 ? ["..."] : [])
-            return PairSafeError(
-                .failed, "ambiguous-item",
-                "\(word.text) could be \(candidates.count) items (\(examples.joined(separator: ", "))). Give the whole path."
-            )
+        guard candidates.isEmpty else { return ambiguity(of: word, "items", among: candidates.map { items[$0].name }) }
+        if isForPerson, case let alike = namesInAnotherCase(word), !alike.isEmpty {
+            let names = alike.prefix(3).joined(separator: " or ")
+            return PairSafeError(.failed, "no-such-item", "No item matches \(word.text). Did you mean \(names)?")
         }
         let looksDeeper = isPattern && !word.bytes.contains(.slash)
         let advice = looksDeeper ? "**/\(word.text) would look in every folder." : "\"\(lister)\" shows what is there."
         return PairSafeError(.failed, "no-such-item", "No item matches \(word.text). \(advice)")
+    }
+
+    private func ambiguity(of word: Word, _ kind: String, among paths: [[UInt8]]) -> PairSafeError {
+        let examples = (paths.prefix(3).map(readable) + (paths.count > 3 ? ["..."] : [])).joined(separator: ", ")
+        return PairSafeError(
+            .failed, "ambiguous-item",
+            "\(word.text) could be \(paths.count) \(kind) (\(examples)). Give the whole path.")
+    }
+
+    /// The paths of the folders and items that the word would name, but for its case.
+    private func namesInAnotherCase(_ word: Word) -> [String] {
+        let parts = word.components.filter { $0.bytes != [.dot] }.map(\.bytes)
+        let (typed, isBare) = (readable(Array(parts.joined(separator: [.slash]))).lowercased(), word.bareName != nil)
+        let folders = foldersAtAnyDepth(in: [root]).map { Array($0.path.dropLast()) }
+        return (folders + (word.bytes.last == .slash ? [] : items.map(\.name))).filter { path in
+            readable(isBare ? Array(Self.baseName(of: path)) : path).lowercased() == typed
+        }.map(readable)
     }
 }

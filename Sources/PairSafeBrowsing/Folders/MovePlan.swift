@@ -10,7 +10,7 @@ package struct MovePlan {
     package init(moving words: [Word], to target: Word, in tree: ItemTree) throws {
         var tree = tree
         var sources = try words.flatMap { try tree.nodes(named: $0) }
-        let (path, isFolder) = try Self.resolve(target, in: &tree)
+        let (path, isFolder) = try Self.resolve(target, for: sources, in: &tree)
         guard isFolder || sources.count == 1 else {
             throw PairSafeError.usage("There is no folder \(target.text). To make it, end its name with a slash.")
         }
@@ -39,11 +39,19 @@ package struct MovePlan {
     }
 
     /// The path without a final slash, and whether things go inside it.
-    private static func resolve(_ target: Word, in tree: inout ItemTree) throws -> (path: [UInt8], isFolder: Bool) {
+    private static func resolve(_ target: Word, for sources: [ItemTree.Node], in tree: inout ItemTree) throws -> (
+        path: [UInt8], isFolder: Bool
+    ) {
         guard !target.bytes.isEmpty else { throw PairSafeError.usage("An empty word is no name.") }
         let components = target.components.filter { $0.bytes != [.dot] }
         let path = Array(components.map(\.bytes).joined(separator: [.slash]))
         if path.isEmpty || tree.folder(path + [.slash]) != nil { return (path, true) }
+        // Whoever moves a folder, or what is in it, to that folder's bare name means the top.
+        if tree.isForPerson, let name = target.bareName, case let found = tree.folders(named: name), found.count == 1,
+            !sources.contains(where: { $0.range.overlaps(found[0].range) })
+        {
+            return (Array(found[0].path.dropLast()), true)
+        }
         if components.allSatisfy({ Pattern($0).isLiteral }) { return (path, target.bytes.last == .slash) }
         guard let found = try? tree.nodes(named: target), found.count == 1, found[0].isFolder else {
             throw PairSafeError.usage(

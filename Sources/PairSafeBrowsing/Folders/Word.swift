@@ -28,6 +28,12 @@ package struct Word: Equatable, Sendable {
         bytes.split(separator: .slash).map { Word(bytes: Array($0), isQuoted: Array(isQuoted[$0.indices])) }
     }
 
+    /// The word without a final slash, if that is one name and no path.
+    package var bareName: [UInt8]? {
+        let name = bytes.last == .slash ? Array(bytes.dropLast()) : bytes
+        return name.isEmpty || name == [.dot] || name.contains(.slash) ? nil : name
+    }
+
     /// How many bytes a leading `~` or `~user` takes, and the folder that it stands for.
     package var tilde: (length: Int, folder: [UInt8])? {
         let name = bytes.prefix { $0 != .slash }

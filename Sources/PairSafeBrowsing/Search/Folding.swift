@@ -8,36 +8,59 @@ enum Folding {
             .reduce(0) { $0 | $1.rawValue })
     /// No character decomposes into more.
     private static let mostScalars: Int = 18
+    /// Thai and Lao; Chinese and Japanese; Korean, which recognition breaks into syllables; and wide forms.
+    private static let unspacedScripts: [ClosedRange<UInt32>] = [
+        0xe00...0xeff, 0x2e80...0x9fff, 0xac00...0xd7af, 0xff00...0xffef,
+    ]
     /// What Unicode does not decompose, and people type without the stroke or the curl.
     private static let plainForms: [Unicode.Scalar: String] = [
         "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe",
         "‘": "'", "’": "'", "“": "\"", "”": "\"", "‐": "-", "–": "-", "—": "-",
     ]
 
-    static func folded(_ text: UnsafeRawBufferPointer) -> ContentInMemory {
+    /// `joining` also drops hyphens, and the gaps that print and recognition leave inside words.
+    static func folded(_ text: UnsafeRawBufferPointer, joining: Bool = false) -> ContentInMemory {
         // Hangul and its like grow to three times their size.
-        let roomy = ContentInMemory(capacity: text.count * 4 + 64) { fold(text, into: $0).written }
+        let roomy = ContentInMemory(capacity: text.count * 4 + 64) { fold(text, into: $0, joining: joining).written }
         return ContentInMemory(capacity: roomy.size) { roomy.read(into: $0, at: 0) }
     }
 
     /// Where in `text` the character is that `offset` of its folded form comes from.
-    static func origin(of offset: Int, in text: UnsafeRawBufferPointer) -> Int {
+    static func origin(of offset: Int, in text: UnsafeRawBufferPointer, joining: Bool) -> Int {
         var read = 0
         _ = ContentInMemory(capacity: offset) { buffer in
-            read = fold(text, into: buffer).read
+            read = fold(text, into: buffer, joining: joining).read
             return buffer.count
         }
         return read
     }
 
+    static func hasGapsInWords(_ text: UnsafeRawBufferPointer) -> Bool {
+        text.indices.contains { text[$0] <= 0x20 && isGapInWord(at: $0, of: text) }
+    }
+
+    /// A line's end after a hyphen, or a blank between two characters of a script that has no blanks between words.
+    private static func isGapInWord(at index: Int, of text: UnsafeRawBufferPointer) -> Bool {
+        guard index > 0, index + 1 < text.count else { return false }
+        if text[index - 1] < 0x80 { return text[index] == 0x0a && text[index - 1] == UInt8(ascii: "-") }
+        let (before, after) = (text.scalar(at: max(0, index - 3)).scalar.value, text.scalar(at: index + 1).scalar.value)
+        let isSoftHyphen = index > 1 && text.scalar(at: index - 2).scalar == "\u{ad}"
+        if text[index] == 0x0a, isSoftHyphen || before == 0x2010 { return true }
+        return [before, after].allSatisfy { value in unspacedScripts.contains { $0.contains(value) } }
+    }
+
     /// Stops before the first character that does not fit.
-    private static func fold(_ text: UnsafeRawBufferPointer, into output: UnsafeMutableRawBufferPointer)
+    private static func fold(_ text: UnsafeRawBufferPointer, into output: UnsafeMutableRawBufferPointer, joining: Bool)
         -> (read: Int, written: Int)
     {
         withUnsafeTemporaryAllocation(of: utf8proc_int32_t.self, capacity: mostScalars) { parts in
             var (read, writer) = (0, TextWriter(output))
             while read < text.count {
                 let byte = text[read]
+                if joining, byte == UInt8(ascii: "-") || (byte <= 0x20 && isGapInWord(at: read, of: text)) {
+                    read += 1
+                    continue
+                }
                 if byte < 0x80 {
                     guard writer.append(byte < 0x20 ? 0x20 : byte &- 0x41 < 26 ? byte | 0x20 : byte) else { break }
                     read += 1
@@ -48,6 +71,7 @@ enum Folding {
                 let start = writer.count
                 let fits = parts.prefix(max(count, 0)).allSatisfy { value in
                     guard let part = Unicode.Scalar(UInt32(value)) else { return true }
+                    if joining, value == 0x2010 { return true }
                     let plain = value < 0x250 || (0x2010...0x201d).contains(value) ? plainForms[part] : nil
                     return plain?.utf8.allSatisfy { writer.append($0) } ?? writer.append(part)
                 }

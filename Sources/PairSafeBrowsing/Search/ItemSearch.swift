@@ -8,6 +8,8 @@ package struct SearchResults: Sendable {
     package var unread: Int = 0
     /// Items whose text could not be read, with the reason.
     package var failures: [(item: Item, reason: PairSafeError)] = []
+    /// Items of no known kind, of which only the names were searched.
+    package var unknown: [Item] = []
     /// Items that have more text than the limits allow.
     package var cutShort: Int = 0
     package var missingPrograms: Set<String> = []
@@ -25,6 +27,9 @@ package final class ItemSearch: Sendable {
         case everything
     }
 
+    private static let damage: PairSafeError = PairSafeError(
+        .damaged, "damaged", "It is damaged. Run \"verify --repair\".")
+
     private let safe: OpenSafe
     private let index: TextIndex
     private let background: BackgroundWork
@@ -37,16 +42,17 @@ package final class ItemSearch: Sendable {
 
     package func workInBackground() { background.start([.thumbnails, .texts]) }
 
-    package func search(_ terms: SearchTerms, reach: Reach) async throws -> SearchResults {
+    /// Looks at all items, unless some are `chosen`. The matches keep their order.
+    package func search(_ terms: SearchTerms, reach: Reach, among chosen: [Item]? = nil) async throws -> SearchResults {
         try await safe.readInBulk { [self] reading in
+            let items = try chosen ?? safe.items()
             guard reach != .names else {
                 return SearchResults(
-                    matches: try safe.items().compactMap { item in
+                    matches: items.compactMap { item in
                         terms.context(inName: item.name, text: nil).map { (item, $0) }
                     })
             }
             background.start(reach == .whatIsRead ? [.texts] : [])
-            let items = try safe.items()
             var results = SearchResults()
             do {
                 if reach == .everything || safe.readsAreSeen { try readTheRest(of: items, during: reading) }
@@ -55,7 +61,9 @@ package final class ItemSearch: Sendable {
             }
             for item in items {
                 try reading.check()
-                let entry = item.isDamaged ? .init() : index.entry(for: item, usingRecord: results.refusal == nil)
+                let entry =
+                    item.isDamaged
+                    ? .init(failure: Self.damage) : index.entry(for: item, usingRecord: results.refusal == nil)
                 if let context = terms.context(inName: item.name, text: entry?.text) {
                     results.matches.append((item, context))
                 }
@@ -75,7 +83,7 @@ package final class ItemSearch: Sendable {
     private func readTheRest(of items: [Item], during reading: BulkRead) throws {
         func needsReading(_ item: Item, usingRecord: Bool) -> Bool {
             guard let entry = index.entry(for: item, usingRecord: usingRecord) else { return !item.isDamaged }
-            return entry.failure?.isLackOfThisMachine == true
+            return entry.isStale || entry.failure?.isLackOfThisMachine == true
         }
         let rest = try items.filter { item in
             try reading.check()
@@ -100,7 +108,8 @@ package final class ItemSearch: Sendable {
 
 extension SearchResults {
     fileprivate mutating func count(_ entry: TextExtractor.Outcome?, of item: Item) {
-        if entry == nil || entry?.failure?.isLackOfThisMachine == true { unread += 1 }
+        if entry?.isStale != false || entry?.failure?.isLackOfThisMachine == true { unread += 1 }
+        if entry?.text?.stamp?.isUnknownKind == true { unknown.append(item) }
         if entry?.text?.isCutShort == true { cutShort += 1 }
         guard let failure = entry?.failure else { return }
         if failure.isLackOfThisMachine {

@@ -1,4 +1,5 @@
 import PairSafe
+import PairSafeMedia
 import PairSafeSystem
 
 /// The texts of an open safe's items, in memory that the lock wipes.
@@ -7,6 +8,8 @@ final class TextIndex: Sendable {
         var entries: [String: TextExtractor.Outcome] = [:]
         var bytes: Int = 0
         var isWiped: Bool = false
+        /// `Languages.marks` of this machine, once that is known.
+        var languages: UInt64?
     }
 
     /// Texts beyond this are read from their records at each search.
@@ -27,8 +30,19 @@ final class TextIndex: Sendable {
         guard known == nil || known?.failure != nil, usingRecord, let payload = safe.record(.text, of: item),
             let text = ItemText(record: payload)
         else { return known }
-        keep(TextExtractor.Outcome(text: text), for: item)
-        return TextExtractor.Outcome(text: text)
+        var entry = TextExtractor.Outcome(text: text, isStale: isStale(text.stamp))
+        if entry.isStale, let known { entry = .init(text: known.text ?? text, failure: known.failure) }
+        keep(entry, for: item)
+        return entry
+    }
+
+    private func isStale(_ stamp: TextStamp?) -> Bool {
+        guard let stamp, stamp.edition >= TextStamp.ownEdition else { return true }
+        guard stamp.languages != 0 else { return false }
+        let own =
+            state.withLock { $0.languages } ?? (try? TextRecogniser(decoder: ConfinedDecoder()))?.languages.marks ?? 0
+        state.withLock { $0.languages = own }
+        return own & ~stamp.languages != 0
     }
 
     func keep(_ entry: TextExtractor.Outcome, for item: Item) {

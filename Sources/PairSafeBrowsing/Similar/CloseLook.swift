@@ -14,23 +14,34 @@ struct CloseLook {
     /// Out of 255: at any one spot, on average, and in colour. A faint picture is allowed less at a spot.
     private static let tolerance: (spot: ClosedRange<Int>, mean: Int, colour: Int) = (6...36, 3, 32)
 
+    private static let rounding: Double = 0.1
+
     private let pictures: LooksRecords
     private var sketches: [Key: Sketch] = [:]
 
     init(at pictures: LooksRecords) { self.pictures = pictures }
 
     mutating func isCopy(_ copy: Specimen, of original: Specimen) throws -> Bool {
+        try meanDifference(of: copy, from: original).map { $0 <= Double(Self.tolerance.mean) } ?? false
+    }
+
+    /// True if nothing but rounding tells them apart.
+    mutating func isSame(_ one: Specimen, as other: Specimen) throws -> Bool {
+        try one.looks.fullSize == other.looks.fullSize
+            && meanDifference(of: one, from: other).map { $0 < Self.rounding } == true
+    }
+
+    /// Nil if they differ at any spot.
+    private mutating func meanDifference(of copy: Specimen, from original: Specimen) throws -> Double? {
         // At half the smaller one's size, the traces of resizing and compressing are mostly gone.
         let size = Extent(copy.looks.fullSize.width / 2, copy.looks.fullSize.height / 2).shrunk(to: Self.largestSketch)
         guard let one = try sketch(of: original, size: size), let other = try sketch(of: copy, size: size) else {
-            return false
+            return nil
         }
-        let (spot, mean, colour) = Self.tolerance
+        let (spot, _, colour) = Self.tolerance
         let limit = min(one.contrast / 5, spot.upperBound)
-        guard limit >= spot.lowerBound, let difference = one.difference(from: other, atMost: limit) else {
-            return false
-        }
-        return difference.total <= mean * size.area && difference.largestInColour <= colour
+        guard limit >= spot.lowerBound, let difference = one.difference(from: other, atMost: limit) else { return nil }
+        return difference.largestInColour <= colour ? Double(difference.total) / Double(size.area) : nil
     }
 
     /// Nil if the record misstates the picture's size, which decides what is kept.

@@ -14,7 +14,7 @@ package struct SimilarResults: Sendable {
     /// The best of each comes first.
     package var groups: [[Member]] = []
     /// Pictures that could not be decoded, and so were only compared byte for byte.
-    package var undecoded: Int = 0
+    package var undecoded: [(item: Item, reason: PairSafeError)] = []
     package var missingPrograms: Set<String> = []
 }
 
@@ -41,7 +41,7 @@ struct Grouping {
             do {
                 looks[item.id] = try pictures.looks(of: item)
             } catch let error as PairSafeError {
-                results.undecoded += 1
+                results.undecoded.append((item, error))
                 if error.isLackOfThisMachine { results.missingPrograms.insert(error.message) }
             }
         }
@@ -55,19 +55,35 @@ struct Grouping {
         let copies = try nearCopies(among: specimens.filter { !$0.looks.isFlat }, in: pictures)
         let lesser = Set(copies.values.joined().map(\.id))
 
-        for best in distinct.filter({ !lesser.contains($0.id) }) {
-            let group = ([best] + (copies[best.id] ?? [])).flatMap { item in
-                (twins[item.id] ?? [item]).map {
-                    SimilarResults.Member(item: $0, pixels: looks[item.id]?.fullSize, isExact: item.id == best.id)
+        let judge = try BestCopy(in: safe, pictures: pictures, decoder: decoder)
+        var closeLook = CloseLook(at: pictures)
+        for sharpest in distinct.filter({ !lesser.contains($0.id) }) {
+            let sets = ([sharpest] + (copies[sharpest.id] ?? [])).map { twins[$0.id] ?? [$0] }
+            guard sets.joined().count > 1 else { continue }
+            try reading.check()
+            let standIns = Dictionary(uniqueKeysWithValues: sets.flatMap { set in set.map { ($0.id, set[0]) } })
+            func specimen(_ item: Item) -> Specimen? {
+                standIns[item.id].flatMap { item in looks[item.id].map { Specimen(item: item, looks: $0) } }
+            }
+            let groups = judge.groups(in: sets) {
+                specimen($0)?.looks.fullSize.area ?? 0
+            } isSame: { one, other in
+                guard let one = specimen(one), let other = specimen(other) else { return false }
+                return (try? closeLook.isSame(one, as: other)) == true
+            }
+            results.groups += groups.map { group in
+                group.map {
+                    .init(
+                        item: $0, pixels: specimen($0)?.looks.fullSize,
+                        isExact: standIns[$0.id] == standIns[group[0].id])
                 }
             }
-            if group.count > 1 { results.groups.append(group) }
         }
         results.groups.sort { $0[0].item.name.precedes($1[0].item.name) }
         return results
     }
 
-    /// By the ID of the best. Each copy is compared with the best itself, so likeness cannot creep along a chain.
+    /// By the ID of the sharpest. Each copy is compared with that itself, so likeness cannot creep along a chain.
     private func nearCopies(among specimens: [Specimen], in pictures: LooksRecords) throws -> [String: [Item]] {
         let ranked = specimens.sorted { one, other in
             let merits = [one, other].map { ($0.looks.fullSize.area, $0.item.size) }

@@ -23,12 +23,13 @@ struct LooksRecords {
         return looks
     }
 
-    /// Nil unless the item is a whole picture that does not move: only a first frame is ever decoded.
+    /// Nil unless the item is a whole picture that does not move, since only a first frame or page is decoded. A raw
+    /// file is no copy of the picture that was made from it.
     func still(in item: Item, within box: Extent) throws -> Picture? {
         let content = try safe.reader(of: item, isForThumbnail: true)
         guard try content.withBytes(at: 0, count: ContentKind.sampleSize, Self.isStill) else { return nil }
-        let picture = try decoder.picture(in: content, within: box)
-        return picture.isPartial ? nil : picture
+        let picture = try decoder.picture(in: content, Framing(within: box))
+        return picture.isPartial || picture.isRaw || picture.pageCount > 1 ? nil : picture
     }
 
     func flush() { records.flush() }
@@ -37,8 +38,8 @@ struct LooksRecords {
         guard case .picture(let format) = ContentKind(of: sample) else { return false }
         func says(_ mark: String) -> Bool { sample.indices.contains { sample[$0...].starts(with: mark.utf8) } }
         return switch format {
-        case .jpeg: true
-        case .gif: false
+        case .jpeg, .tiff, .bmp, .jpeg2000: true
+        case .gif, .raw, .jpegXL, .photoshop, .openEXR, .svg: false
         case .png: !says("acTL")
         case .webp: !says("ANIM")
         case .heif: !says("msf1") && !says("avis")

@@ -18,8 +18,8 @@ enum Help {
 
     private static func summary(of command: Command) -> Output {
         let usage = command.usage
-        let line = "  " + padded(command.rawValue, to: 14) + usage.summary
-        let example = padded("", to: 18) + "$ " + Command.prefix + usage.example
+        let line = "  " + padded(command.rawValue, to: 15) + usage.summary
+        let example = padded("", to: 19) + "$ " + Command.prefix + usage.example
         return Output(event(for: command), usage.example == command.rawValue ? [line] : [line, example])
     }
 

@@ -1,10 +1,11 @@
 import PairSafe
 import PairSafeBrowsing
+import PairSafeSystem
 
 /// The command line, understood. Every value is checked here, before anything is asked or changed.
 struct Invocation: Sendable {
     /// The requests that `--allow` can name.
-    static let allowable: [String] = ["export", "mount", "read", "create", "inbox", "restore"]
+    static let allowable: [String] = ["export", "mount", "read", "create", "inbox", "restore", "downgrade"]
 
     /// Nil for `--version`. With `--help` it is `help`, and the command that was named becomes its operand.
     let command: Command?
@@ -15,7 +16,7 @@ struct Invocation: Sendable {
     let graphics: GraphicsChoice?
     let partner: String?
     let ownName: String?
-    /// The operands, but for the paths of `drop`, which need not be text.
+    /// The operands, but for the paths of `drop` and `get`, which need not be text.
     let names: [String]
 
     /// Works on a line that does not parse, so that its error can be JSON too.
@@ -29,7 +30,9 @@ struct Invocation: Sendable {
             commandWords: ["move", "send"])
         command = try Self.takeCommand(from: &arguments)
         self.arguments = arguments
-        names = try arguments.operands.prefix(command == .drop ? 1 : .max).map { try Self.text($0.bytes) }
+        names = try arguments.operands.prefix(command == .drop || command == .get ? 1 : .max).map {
+            try Self.text($0.bytes)
+        }
         partner = try arguments.value(of: .with).map(Self.text)
         ownName = try arguments.value(of: .name).map(Self.text)
         allowed = try Self.allowed(by: arguments)
@@ -40,6 +43,14 @@ struct Invocation: Sendable {
         rendezvous = Rendezvous(route: try Rendezvous.Route(arguments), timeout: .seconds(timeout))
         let minutes = try Self.number(.idle, in: arguments) ?? 10
         idleLimit = minutes == 0 ? nil : .seconds(minutes * 60)
+    }
+
+    func homePath() throws -> [UInt8] {
+        if let path = arguments.value(of: .home) ?? ThisProcess.environment("PAIRSAFE_HOME") { return path }
+        // The XDG specification says to ignore a relative path.
+        if let data = ThisProcess.environment("XDG_DATA_HOME"), data.first == .slash { return data + "/pairsafe".utf8 }
+        if let folder = ThisProcess.homeFolder() { return folder + "/.local/share/pairsafe".utf8 }
+        throw PairSafeError.usage("You have no home folder. Say where this machine's files go with --home DIR.")
     }
 
     private static func takeCommand(from arguments: inout Arguments) throws -> Command? {
@@ -75,6 +86,9 @@ struct Invocation: Sendable {
     private static func checkCombination(_ arguments: Arguments, for command: Command) throws {
         if command == .destroy, arguments.has(.all) != arguments.operands.isEmpty {
             throw PairSafeError.usage("\"destroy\" needs either a safe's name or --all.")
+        }
+        if command == .get, arguments.has(.json) {
+            throw PairSafeError.usage("\"get\" prints the item and nothing else, so it does not take --json.")
         }
         for (one, other): (Option, Option) in [(.all, .with), (.scan, .cancel), (.listen, .connect)]
             + [(.port, .listen), (.port, .connect)]

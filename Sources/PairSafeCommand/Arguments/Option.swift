@@ -5,8 +5,9 @@ enum Option: String, CaseIterable, Sendable {
     case pinFile = "pin-file"
     case secretFile = "secret-file"
     case name, reattach, with, idle, allow, watch, yes, all, qr, scan, cancel, long, recursive, repair
-    case input, strict, discard, move, tpm, pin, check, removed, graphics
-    case wait, now, names, list
+    case input, strict, nearby, discard, move, tpm, pin, check, removed, graphics
+    case wait, now, names, list, each
+    case into, again, forget, flat, action, date, after, reopen
     case album, type, size, by, taken, sort, empty
     case keysOnly = "keys-only"
     case newCode = "new-code"
@@ -71,6 +72,7 @@ enum Option: String, CaseIterable, Sendable {
         case .strict: (.none, "Make a safe in which each read is seen by the other")
         case .noExport: (.none, "Make a safe that refuses every export")
         case .alwaysWords: (.none, "Compare three words at every opening")
+        case .nearby: (.none, "Open only on a short link, or else after words")
         case .idle: (.required("MINUTES"), "Lock when you are idle this long (10; 0 is never)")
         case .allow: (.required("REQUESTS"), "Say yes in advance, as in --allow export,create")
         case .graphics: (.required("KIND"), "Pictures as kitty, iterm2, sixel or blocks (auto)")
@@ -97,11 +99,20 @@ enum Option: String, CaseIterable, Sendable {
         case .now: (.none, "Answer from what is read so far, as at a terminal")
         case .names: (.none, "Look only at names, and read no item")
         case .list: (.none, "Only show the groups, and ask nothing")
-        case .album: (.required("ALBUM"), "Only the items in this album")
+        case .each: (.none, "Show each group, and ask about it")
+        case .into: (.required("FOLDER"), "The folder in the safe to put them in")
+        case .again: (.none, "Also bring in what was trashed or removed")
+        case .forget: (.none, "Erase the memory of imports; for date, a given date")
+        case .flat: (.none, "Leave the folders out")
+        case .action: (.required("ACTIONS"), "Only these, as in read,exported")
+        case .date: (.required("WHEN"), "Only then, as in 2024 or 2024-06-01..")
+        case .after: (.required("TRIES"), "After this many wrong secrets in a row (3)")
+        case .reopen: (.none, "In a script: wait for the partner after a cut link")
+        case .album: (.required("ALBUM"), "Only this album's items; for import, file them there")
         case .type: (.required("TYPE"), "picture, video, sound, document, text, or an ending")
         case .size: (.required("RANGE"), "Only these sizes, as in 10M.. or 1M..5M")
-        case .by: (.required("PERSON"), "Only what this person added: you, or your partner")
-        case .taken: (.required("WHEN"), "Only photos taken then, as in 2024 or 2024-06..")
+        case .by: (.required("PERSON"), "Only this person's: you, or your partner")
+        case .taken: (.required("WHEN"), "Only those taken then: 2024, 2024-06.. or none")
         case .sort: (.required("ORDER"), "By name, size, added, modified or taken")
         case .empty: (.none, "Remove what is in the trash, for good")
         case .repair: (.none, "Mend damaged items from the partner's copy")

@@ -1,10 +1,10 @@
 import PairSafe
+import PairSafeBase
 
 extension FrontEnd {
     /// Throws unless the person agrees. At a terminal, a habit of saying yes must not be enough for many items.
     func confirmRemoval(of count: Int, asking question: String, topic: String = "remove") async throws {
-        let mostByYes = 20
-        guard isInteractive, count > mostByYes else {
+        guard isInteractive, count > Limits.removalsByOneYes else {
             guard await ask(Query(topic: topic, text: question)) == .yes else { throw PairSafeError.nothingRemoved }
             return
         }

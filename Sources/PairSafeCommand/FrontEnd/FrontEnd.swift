@@ -22,6 +22,12 @@ protocol FrontEnd: Sendable {
     /// Takes the safe off the screen at once, and leaves open questions `undecided`. Idempotent.
     func leaveSafe(because reason: LockReason)
 
+    /// Call before `leaveSafe` if the safe may open again, and with nil when it will not after all.
+    func expectPartner(_ wait: PartnerWait?)
+
+    /// Undoes `leaveSafe`, for the safe that has opened again.
+    func rejoin()
+
     /// The lines of a script that were never handed out.
     var unrunCommands: [[UInt8]] { get }
 
@@ -59,6 +65,8 @@ struct Query: Equatable, Sendable {
     let text: String
     var form: Form = .yesOrNo
     var isPartnersRequest: Bool = false
+    /// A script cannot have counted on it, so it must take none of the script's numbers or answers.
+    var isUnforeseen: Bool = false
     /// What Enter alone answers at a terminal, if not a plain refusal.
     var usualAnswer: Answer?
 
@@ -95,7 +103,7 @@ extension Query {
             }
         self.init(
             topic: question.topic.rawValue, text: question.text, form: form,
-            isPartnersRequest: question.isPartnersRequest,
+            isPartnersRequest: question.isPartnersRequest, isUnforeseen: question.isUnforeseen,
             usualAnswer: question.topic == .restore && question.isPartnersRequest ? .undecided : nil)
     }
 }
@@ -108,8 +116,4 @@ extension Answer {
         default: return nil
         }
     }
-}
-
-extension String {
-    var trimmed: String { String(drop(while: \.isWhitespace).reversed().drop(while: \.isWhitespace).reversed()) }
 }

@@ -16,16 +16,3 @@ enum ExitStatus: Int32, Sendable {
             }
     }
 }
-
-extension LockReason {
-    /// True if nobody chose the lock.
-    var isCutOff: Bool { self == .partnerSilent || self == .connectionLost }
-}
-
-extension PairSafeError {
-    static let interrupted: PairSafeError = PairSafeError(.cancelled, "cancelled", "Cancelled.")
-
-    static func describing(_ error: any Error) -> PairSafeError {
-        error as? PairSafeError ?? PairSafeError(.failed, "system", "A system call failed: \(error).")
-    }
-}

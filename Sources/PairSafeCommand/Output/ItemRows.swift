@@ -1,6 +1,5 @@
 import PairSafe
 import PairSafeBrowsing
-import PairSafeMedia
 
 /// What `ls` shows.
 struct ItemRows {
@@ -11,10 +10,8 @@ struct ItemRows {
     let partner: String
     let isLong: Bool
     var form: Form = .both
-    /// When pictures were taken, by item ID, if that was asked for.
-    var dates: [String: DateTaken]?
-
-    mutating func everyDepth(of words: [Word]) throws -> [Item] { words.isEmpty ? tree.items : try tree.select(words) }
+    /// Nil unless dates were asked for.
+    var dates: DateSurvey?
 
     /// A folder is one row, unless it is all that a word names.
     mutating func oneLevel(of words: [Word]) throws -> [Output] {
@@ -40,12 +37,19 @@ struct ItemRows {
         if name.utf8.count != item.name.count { event.add("name_hex", item.name.hex) }
         if item.isDamaged { event.add("damaged", true) }
         if !item.albums.isEmpty { event.add("albums", item.albums.map(readable)) }
-        if let date = dates?[item.id] { event.add("taken", date.text) }
+        if let dating = dates?.dates[item.id] {
+            event.add("taken", dating.date.text)
+            event.add("taken_from", dating.source.rawValue)
+        }
+        if let length = dates?.milliseconds[item.id] { event.add("milliseconds", length) }
         return event
     }
 
     private func text(for item: Item, name: String) -> String {
-        let taken = dates.map { padded(String($0[item.id]?.text.dropLast(3) ?? ""), to: 18) } ?? ""
+        let dating = dates?.dates[item.id]
+        let source = isLong ? padded(dating?.source.rawValue ?? "", to: 11) : ""
+        let taken = dates == nil ? "" : padded(String(dating?.date.text.dropLast(3) ?? ""), to: 18) + source
+        let name = name + (dates?.milliseconds[item.id].map { "  (\(clockTime(milliseconds: $0)))" } ?? "")
         guard isLong else { return taken + line("", size: item.size, name) }
         let details = "\(item.id.prefix(12))  \(localDate(item.modified))  \(item.isMine ? "you" : partner)"
         let albums = item.albums.isEmpty ? "" : "  [\(item.albums.map(readable).joined(separator: ", "))]"
@@ -83,7 +87,15 @@ extension ItemRows {
     }
 }
 
+func someNames(of items: [Item]) -> String { listed(items.prefix(3).map { readable($0.name) }, of: items.count) }
+
 extension Output {
+    /// One for each of the first five. `sentence` gets the item's name.
+    static func notices(
+        _ code: String, of failures: [(item: Item, reason: PairSafeError)], sentence: (String) -> String
+    ) -> [Output] {
+        failures.prefix(5).map { .notice(code, "\(sentence(readable($0.item.name))) \($0.reason.message)") }
+    }
     static func notices(ofMissing programs: Set<String>, for consequence: String) -> [Output] {
         programs.sorted().map { .notice("missing-program", "\(consequence) \($0)", tone: .warning) }
     }

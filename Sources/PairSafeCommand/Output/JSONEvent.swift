@@ -1,3 +1,5 @@
+import PairSafe
+
 /// One line of `--json` output.
 struct JSONEvent: Sendable {
     let name: String

@@ -38,7 +38,7 @@ struct Output: Sendable {
     func appendText(to output: inout [UInt8], inColour: Bool, width: Int? = nil) {
         for line in lines {
             let rows = tone.isResult ? nil : width.map { wrappedAtSpaces(line, to: $0) }
-            let text = rows?.joined(separator: "\n") ?? escapedForTerminal(line)
+            let text = rows?.joined(separator: "\n") ?? escapingHiddenCharacters(line)
             if inColour, let colour = tone.colour {
                 output += "\u{1b}[\(colour)m\(text)\u{1b}[0m".utf8
             } else {

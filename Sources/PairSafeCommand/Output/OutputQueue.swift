@@ -1,4 +1,5 @@
 import Glibc
+import PairSafe
 import PairSafeSystem
 
 /// Writes on a thread of its own, in order, so that a slow reader never holds up a heartbeat.

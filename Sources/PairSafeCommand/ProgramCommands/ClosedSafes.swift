@@ -113,7 +113,7 @@ extension Context {
             [
                 "name": safe.name, "partner": safe.partner, "state": safe.state.rawValue,
                 "export": safe.options.allowsExport, "always_words": safe.options.alwaysComparesWords,
-                "strict": safe.options.isStrict, "backup": backup?.state ?? "none",
+                "strict": safe.options.isStrict, "nearby": safe.options.isNearby, "backup": backup?.state ?? "none",
                 "partner_backup": safe.partnerHasBackup,
             ])
         let state =
@@ -126,7 +126,7 @@ extension Context {
             }
         let rules =
             (safe.options.allowsExport ? "" : ", no export")
-            + (safe.options.alwaysComparesWords ? ", always words" : "")
+            + (safe.options.alwaysComparesWords ? ", always words" : "") + (safe.options.isNearby ? ", nearby" : "")
         let notes = [backup?.line, safe.partnerHasBackup ? "\(safe.partner) has a backup of their half" : nil]
         return Output(
             event,

@@ -1,6 +1,10 @@
 /// The commands of the program.
 enum Command: String, CommandTable {
-    case pair, create, open, list, sync, drop, remove, verify, destroy, unpair
+    case pair, create, open, get, list, sync, drop, remove, verify
+    case renameSafe = "rename safe"
+    case renamePartner = "rename partner"
+    case renameMe = "rename me"
+    case destroy, unpair
     case moveReceive = "move receive"
     case moveSend = "move send"
     case backup, restore, cards, passphrase
@@ -10,6 +14,10 @@ enum Command: String, CommandTable {
     case duressClear = "duress clear"
     case decoySet = "decoy set"
     case decoyClear = "decoy clear"
+    case intruderOn = "intruder on"
+    case intruderOff = "intruder off"
+    case intruderShow = "intruder show"
+    case intruderClear = "intruder clear"
     case tpmAdd = "tpm add"
     case tpmRemove = "tpm remove"
     case setUp = "init"
@@ -28,11 +36,26 @@ enum Command: String, CommandTable {
         case .create:
             Usage(
                 "Together: make a safe and open it", operands: "SAFE", count: 1...1,
-                options: [.with, .strict, .noExport, .alwaysWords, .idle, .allow, .graphics], example: "create holiday")
+                options: [.with, .strict, .noExport, .alwaysWords, .nearby, .idle, .reopen, .allow, .graphics],
+                example: "create holiday")
         case .open:
             Usage(
                 "Together: open a safe and give its prompt", operands: "[SAFE]", count: 0...1,
-                options: [.with, .idle, .allow, .graphics], example: "open holiday")
+                options: [.with, .idle, .reopen, .allow, .graphics], example: "open holiday")
+        case .get:
+            Usage(
+                "Together: print one item, if your partner agrees", operands: "SAFE ITEM", count: 2...2,
+                options: [.with, .allow], example: "get keys root.pem")
+        case .renameSafe:
+            Usage(
+                "Rename a safe on this machine", operands: "SAFE NEW", count: 2...2, options: [.with],
+                example: "rename safe holiday trips")
+        case .renamePartner:
+            Usage(
+                "Rename a partner on this machine", operands: "PARTNER NEW", count: 2...2,
+                example: "rename partner ben Benjamin")
+        case .renameMe:
+            Usage("Change the name that you give to partners", operands: "NEW", count: 1...1, example: "rename me Anna")
         case .list:
             Usage(
                 "Show partners and safes, or the IDs of one safe's items", operands: "[SAFE]", count: 0...1,
@@ -93,6 +116,17 @@ enum Command: String, CommandTable {
             Usage("Set a second passphrase, for a harmless set of safes", example: "decoy set")
         case .decoyClear:
             Usage("Remove the decoy and its safes", options: [.yes], example: "decoy clear")
+        case .intruderOn:
+            Usage(
+                "Take a photo after wrong secrets", options: [.after, .input, .yes], example: "intruder on --after 5")
+        case .intruderOff:
+            Usage("Stop taking such photos", example: "intruder off")
+        case .intruderShow:
+            Usage(
+                "List the photos, or write them to a folder", operands: "[DIR]", count: 0...1,
+                example: "intruder show ~/Seen")
+        case .intruderClear:
+            Usage("Erase the photos", options: [.yes], example: "intruder clear")
         case .tpmAdd:
             Usage("Bind this machine's keys to its TPM chip", example: "tpm add")
         case .tpmRemove:

@@ -15,6 +15,8 @@ struct Context: Sendable {
         switch command {
         case .create: return try await create()
         case .open: return try await open()
+        case .get: try await GetCommand(context: self).run()
+        case .renameSafe, .renamePartner, .renameMe: try await RenameCommand(context: self).run(command)
         case .verify: return try await verify()
         case .doctor: return try await doctor()
         case .setUp: try await setUp()
@@ -37,6 +39,8 @@ struct Context: Sendable {
         case .duressClear: try await clearDuress()
         case .decoySet: try await setDecoy()
         case .decoyClear: try await clearDecoy()
+        case .intruderOn, .intruderOff, .intruderShow, .intruderClear:
+            try await IntruderCommands(context: self).run(command)
         case .tpmAdd, .tpmRemove: try await changeBinding(command)
         case .completions: try printCompletions()
         case .manual: try printManual()
@@ -47,13 +51,7 @@ struct Context: Sendable {
         return .done
     }
 
-    func homePath() throws -> [UInt8] {
-        if let path = arguments.value(of: .home) ?? ThisProcess.environment("PAIRSAFE_HOME") { return path }
-        // The XDG specification says to ignore a relative path.
-        if let data = ThisProcess.environment("XDG_DATA_HOME"), data.first == .slash { return data + "/pairsafe".utf8 }
-        if let folder = ThisProcess.homeFolder() { return folder + "/.local/share/pairsafe".utf8 }
-        throw PairSafeError.usage("You have no home folder. Say where this machine's files go with --home DIR.")
-    }
+    func homePath() throws -> [UInt8] { try invocation.homePath() }
 
     /// Fails before a passphrase is asked for in vain.
     func existingHome() throws -> Home {
@@ -84,6 +82,7 @@ struct Context: Sendable {
                     try await home.unlockForReading(passphrase, pin: pin)
                 }
             frontEnd.show(Output.describing(machine.failedAttempts))
+            frontEnd.show(await IntruderCommands.news(on: machine))
             return (machine, passphrase)
         }
     }

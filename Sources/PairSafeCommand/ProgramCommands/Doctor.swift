@@ -19,6 +19,7 @@ extension Context {
         try await onOwnThread {
             try network.run()
             storage.run().forEach(report)
+            report(PostQuantumCheck.run())
             PartChecks.run(reporting: report)
         }
         let count = problems.withLock { $0 }
@@ -36,7 +37,7 @@ extension Output {
         let heading = column(verdict, width: 9) + column(subject, width: 13)
         let advice = finding.advice.isEmpty ? [] : [column("", width: heading.count) + finding.advice]
         // Scripts know the optional parts under one subject.
-        let isPart = [.confinement, .heic, .fuse].contains(finding.subject)
+        let isPart = [.confinement, .heic, .fuse, .formats].contains(finding.subject)
         var event = JSONEvent(
             "check",
             [

@@ -15,15 +15,17 @@ extension Context {
     func create() async throws -> ExitStatus {
         let name = invocation.names[0]
         try Home.checkName(name)
-        let options = SafeOptions(
+        var options = SafeOptions(
             allowsExport: !arguments.has(.noExport), alwaysComparesWords: arguments.has(.alwaysWords),
             isStrict: arguments.has(.strict))
+        options.isNearby = arguments.has(.nearby)
         return try await visit(for: .create) { machine in
             let warning =
                 "If either of you loses their machine or passphrase, the safe is lost for good, "
                 + "unless they have run \"pairsafe backup\" since it was made."
             frontEnd.show(.notice("no-recovery", warning, tone: .warning))
             frontEnd.show(Self.explanation(ofKind: options))
+            if options.isNearby { frontEnd.show(StatusCommands.limitOfNearby) }
             return try await create(name, options: options, on: machine)
         }
     }
@@ -80,12 +82,7 @@ extension Context {
 
     private func visit(for command: Command, opening: (Machine) async throws -> OpenSafe) async throws -> ExitStatus {
         let machine = try await unlock(for: command)
-        let safe: OpenSafe
-        do {
-            defer { machine.close() }
-            safe = try await opening(machine)
-        }
-        return await PromptLoop(safe: safe, frontEnd: frontEnd, person: person, graphics: invocation.graphics).run(
-            takingOver: interruptions)
+        defer { machine.close() }
+        return await Visit(context: self, machine: machine).run(try await opening(machine))
     }
 }

@@ -28,7 +28,8 @@ extension Context {
             person.answerNextCodeQuestion(with: code)
         }
         show(
-            try await machine.sendMove(via: invocation.rendezvous, person: person),
+            try await machine.sendMove(
+                askingIfWeaker: frontEnd.isInteractive, via: invocation.rendezvous, person: person),
             "to the new machine. This one's keys are erased.")
     }
 

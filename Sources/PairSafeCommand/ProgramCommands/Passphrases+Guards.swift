@@ -5,8 +5,9 @@ import PairSafeSystem
 extension Passphrases {
     /// A file gets one try, and a person three. What is not six digits is no guess, and is not counted as one.
     func currentPIN(of home: Home, afterWrong wrongPINs: Int) async throws -> PIN? {
+        if wrongPINs > 0 { await camera.noteWrongSecret(at: home) }
         if arguments.has(.pinFile) { return wrongPINs == 0 ? try await readPIN(from: .pinFile) : nil }
-        guard wrongPINs < Self.attempts else { return nil }
+        guard wrongPINs < PIN.attempts else { return nil }
         let terminal = try terminal(orElse: .pinFile, for: "PIN")
         try await home.checkLockout()
         if wrongPINs > 0 { terminal.write("That is not this machine's PIN. Try again.\n") }

@@ -9,9 +9,20 @@ struct Passphrases: Sendable {
     let arguments: Arguments
     let terminal: Terminal?
     let frontEnd: any FrontEnd
+    let camera: IntruderCamera = IntruderCamera()
 
     /// Runs `body` with this machine's passphrase. A person who mistypes it may try again.
     func withCurrent<Result>(of home: Home, _ body: (Passphrase) async throws -> Result) async throws -> Result {
+        try await camera.watching {
+            try await askForCurrent(of: home) { passphrase in
+                try await camera.counting(at: home) { try await body(passphrase) }
+            }
+        }
+    }
+
+    private func askForCurrent<Result>(of home: Home, _ body: (Passphrase) async throws -> Result) async throws
+        -> Result
+    {
         if let passphrase = try await read(from: .passphraseFile) { return try await body(passphrase) }
         let terminal = try terminal(orElse: .passphraseFile)
         for attempt in 1...Self.attempts {

@@ -1,4 +1,3 @@
-import CQREncode
 import PairSafe
 import PairSafeMedia
 import PairSafeSandbox
@@ -6,18 +5,12 @@ import PairSafeSystem
 
 /// The code of a move, or a recovery card, as a picture: drawn by libqrencode, read by zbar.
 enum QRCode {
-    /// The light border that the standard asks for.
-    private static let quietZone: Int = 4
 
     /// Two rows of modules to a row of text. The blocks are the light modules, unless they are to be ink on paper.
     static func rows(for text: String, areBlocksDark: Bool = false) -> [String]? {
-        guard let code = QRcode_encodeString(text, 0, QR_ECLEVEL_H, QR_MODE_8, 1) else { return nil }
-        defer { QRcode_free(code) }
-        let width = Int(code.pointee.width)
-        func isBlock(_ column: Int, _ row: Int) -> Bool {
-            let isInside = (0..<width).contains(column) && (0..<width).contains(row)
-            return (isInside && code.pointee.data[row * width + column] & 1 == 1) == areBlocksDark
-        }
+        guard let code = QRModules(of: text) else { return nil }
+        let (width, quietZone) = (code.width, QRModules.quietZone)
+        func isBlock(_ column: Int, _ row: Int) -> Bool { code.isDark(column, row) == areBlocksDark }
         return stride(from: -quietZone, to: width + quietZone, by: 2).map { row in
             (-quietZone..<width + quietZone).map { column in
                 isBlock(column, row) ? (isBlock(column, row + 1) ? "█" : "▀") : (isBlock(column, row + 1) ? "▄" : " ")

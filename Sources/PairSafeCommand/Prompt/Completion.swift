@@ -50,14 +50,16 @@ struct Completion: Equatable, Sendable {
         case .sort: return among(ItemFilter.Order.allCases.map(\.rawValue))
         case .graphics: return among(GraphicsChoice.allCases.map(\.rawValue))
         case .by: return among(["partner", "you"])
-        case .size, .taken: return []
+        case .action: return among(LogFilter.actions.map(\.rawValue))
+        case .size, .taken, .date: return []
+        case .into: return names(for: word, in: ItemTree(items())).filter { $0.last == .slash }
         default: break
         }
         let position = earlier.dropFirst().count { !$0.looksLikeOption }
         switch command {
-        case .add:
+        case .add, .import, .backup:
             return paths(for: word)
-        case .ls, .view, .browse, .rm, .similar, .mv:
+        case .ls, .view, .browse, .rm, .similar, .mv, .log, .date:
             return names(for: word, in: ItemTree(items()))
         case .trash, .restore:
             let isFromTrash = command == .restore || earlier.contains { $0.text == Option.empty.spelling }
@@ -70,7 +72,7 @@ struct Completion: Equatable, Sendable {
             case .remove: return names(for: word, in: ItemTree(items().filter { $0.albums.contains(earlier[2].bytes) }))
             case .list, .rename, .delete, nil: return []
             }
-        case .note:
+        case .note, .copy:
             return position == 0 ? names(for: word, in: ItemTree(items())) : []
         case .capture:
             return position == 0 ? among(["photo", "video"]) : options
@@ -83,10 +85,10 @@ struct Completion: Equatable, Sendable {
         case .inbox:
             return position == 0 ? among(["accept", "discard"]) : []
         case .policy:
-            return among(position == 0 ? ["export", "reads"] : position == 1 ? ["off", "on"] : [])
+            return among(position == 0 ? ["export", "nearby", "reads"] : position == 1 ? ["off", "on"] : [])
         case .help:
             return position == 0 ? among(commands) : []
-        case .search, .unmount, .verify, .sync, .status, .rekey, .log, .wait, .lock:
+        case .search, .unmount, .verify, .sync, .status, .rekey, .wait, .lock:
             return options
         }
     }

@@ -86,10 +86,10 @@ struct SplitLine {
 
 /// Printable text that `SplitLine` reads back as exactly these bytes.
 func quoted(_ bytes: [UInt8]) -> String {
-    guard let text = String(validating: bytes, as: UTF8.self), escapedForTerminal(text) == text else {
+    guard let text = String(validating: bytes, as: UTF8.self), escapingHiddenCharacters(text) == text else {
         let marks = "\\'".utf8
         let protected = bytes.flatMap { marks.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0] }
-        return "$'" + escapedForTerminal(readable(protected)) + "'"
+        return "$'" + escapingHiddenCharacters(readable(protected)) + "'"
     }
     var result = ""
     for scalar in text.unicodeScalars {

@@ -8,17 +8,18 @@ struct AddCommands {
     let frontEnd: any FrontEnd
 
     func add(_ arguments: Arguments) async throws -> Bool {
+        let folder = arguments.value(of: .into) ?? []
         guard let name = arguments.value(of: .name) else {
-            return try await add(arguments.operands, moving: arguments.has(.move))
+            return try await add(arguments.operands, into: folder, moving: arguments.has(.move))
         }
         guard !arguments.has(.move) else { throw PairSafeError.usage("--move and --name cannot be used together.") }
-        try await add(named: name, from: arguments.operands)
+        try await add(named: OpenSafe.name(name, below: folder), from: arguments.operands)
         return true
     }
 
-    private func add(_ words: [Word], moving: Bool) async throws -> Bool {
+    private func add(_ words: [Word], into folder: [UInt8], moving: Bool) async throws -> Bool {
         let paths = try await onOwnThread { try words.flatMap(LocalPaths.expand) }
-        let report = try await moving ? safe.moveIn(paths) : safe.add(paths)
+        let report = try await safe.add(paths, into: folder, moving: moving, summingUp: frontEnd.isInteractive)
         var event = JSONEvent(
             "added",
             ["items": report.added, "bytes": report.bytes, "duplicates": report.duplicates, "skipped": report.skipped])

@@ -8,16 +8,19 @@ struct ExportCommand {
     let commands: CommandExporter
 
     func export(_ arguments: Arguments) async throws -> Bool {
+        let choice = try ItemChoice(arguments, in: safe, on: frontEnd)
         guard let shellCommand = arguments.value(of: .toCommand) else {
-            return try await export(arguments.operands, album: arguments.value(of: .album))
+            return try await export(arguments.operands, choice, isFlat: arguments.has(.flat))
         }
         guard !arguments.has(.album) else { throw PairSafeError.usage("--to-command takes one item, not an album.") }
-        try await export(arguments.operands, toCommand: shellCommand)
+        guard !arguments.has(.flat) else { throw PairSafeError.usage("--flat is for a folder, not for --to-command.") }
+        try await export(arguments.operands, choice, toCommand: shellCommand)
         return true
     }
 
-    private func export(_ words: [Word], album: [UInt8]?) async throws -> Bool {
-        guard words.count > 1 || album != nil, let destination = words.last?.expandingTilde.bytes, !destination.isEmpty
+    private func export(_ words: [Word], _ choice: ItemChoice, isFlat: Bool) async throws -> Bool {
+        guard words.count > 1 || choice.filter.narrows, let destination = words.last?.expandingTilde.bytes,
+            !destination.isEmpty
         else {
             throw PairSafeError.usage("\"export\" needs NAME... DEST: items, and a folder to write to.")
         }
@@ -26,9 +29,10 @@ struct ExportCommand {
                 "\"export\" writes to a folder, and \"-\" is none. --to-command pipes an item to a program, and ./- names a folder of that name."
             )
         }
-        var tree = try ItemTree(of: safe, album: album)
-        let items = words.count == 1 ? tree.items : try tree.select(words.dropLast())
-        let report = try await safe.export(items, to: destination)
+        if frontEnd.isInteractive, words.count == 1 { try refuseName(words[0]) }
+        guard let items = try await choice.itemsToActOn(named: words.dropLast()) else { return true }
+        let report =
+            isFlat ? try await safe.exportFlat(items, to: destination) : try await safe.export(items, to: destination)
         let event = JSONEvent(
             "exported",
             ["items": report.exported, "bytes": report.bytes, "skipped": report.skipped, "damaged": report.damaged])
@@ -37,9 +41,16 @@ struct ExportCommand {
         return report.skipped == 0 && report.damaged == 0
     }
 
-    private func export(_ words: [Word], toCommand command: [UInt8]) async throws {
-        var tree = try ItemTree(of: safe)
-        let items = try tree.select(words)
+    /// In `export Rome --type jpg` the folder is most likely forgotten, and every picture of the safe would go to "Rome".
+    private func refuseName(_ word: Word) throws {
+        var tree = try ItemTree(of: safe, naming: [word], for: frontEnd)
+        guard !word.has(".", at: 0), !word.has("/", at: 0), (try? tree.nodes(named: word)) != nil else { return }
+        throw PairSafeError.usage(
+            "\(word.text) is in the safe. Add the folder to write to, or write ./\(word.text) if that is the folder.")
+    }
+
+    private func export(_ words: [Word], _ choice: ItemChoice, toCommand command: [UInt8]) async throws {
+        guard let items = try await choice.itemsToActOn(named: words) else { return }
         guard words.count == 1, items.count == 1 else {
             throw PairSafeError.usage("--to-command takes one item and no folder: export NAME --to-command 'CMD'")
         }

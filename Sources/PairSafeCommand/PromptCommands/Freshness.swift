@@ -13,28 +13,34 @@ enum Freshness {
     init(of command: PromptCommand, _ arguments: Arguments, isInteractive: Bool) {
         let words = arguments.operands
         switch command {
-        case .add, .capture, .inbox, .unmount, .sync, .status, .rekey, .policy, .help, .wait, .lock:
+        case .add, .import, .backup, .capture, .inbox, .unmount, .sync, .status, .rekey, .policy, .help, .wait, .lock:
             self = .any
-        case .ls, .rm, .browse, .note, .restore, .mount, .log:
+        case .ls, .rm, .browse, .note, .restore, .mount, .log, .copy:
             self = .changes
         case .verify:
             self = .items(unlessNamed: nil)
-        case .view:
-            self = .items(unlessNamed: words)
-        case .similar:
+        case .view, .similar:
             self = .items(unlessNamed: words.isEmpty ? nil : words)
         case .export:
             let names = arguments.has(.toCommand) ? words : words.dropLast()
             self = .items(unlessNamed: names.isEmpty ? nil : names)
+        case .date:
+            let names = arguments.has(.forget) ? words : Array(words.dropFirst())
+            self = .items(unlessNamed: names.isEmpty ? nil : names)
         case .mv:
             self = .items(unlessNamed: words.dropLast())
         case .trash:
-            self = words.isEmpty || arguments.has(.empty) ? .changes : .items(unlessNamed: words)
+            if words.isEmpty || arguments.has(.empty) {
+                self = arguments.narrowsItems ? .items(unlessNamed: nil) : .changes
+            } else {
+                self = .items(unlessNamed: words)
+            }
         case .search:
             self = arguments.has(.wait) || !(isInteractive || arguments.has(.now)) ? .items(unlessNamed: nil) : .changes
         case .album:
             switch OrganisingCommands.AlbumAction(rawValue: words.first?.text ?? "") {
-            case .add, .remove: self = .items(unlessNamed: Array(words.dropFirst(2)))
+            case .add, .remove:
+                self = .items(unlessNamed: words.count == 2 && arguments.narrowsItems ? nil : Array(words.dropFirst(2)))
             case .rename, .delete: self = .items(unlessNamed: nil)
             case .list, nil: self = .changes
             }
@@ -51,7 +57,9 @@ enum Freshness {
             defer { frontEnd.show(.notice("arriving", "Not counting \(what), still on the way.")) }
             return try await body()
         }
-        if let words, case var tree = try ItemTree(of: safe), words.allSatisfy({ tree.namesOneItem($0) }) {
+        if let words, case var tree = try Excerpt(naming: words, isForPerson: false).tree(of: safe),
+            words.allSatisfy({ tree.namesOneItem($0) })
+        {
             return try await body()
         }
         frontEnd.show(.notice("arriving", "Waiting for \(what)..."))

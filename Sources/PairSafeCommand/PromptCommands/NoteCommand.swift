@@ -34,15 +34,15 @@ struct NoteCommand {
             }
         }
         for album in unseen?.albums ?? [] {
-            try await safe.add(safe.items().filter { $0.name == name }, toAlbum: album)
+            try await safe.add(safe.items([.path(name)]).filter { $0.name == name }, toAlbum: album)
         }
         frontEnd.show(.saved(report, as: name))
     }
 
     /// The path that a word gives, and the item that it names: by that path or, as elsewhere, by its base name.
     private func noteTarget(_ word: Word) throws -> (path: [UInt8], item: Item?) {
-        let items = try safe.items()
         let path = word.bytes.starts(with: [.dot, .slash]) ? Array(word.bytes.dropFirst(2)) : word.bytes
+        let items = try safe.items([.path(path), .baseName(word.bytes)])
         if let item = items.first(where: { $0.name == path }) { return (path, item) }
         let alike = items.filter { ItemTree.baseName(of: $0.name) == word.bytes[...] }
         guard alike.count > 1 else { return (path, alike.first) }

@@ -10,10 +10,10 @@ struct OrganisingCommands {
         case list, add, remove, rename, delete
 
         /// How many words follow it.
-        fileprivate var count: ClosedRange<Int> {
+        fileprivate func count(withFilter: Bool) -> ClosedRange<Int> {
             switch self {
             case .list: 0...1
-            case .add, .remove: 2...Int.max
+            case .add, .remove: (withFilter ? 1 : 2)...Int.max
             case .rename: 2...2
             case .delete: 1...1
             }
@@ -30,7 +30,10 @@ struct OrganisingCommands {
     }
 
     func move(_ words: [Word]) async throws {
-        let plan = try MovePlan(moving: words.dropLast(), to: words[words.count - 1], in: try ItemTree(of: safe))
+        let (sources, target) = (Array(words.dropLast()), words[words.count - 1])
+        let plan = try MovePlan(
+            moving: sources, to: target, in: try ItemTree(of: safe, naming: sources, destination: target, for: frontEnd)
+        )
         let names = try await safe.rename(plan.changes)
         let folder = plan.destination.isEmpty ? "the top" : readable(plan.destination)
         let text =
@@ -42,32 +45,43 @@ struct OrganisingCommands {
         frontEnd.show(Output(JSONEvent("renamed", ["items": names.count]), [text]))
     }
 
-    func album(_ words: [Word]) async throws {
-        guard let action = AlbumAction(rawValue: words.first?.text ?? "list") else {
+    func album(_ arguments: Arguments) async throws {
+        guard let action = AlbumAction(rawValue: arguments.operands.first?.text ?? "list") else {
             let forms = AlbumAction.allCases.map { "\($0.rawValue) \($0.operands)" }.joined(separator: ", ")
             throw PairSafeError.usage("\"album\" takes one of: \(forms).")
         }
-        let words = Array(words.dropFirst())
-        guard action.count.contains(words.count) else {
+        let words = Array(arguments.operands.dropFirst())
+        guard action.count(withFilter: arguments.narrowsItems).contains(words.count) else {
             throw PairSafeError.usage("Usage: album \(action.rawValue) \(action.operands)")
         }
+        if words.isEmpty || [.rename, .delete].contains(action),
+            let stray = ItemFilter.options.first(where: arguments.has)
+        {
+            throw PairSafeError.usage(
+                "\(stray.spelling) goes with \"album add\", \"album remove\" and \"album list ALBUM\".")
+        }
+        let (choice, names) = (try ItemChoice(arguments, in: safe, on: frontEnd), Array(words.dropFirst()))
         guard var album = words.first else { return try await listAlbums() }
         let (count, text): (Int, String)
         switch action {
         case .list:
-            return await ItemRows(partner: safe.partner, for: frontEnd).show(
-                try ItemTree(of: safe, album: album.bytes).items, on: frontEnd)
+            var listing = ItemRows(partner: safe.partner, for: frontEnd)
+            let (items, dates) = try await choice.itemsAndDates(
+                named: [], in: ItemTree(of: safe, album: album.bytes, for: frontEnd))
+            if items.isEmpty { frontEnd.show(.hint("No item is like that.")) }
+            listing.dates = dates
+            return await listing.show(items, on: frontEnd)
         case .add:
-            var tree = try ItemTree(of: safe)
-            let items = try tree.select(Array(words.dropFirst()))
+            guard let items = try await choice.itemsToActOn(named: names) else { return }
             album = try await albumMeant(by: album)
             count = try await safe.add(items, toAlbum: album.bytes)
             let rest = count < items.count ? "; \(items.count - count) already in it" : ""
             text = "Put \(counted(count, "item")) in \(album.text)\(rest)."
         case .remove:
-            var tree = try ItemTree(of: safe, album: album.bytes)
+            var tree = try ItemTree(of: safe, album: album.bytes, for: frontEnd)
             tree.lister = "album list \(quoted(album.bytes))"
-            count = try await safe.remove(try tree.select(Array(words.dropFirst())), fromAlbum: album.bytes)
+            guard let items = try await choice.itemsToActOn(named: names, in: tree) else { return }
+            count = try await safe.remove(items, fromAlbum: album.bytes)
             text = "Took \(counted(count, "item")) out of \(album.text). Nothing left the safe."
         case .rename:
             let new = try await albumMeant(by: words[1], besides: album.bytes)

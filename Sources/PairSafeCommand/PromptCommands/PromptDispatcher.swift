@@ -6,6 +6,7 @@ struct PromptDispatcher: Sendable {
     let safe: OpenSafe
     let frontEnd: any FrontEnd
     let exports: RunningExports
+    let backups: PromptBackups
     let itemSearch: ItemSearch
     let graphics: GraphicsChoice?
     let locked: Reply<LockReason>
@@ -42,6 +43,9 @@ struct PromptDispatcher: Sendable {
         )
         switch command {
         case .add: return try await AddCommands(safe: safe, frontEnd: frontEnd).add(arguments)
+        case .import: return try await ImportCommand(safe: safe, frontEnd: frontEnd).run(arguments)
+        case .copy: try await CopyCommand(safe: safe, frontEnd: frontEnd).copy(words[0])
+        case .backup: return try await backups.run(arguments)
         case .capture: try await AddCommands(safe: safe, frontEnd: frontEnd).capture(arguments)
         case .note: try await NoteCommand(safe: safe, frontEnd: frontEnd).note(words)
         case .export:
@@ -53,10 +57,12 @@ struct PromptDispatcher: Sendable {
         case .browse: try await ViewCommands(safe: safe, frontEnd: frontEnd, graphics: graphics).browse(arguments)
         case .search: try await SearchCommand(safe: safe, frontEnd: frontEnd, itemSearch: itemSearch).search(arguments)
         case .similar:
-            try await SimilarCommand(safe: safe, frontEnd: frontEnd, itemSearch: itemSearch).similar(arguments)
+            try await SimilarCommand(safe: safe, frontEnd: frontEnd, itemSearch: itemSearch, graphics: graphics)
+                .similar(arguments)
         case .inbox: try await InboxCommand(safe: safe, frontEnd: frontEnd).inbox(arguments)
         case .mv: try await organising.move(words)
-        case .album: try await organising.album(words)
+        case .album: try await organising.album(arguments)
+        case .date: try await DateCommand(safe: safe, frontEnd: frontEnd).run(arguments)
         case .rm: try await removal.remove(words, isConfirmed: arguments.has(.yes))
         case .trash: try await removal.trash(arguments)
         case .restore: try await removal.restore(words)
@@ -64,7 +70,7 @@ struct PromptDispatcher: Sendable {
         case .sync: try await status.sync()
         case .status: try status.showStatus()
         case .policy: try await status.policy(words.map(\.text))
-        case .log: try await status.showLog()
+        case .log: try await LogCommand(safe: safe, frontEnd: frontEnd).show(arguments)
         case .rekey: try await safe.rekey()
         case .wait: return try await wait()
         case .help: try await help(on: arguments.operands.first?.text)

@@ -7,13 +7,13 @@ struct RemovalCommands {
     let frontEnd: any FrontEnd
 
     func trash(_ arguments: Arguments) async throws {
-        let words = arguments.operands
+        let (words, choice) = (arguments.operands, try ItemChoice(arguments, in: safe, on: frontEnd))
         if arguments.has(.empty) {
-            return try await empty(try trashed(named: words), isConfirmed: arguments.has(.yes))
+            guard let items = try await choice.itemsToActOn(named: words, in: trashTree()) else { return }
+            return try await empty(items, isConfirmed: arguments.has(.yes))
         }
-        guard !words.isEmpty else { return try await listTrash() }
-        var tree = try ItemTree(of: safe)
-        try await trash(tree.select(words))
+        guard !words.isEmpty || choice.filter.narrows else { return try await listTrash(choice) }
+        if let items = try await choice.itemsToActOn(named: words) { try await trash(items) }
     }
 
     func trash(_ items: [Item]) async throws {
@@ -23,7 +23,8 @@ struct RemovalCommands {
     }
 
     func restore(_ words: [Word]) async throws {
-        let items = try trashed(named: words)
+        var tree = try trashTree()
+        let items = try tree.select(words)
         try await safe.restore(items)
         frontEnd.show(Output(JSONEvent("restored", ["items": items.count]), ["Restored \(Self.describe(items))."]))
     }
@@ -58,11 +59,8 @@ struct RemovalCommands {
         return listed(names, of: trashed.count)
     }
 
-    /// With no words, all of the trash.
-    private func trashed(named words: [Word]) throws -> [Item] {
-        var tree = ItemTree(try safe.trashedItems().map(\.item))
-        tree.lister = "trash"
-        return words.isEmpty ? tree.items : try tree.select(words)
+    private func trashTree() throws -> ItemTree {
+        ItemTree(try safe.trashedItems().map(\.item), listedBy: "trash", for: frontEnd)
     }
 
     private func empty(_ items: [Item], isConfirmed: Bool) async throws {
@@ -81,11 +79,13 @@ struct RemovalCommands {
         }
     }
 
-    private func listTrash() async throws {
+    private func listTrash(_ choice: ItemChoice) async throws {
         let (trashed, listing) = (try safe.trashedItems(), ItemRows(partner: safe.partner, for: frontEnd))
         if trashed.isEmpty { return frontEnd.show(.hint("The trash is empty.")) }
+        let entries = Dictionary(trashed.map { ($0.item.id, $0) }, uniquingKeysWith: { first, _ in first })
+        let ordered = try await choice.items(named: [], in: ItemTree(trashed.map(\.item)))
         await frontEnd.page(
-            trashed.map { entry in
+            ordered.compactMap { entries[$0.id] }.map { entry in
                 let row = listing.row(for: entry.item)
                 var event = row.event
                 event?.add("trashed", Int(entry.since))
@@ -95,7 +95,7 @@ struct RemovalCommands {
     }
 
     func remove(_ words: [Word], isConfirmed: Bool) async throws {
-        var tree = try ItemTree(of: safe)
+        var tree = try ItemTree(of: safe, naming: words, for: frontEnd)
         let items = try tree.select(words)
         if !isConfirmed, !items.isEmpty {
             let what = Self.describe(items)

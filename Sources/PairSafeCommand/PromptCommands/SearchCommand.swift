@@ -3,7 +3,6 @@ import PairSafeBrowsing
 
 /// `search`.
 struct SearchCommand {
-    private static let mostFailuresNamed: Int = 5
 
     let safe: OpenSafe
     let frontEnd: any FrontEnd
@@ -18,8 +17,13 @@ struct SearchCommand {
         }
         // A person wants an answer at once, and a script one that does not depend on the moment.
         let waits = arguments.has(.wait) || !(frontEnd.isInteractive || arguments.has(.now))
+        let choice = try ItemChoice(arguments, in: safe, on: frontEnd)
+        let chosen = ItemFilter.options.contains(where: arguments.has) ? try await choice.items(named: []) : nil
+        if chosen?.isEmpty == true, choice.filter.narrows {
+            frontEnd.show(.notice("no-match", "No item is like that, so none was searched."))
+        }
         let results = try await itemSearch.search(
-            terms, reach: arguments.has(.names) ? .names : waits ? .everything : .whatIsRead)
+            terms, reach: arguments.has(.names) ? .names : waits ? .everything : .whatIsRead, among: chosen)
         await frontEnd.page(
             results.matches.map { item, context in
                 Output.row(for: item, lines: context.isEmpty ? [] : ["         " + context]) {
@@ -40,11 +44,16 @@ struct SearchCommand {
         if !failures.isEmpty { summary += " \(counted(failures.count, "item")) could not be read." }
         if results.cutShort > 0 { summary += " Of \(counted(results.cutShort, "long item")), only a part is read." }
         let event = JSONEvent(
-            "searched", ["items": found, "unread": unread, "unreadable": failures.count, "partial": results.cutShort])
+            "searched",
+            [
+                "items": found, "unread": unread, "unreadable": failures.count, "partial": results.cutShort,
+                "unknown": results.unknown.count,
+            ])
+        let unknown =
+            "Of \(counted(results.unknown.count, "item")) of no known kind, only the name was searched: \(someNames(of: results.unknown))."
         return Output.notices(ofMissing: results.missingPrograms, for: "Some text cannot be read.")
-            + failures.prefix(mostFailuresNamed).map {
-                .notice("unreadable", "The text of \(readable($0.item.name)) was not read. \($0.reason.message)")
-            } + [Output(event, [summary], tone: .news)]
+            + Output.notices("unreadable", of: failures) { "The text of \($0) was not read." }
+            + [Output(event, [summary], tone: .news)]
+            + (results.unknown.isEmpty ? [] : [.notice("unknown-kind", unknown)])
     }
-
 }

@@ -2,6 +2,9 @@ import PairSafe
 
 /// The commands that show or change how a safe stands.
 struct StatusCommands {
+    static let limitOfNearby: Output = .notice(
+        "nearby", "The nearby rule guards against opening from afar by accident. It is no proof of distance.")
+
     let safe: OpenSafe
     let frontEnd: any FrontEnd
 
@@ -13,7 +16,7 @@ struct StatusCommands {
             [
                 "safe": safe.name, "partner": safe.partner, "items": status.items, "bytes": status.bytes,
                 "to_send": status.toSend, "to_receive": status.toReceive, "epoch": status.epoch,
-                "round_trip_ms": roundTrip,
+                "round_trip_ms": roundTrip, "post_quantum": status.isPostQuantum,
             ])
         let transit = tally([(status.toSend, "to send"), (status.toReceive, "to receive")])
         let lines = [
@@ -21,13 +24,18 @@ struct StatusCommands {
             "Items:    \(status.items) (\(byteCount(status.bytes)))",
             "Transit:  " + (transit.isEmpty ? "nothing" : transit),
             "Rekeyed:  " + (status.epoch == 0 ? "never" : counted(status.epoch, "time")),
+            "Channel:  "
+                + (status.lackOfPostQuantum.map { "not post-quantum: \($0)" } ?? "post-quantum (X25519 with ML-KEM)"),
         ]
         showRules(of: status, in: event, below: lines)
     }
 
     func policy(_ words: [String]) async throws {
         switch words {
-        case [], ["export"], ["reads"]: break
+        case [], ["export"], ["reads"], ["nearby"]: break
+        case ["nearby", "on"], ["nearby", "off"]:
+            try await safe.setNearby(words[1] == "on")
+            if words[1] == "on" { frontEnd.show(Self.limitOfNearby) }
         case ["export", "on"], ["export", "off"]: try await safe.setExport(allowed: words[1] == "on")
         default:
             guard words.count == 2, words[0] == "reads", let count = Int(words[1]) else {
@@ -38,55 +46,22 @@ struct StatusCommands {
         showRules(of: try safe.status(), in: JSONEvent("policy"), below: [])
     }
 
-    func showLog() async throws { await frontEnd.page(try await safe.log().map(row(for:))) }
-
     private func showRules(of status: SafeStatus, in event: JSONEvent, below lines: [String]) {
         let options = status.options
         var event = event
         event.add("export", options.allowsExport)
         event.add("always_words", options.alwaysComparesWords)
         event.add("strict", options.isStrict)
+        event.add("nearby", options.isNearby)
         if let limit = status.readLimit { event.add("reads", limit) }
         let rules = [
             "Kind:     "
                 + (status.readLimit.map { "strict; \(counted($0, "read")) unasked at an opening" } ?? "standard"),
             "Export:   " + (options.allowsExport ? "on, with the other's yes" : "off"),
             "Words:    " + (options.alwaysComparesWords ? "at every opening" : "only for a new machine"),
+            "Nearby:   " + (options.isNearby ? "on; from afar it takes words" : "off"),
         ]
         frontEnd.show(Output(event, lines + rules))
-    }
-
-    private func row(for entry: LogEntry) -> Output {
-        var event = JSONEvent(
-            "log", ["date": Int(entry.date), "action": entry.action.rawValue, "by": entry.actor.rawValue])
-        var what = "the safe"
-        if let id = entry.id {
-            what = readable(entry.name)
-            event.add("id", id)
-            event.add("name", what)
-            if let former = entry.formerName.map(readable) {
-                event.add("former_name", former)
-                what = "\(former) to \(what)"
-            }
-        } else if entry.action == .exported || entry.action == .exportAllowed {
-            what = counted(entry.count, "more item")
-            event.add("items", entry.count)
-        }
-        let who =
-            switch entry.actor {
-            case .you: "you"
-            case .partner: safe.partner
-            case .both: "you and \(safe.partner)"
-            case .unknown: "while it was closed, one of you"
-            }
-        // This machine sees only its own yes to the partner's export.
-        let deed =
-            switch (entry.action, entry.actor) {
-            case (.exported, .partner): "was allowed to export \(what)"
-            case (.exportAllowed, _): "was allowed to export \(what), and wrote nothing"
-            default: "\(entry.action.rawValue) \(what)"
-            }
-        return Output(event, ["\(localDate(entry.date))  \(who) \(deed)"])
     }
 
     func sync() async throws {

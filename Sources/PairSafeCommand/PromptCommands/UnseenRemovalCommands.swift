@@ -8,8 +8,7 @@ struct UnseenRemovalCommands {
     let frontEnd: any FrontEnd
 
     func perform(_ command: PromptCommand, _ arguments: Arguments) async throws -> Bool {
-        var tree = ItemTree(try await safe.unseenRemovals())
-        tree.lister = "ls --removed"
+        var tree = ItemTree(try await safe.unseenRemovals(), listedBy: "ls --removed", for: frontEnd)
         let items = arguments.operands.isEmpty ? tree.items : try tree.select(arguments.operands)
         if items.isEmpty { frontEnd.show(.hint("No removed item is kept on this machine.")) }
         switch command {
@@ -23,9 +22,22 @@ struct UnseenRemovalCommands {
             frontEnd.show(.removed(try await safe.confirmRemoval(of: items)))
         default:
             let listing = ItemRows(tree: tree, partner: safe.partner, isLong: arguments.has(.long))
-            await frontEnd.page(items.map(listing.row(for:)))
+            await frontEnd.page(try filtered(items, by: arguments).map(listing.row(for:)))
         }
         return true
+    }
+
+    /// A removed item cannot be read before it is back, so neither can its date.
+    private func filtered(_ items: [Item], by arguments: Arguments) throws -> [Item] {
+        var filter = try ItemFilter(arguments, partner: safe.partner, you: safe.personsName)
+        if filter.needsDates {
+            let text = "The dates of removed pictures cannot be read, so this list does not go by them."
+            frontEnd.show(.notice("dates-unread", text, tone: .warning))
+            filter.period = nil
+        }
+        let passing = filter.arranged(items.filter(filter.passes), survey: nil)
+        if passing.isEmpty, !items.isEmpty { frontEnd.show(.hint("No item is like that.")) }
+        return passing
     }
 
     /// A script has had the library's notice. A question would take a `yes` that was meant for one of its commands.

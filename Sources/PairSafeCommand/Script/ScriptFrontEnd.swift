@@ -10,6 +10,7 @@ final class ScriptFrontEnd: FrontEnd {
         var isReading: Bool = false
         var prompt: SafePrompt?
         var hasLeftSafe: Bool = false
+        var wait: PartnerWait?
         var meters: [TransferProgress.Activity: ProgressBar] = [:]
     }
 
@@ -72,7 +73,7 @@ final class ScriptFrontEnd: FrontEnd {
     func ask(_ query: Query) async -> Answer {
         let reply = Reply<Answer>()
         let id: Int? = change { state in
-            if state.hasLeftSafe { return nil }
+            if state.hasLeftSafe, state.wait?.searchHasBegun.isGiven != true { return nil }
             let (id, effects) = state.input.ask(query)
             state.questions[id] = reply
             show(Self.message(asking: query, id: id))
@@ -108,6 +109,10 @@ final class ScriptFrontEnd: FrontEnd {
             for reply in state.questions.values { reply.give(.undecided) }
         }
     }
+
+    func expectPartner(_ wait: PartnerWait?) { change { $0.wait = wait } }
+
+    func rejoin() { change { ($0.hasLeftSafe, $0.wait) = (false, nil) } }
 
     var unrunCommands: [[UInt8]] { state.withLock { $0.input.unrunCommands } }
 

@@ -23,6 +23,7 @@ struct ScriptInput: Sendable {
     private var numberedAnswers: [Int: Answer] = [:]
     private var open: [(id: Int, query: Query)] = []
     private var lastID: Int = 0
+    private var lastUnforeseenID: Int = 1_000_000
     private var received: Int = 0
 
     var heldCount: Int { lines.count + bareAnswers.count + numberedAnswers.count }
@@ -55,6 +56,11 @@ struct ScriptInput: Sendable {
 
     /// Numbers a question, from 1.
     mutating func ask(_ query: Query) -> (id: Int, effects: [Effect]) {
+        if query.isUnforeseen {
+            lastUnforeseenID += 1
+            open.append((lastUnforeseenID, query))
+            return (lastUnforeseenID, settle())
+        }
         lastID += 1
         // The partner chooses when to ask, and so could catch a yes that was written for another question.
         if query.isPartnersRequest, numberedAnswers[lastID] == .yes { numberedAnswers[lastID] = nil }
@@ -88,7 +94,9 @@ struct ScriptInput: Sendable {
 
     /// Takes the earliest held line that fits the question.
     private mutating func takeHeldAnswer(to query: Query) -> Answer? {
-        let bare = query.isPartnersRequest ? nil : bareAnswers.firstIndex { query.answer(from: $0.text) != nil }
+        let bare =
+            query.isPartnersRequest || query.isUnforeseen
+            ? nil : bareAnswers.firstIndex { query.answer(from: $0.text) != nil }
         let other = query.form == .yesOrNo ? nil : lines.firstIndex { Self.canAnswer($0.text, query) }
         if let other, bare.map({ lines[other].position < bareAnswers[$0].position }) ?? true {
             return query.answer(from: lines.remove(at: other).text)
@@ -98,7 +106,8 @@ struct ScriptInput: Sendable {
 
     private static func canAnswer(_ text: String, _ query: Query) -> Bool {
         if query.form == .line { return true }
-        let isCommand = PromptCommand(typed: String(text.prefix { !$0.isWhitespace })) != nil
+        let command = PromptCommand(typed: String(text.prefix { !$0.isWhitespace }))
+        let isCommand = command.map { !PromptCommand.later.contains($0) } ?? false
         return !isCommand && !text.hasPrefix("#") && query.answer(from: text) != nil
     }
 }

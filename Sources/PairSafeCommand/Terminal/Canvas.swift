@@ -1,3 +1,4 @@
+import PairSafe
 import PairSafeSystem
 
 /// Draws messages that scroll, and below them progress bars and the line being typed, which do not.

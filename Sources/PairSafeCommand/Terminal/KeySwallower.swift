@@ -10,23 +10,36 @@ struct KeySwallower {
 
     let screen: Screen
 
-    /// Returns once the keyboard has been quiet, or at Esc, Ctrl-C or Ctrl-D.
+    /// Gives the keyboard back once it has been quiet and no partner is awaited, or at Esc, Ctrl-C or Ctrl-D. It also
+    /// returns for a question, and when the safe has opened again.
     func run() {
-        let (keyboard, clock) = (screen.keyboard, SystemScheduler())
-        defer { screen.mailbox.typingHasStopped.give(()) }
+        let (keyboard, mailbox, clock) = (screen.keyboard, screen.mailbox, SystemScheduler())
         // A background job has no keyboard, and would be stopped for touching it.
-        guard !screen.terminal.isInBackground else { return }
+        guard !screen.terminal.isInBackground else { return giveBack() }
         screen.terminal.setMode(.keys)
         keyboard.typed = []
-        var end = clock.now + Self.quiet
-        while screen.mailbox.isSwallowingKeys, !keyboard.isClosed, clock.now < end {
+        var (lastKey, isEscape) = (clock.now, false)
+        while mailbox.isSwallowingKeys, screen.nextQuestion == nil {
             screen.canvas.followSafe()
             screen.canvas.draw()
             keyboard.wait(milliseconds: Self.sequenceMilliseconds)
-            let keys = keyboard.setAside()
-            if keys.contains(Keyboard.controlC) || keys.contains(Keyboard.controlD) { return }
-            guard !keys.isEmpty else { continue }
-            end = clock.now + (keys.last == Self.escape ? .milliseconds(Self.sequenceMilliseconds) : Self.quiet)
+            let (keys, wait) = (keyboard.setAside(), mailbox.take { $0.wait })
+            if keys.contains(PartnerWait.key) { wait?.noteKey() }
+            if !keys.isEmpty { (lastKey, isEscape) = (clock.now, keys.last == Self.escape) }
+            let patience = isEscape ? .milliseconds(Self.sequenceMilliseconds) : wait == nil ? Self.quiet : nil
+            if keyboard.isClosed || keys.contains(Keyboard.controlC) || keys.contains(Keyboard.controlD)
+                || patience.map({ clock.now - lastKey >= $0 }) == true
+            {
+                return giveBack()
+            }
+        }
+    }
+
+    private func giveBack() {
+        screen.mailbox.take { work in
+            guard work.hasLeftSafe else { return }
+            work.wait?.abandoned.give(())
+            screen.mailbox.typingHasStopped.give(())
         }
     }
 }

@@ -1,4 +1,5 @@
 import Glibc
+import PairSafe
 import PairSafeBase
 
 /// The text of a note that is being typed, and the cursor in it.
@@ -50,7 +51,7 @@ struct NoteText {
     func layout(width: Int) -> (rows: [String], row: Int, column: Int) {
         var (rows, used, place) = ([""], 0, (row: 0, column: 0))
         for (index, scalar) in (scalars + ["\n"]).enumerated() {
-            let shown = scalar == "\n" ? "" : escapedForTerminal(String(scalar))
+            let shown = scalar == "\n" ? "" : escapingHiddenCharacters(String(scalar))
             let columns = displayWidth(shown)
             if used + columns > width {
                 rows.append("")

@@ -22,7 +22,7 @@ final class Screen {
 
     func run() -> Never {
         while true {
-            if mailbox.isSwallowingKeys { KeySwallower(screen: self).run() }
+            if mailbox.isSwallowingKeys, nextQuestion == nil { KeySwallower(screen: self).run() }
             canvas.followSafe()
             canvas.draw()
             if let question = nextQuestion {

@@ -23,6 +23,9 @@ final class ScreenMailbox: Sendable {
         /// Set while a safe is open.
         var prompt: SafePrompt?
         var hasLeftSafe: Bool = false
+        var wait: PartnerWait?
+        /// While set, keys are swallowed after any lock.
+        var expectsSecrets: Bool = false
         /// News from while the safe was opening, which the alternate screen would hide.
         var newsOfOpening: [Output] = []
 
@@ -41,7 +44,7 @@ final class ScreenMailbox: Sendable {
 
     var prompt: SafePrompt? { work.withLock { $0.prompt } }
 
-    /// True after a lock that the person did not ask for, until they have stopped typing.
+    /// True after a lock that the person did not ask for, until they have stopped typing or the safe is open again.
     var isSwallowingKeys: Bool { work.withLock { $0.hasLeftSafe && !typingHasStopped.isGiven } }
 
     /// How long the screen may sleep: bars go stale and pauses in typing end without a ring.

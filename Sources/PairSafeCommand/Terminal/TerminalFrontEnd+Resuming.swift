@@ -1,3 +1,5 @@
+import PairSafe
+
 extension TerminalFrontEnd {
     /// Lends the screen again and again until `body` returns true, so that questions can be asked in between.
     func takeOverUntilFinished(_ body: @escaping @Sendable (RawScreen) -> Bool) async {

@@ -78,7 +78,7 @@ final class TerminalFrontEnd: FrontEnd {
     func ask(_ query: Query) async -> Answer {
         let reply = Reply<Answer>()
         mailbox.leave {
-            $0.hasLeftSafe
+            $0.hasLeftSafe && $0.wait?.searchHasBegun.isGiven != true
                 ? reply.give(.undecided) : $0.questions.append(ScreenMailbox.OpenQuestion(query: query, reply: reply))
         }
         if let answer = await reply.value() { return answer }
@@ -91,7 +91,7 @@ final class TerminalFrontEnd: FrontEnd {
         mailbox.leave { work in
             if work.hasLeftSafe { return }  // It locked while it was opening.
             work.prompt = prompt
-            work.messages = work.newsOfOpening + work.messages
+            (work.messages, work.newsOfOpening) = (work.newsOfOpening + work.messages, [])
         }
     }
 
@@ -110,11 +110,17 @@ final class TerminalFrontEnd: FrontEnd {
 
     func stopSwallowingKeys() { mailbox.leave { _ in mailbox.typingHasStopped.give(()) } }
 
+    func expectSecrets(_ areExpected: Bool) { mailbox.leave { $0.expectsSecrets = areExpected } }
+
+    func expectPartner(_ wait: PartnerWait?) { mailbox.leave { $0.wait = wait } }
+
+    func rejoin() { mailbox.leave { ($0.hasLeftSafe, $0.wait) = (false, nil) } }
+
     func leaveSafe(because reason: LockReason) {
         mailbox.leave { work in
             if work.hasLeftSafe { return }
             (work.prompt, work.hasLeftSafe, work.messages, work.meters) = (nil, true, [], [])
-            if reason == .you { mailbox.typingHasStopped.give(()) }
+            if reason == .you, !work.expectsSecrets { mailbox.typingHasStopped.give(()) }
             for question in work.questions { question.reply.give(.undecided) }
             work.commandRequest.take()?.give(nil)
         }

@@ -1,6 +1,15 @@
 import PairSafe
+import PairSafeBrowsing
 import PairSafeMedia
 import PairSafeSystem
+
+/// What decides an item's pixels. A new name or album needs no new picture.
+struct Appearance: Hashable, Sendable {
+    private let id: String
+    private let quarterTurns: Int
+
+    init(_ item: Item) { (id, quarterTurns) = (item.id, item.quarterTurns) }
+}
 
 /// One item, or one page of it, ready to be shown.
 struct LoadedItem: Sendable {
@@ -8,15 +17,29 @@ struct LoadedItem: Sendable {
         let item: Item
         let cells: Extent
         let painter: Painter
+        var reading: Reading = Reading()
+        var password: (password: Passphrase?, attempts: Int) = (nil, 0)
+
+        var box: Extent { painter.resolution(for: cells) }
+
+        /// Finding out the size and the number of pages changes nothing that is shown.
+        static func == (one: Request, other: Request) -> Bool {
+            (Appearance(one.item), one.cells, one.painter, one.password.attempts) == (
+                Appearance(other.item), other.cells, other.painter, other.password.attempts
+            )
+                && (one.reading.page, one.reading.wantsPageAsText, one.reading.zoom) == (
+                    other.reading.page, other.reading.wantsPageAsText, other.reading.zoom
+                )
+        }
+    }
+
+    /// How far the person has got in an item.
+    struct Reading {
         var page: Int = 1
         var pageCount: Int?
         var wantsPageAsText: Bool = false
-
-        /// Finding out the number of pages changes nothing that is shown.
-        static func == (one: Request, other: Request) -> Bool {
-            (one.item, one.cells, one.painter, one.page, one.wantsPageAsText)
-                == (other.item, other.cells, other.painter, other.page, other.wantsPageAsText)
-        }
+        var zoom: Zoom = Zoom()
+        var fullSize: Extent?
     }
 
     enum Form: Sendable {
@@ -30,46 +53,45 @@ struct LoadedItem: Sendable {
     /// Its kind, in a few words.
     var summary: String = ""
     var pageCount: Int?
+    var fullSize: Extent?
+    var hasText: Bool = false
+    var motionStart: Int?
 
     /// Blocks.
     static func load(_ request: Request, from safe: OpenSafe, with decoder: ConfinedDecoder) -> LoadedItem {
+        let reading = request.reading
+        let part = reading.fullSize.flatMap { reading.zoom.part(of: $0, in: request.box) }
+        var wanted = Exhibit.Request(Framing(within: request.box, page: reading.page, part: part))
+        (wanted.fullSize, wanted.pageCount) = (reading.fullSize, reading.pageCount)
+        (wanted.wantsPageAsText, wanted.password) = (reading.wantsPageAsText, request.password.password)
         do {
-            let content = try safe.reader(of: request.item)
-            let kind = try content.kind()
-            switch kind {
-            case .picture: return try picture(in: content, kind: kind, request, decoder)
-            case .pdf: return try page(of: PDFDocument(content, decoder: decoder), request)
-            case .text: return LoadedItem(form: .text(content), summary: kind.label)
-            case .video, .sound: return LoadedItem(form: .playable, summary: kind.label)
-            case .unknown:
-                throw PairSafeError(
-                    .failed, "unknown-kind", "It is not a picture, PDF, text, video or sound known here.")
-            }
+            let exhibit = try Exhibit.of(request.item, in: safe, wanted, decoder: decoder)
+            let form: Form =
+                switch exhibit.form {
+                case .picture(let bitmap): .picture(request.painter.paint(bitmap, in: request.cells))
+                case .text(let content): .text(content)
+                case .playable: .playable
+                }
+            return LoadedItem(
+                form: form, summary: summary(of: exhibit, reading), pageCount: exhibit.pageCount,
+                fullSize: exhibit.fullSize,
+                hasText: exhibit.kind == .pdf, motionStart: exhibit.motionStart)
         } catch {
-            return LoadedItem(form: .failure(.describing(error)), pageCount: request.pageCount)
+            return LoadedItem(form: .failure(.describing(error)), pageCount: reading.pageCount)
         }
     }
 
-    private static func picture(
-        in content: any Content, kind: ContentKind, _ request: Request, _ decoder: ConfinedDecoder
-    ) throws -> LoadedItem {
-        let picture = try decoder.picture(in: content, within: request.painter.resolution(for: request.cells))
-        return LoadedItem(
-            form: .picture(request.painter.paint(picture.bitmap, in: request.cells)),
-            summary: "\(kind.label) \(picture.fullSize.width)x\(picture.fullSize.height)"
-                + (picture.isPartial ? ", partly unreadable" : ""))
-    }
-
-    private static func page(of document: PDFDocument, _ request: Request) throws -> LoadedItem {
-        let (count, painter) = (try request.pageCount ?? document.pageCount(), request.painter)
-        let form: Form
-        if request.wantsPageAsText {
-            form = .text(try document.text(ofPage: request.page))
-        } else {
-            let bitmap = try document.picture(ofPage: request.page, within: painter.resolution(for: request.cells))
-            form = .picture(painter.paint(bitmap, in: request.cells))
-        }
-        return LoadedItem(form: form, summary: "PDF page \(request.page) of \(count)", pageCount: count)
+    private static func summary(of exhibit: Exhibit, _ reading: Reading) -> String {
+        let size = exhibit.kind == .pdf ? nil : exhibit.fullSize.map { "\($0.width)x\($0.height)" }
+        let facts = [
+            exhibit.kind.label, size, exhibit.pageCount.map { "page \(reading.page) of \($0)" },
+            exhibit.milliseconds.map(clockTime(milliseconds:)),
+        ]
+        let remarks = [
+            exhibit.isPartial ? "partly unreadable" : nil, exhibit.motionStart.map { _ in "with motion" },
+            reading.zoom.isWhole ? nil : "zoom \(reading.zoom.factor)x",
+        ]
+        return ([facts.compactMap { $0 }.joined(separator: " ")] + remarks.compactMap { $0 }).joined(separator: ", ")
     }
 
     /// `place` is where text starts.
@@ -85,9 +107,10 @@ struct LoadedItem: Sendable {
                 return .note(PairSafeError.describing(error).message, in: box, style: .plain)
             }
         case .playable:
-            return .note("Enter plays this \(summary).", in: box, style: .plain)
+            return .note("Enter plays this \(summary.prefix { $0 != " " }).", in: box, style: .plain)
         case .failure(let error):
-            return .note(error.message, in: box, style: .plain)
+            return .note(
+                error.message + (error.cause == .needsPassword ? " Enter asks for it." : ""), in: box, style: .plain)
         }
     }
 }
@@ -97,6 +120,7 @@ extension ContentKind {
         switch self {
         case .picture(let format): format.rawValue
         case .pdf: "PDF"
+        case .office: "document"
         case .video: "video"
         case .sound: "sound"
         case .text: "text"
@@ -108,6 +132,9 @@ extension ContentKind {
 /// Loads the exhibit that was last asked for, off the screen's thread, and gives up on any earlier one.
 final class ItemLoader {
     private typealias Slot = Monitor<LoadedItem?>
+
+    /// A HEIC of 200 million pixels takes most of this on a slow machine.
+    private static let seconds: Int = 60
 
     private let safe: OpenSafe
     private let bell: WakeUpPipe
@@ -127,7 +154,7 @@ final class ItemLoader {
     func loaded(for request: LoadedItem.Request) -> LoadedItem? {
         if let current, current.request == request { return current.slot.withLock { $0 } }
         current?.decoder.cancel()
-        let (decoder, slot) = (ConfinedDecoder(), Slot(nil, on: SystemScheduler()))
+        let (decoder, slot) = (ConfinedDecoder(seconds: Self.seconds), Slot(nil, on: SystemScheduler()))
         current = (request, decoder, slot)
         SystemScheduler().spawn("exhibit") { [safe, bell, delay] in
             SystemScheduler().sleep(for: delay)

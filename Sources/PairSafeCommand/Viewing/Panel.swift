@@ -1,3 +1,4 @@
+import PairSafe
 import PairSafeMedia
 
 /// A rectangle of cells, counted from the top left corner of the screen.
@@ -49,7 +50,7 @@ func centred(_ text: String, in width: Int) -> String {
 
 /// Escapes a name and, if it is too long, keeps its end: that is where the names in a folder differ.
 func shortened(_ name: String, to width: Int) -> String {
-    var rest = escapedForTerminal(name).unicodeScalars.suffix(4 * width + 4)
+    var rest = escapingHiddenCharacters(name).unicodeScalars.suffix(4 * width + 4)
     if displayWidth(String(rest)) <= width { return String(rest) }
     while !rest.isEmpty, displayWidth(String(rest)) >= width { rest.removeFirst() }
     return "…" + String(rest)

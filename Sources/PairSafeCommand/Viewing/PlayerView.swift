@@ -7,6 +7,7 @@ import PairSafeSystem
 struct PlayerView {
     let safe: OpenSafe
     let item: Item
+    let start: Int
 
     /// Returns at the end of the item, on `q`, and at the lock. Playing pauses while a partner's question is asked.
     func show(on frontEnd: any FrontEnd) async throws {
@@ -18,7 +19,7 @@ struct PlayerView {
         ) { _ in [] }
         let made = Reply<Result<PlayerScreen, any Error>>()
         await terminal.takeOver { lent in
-            made.give(Result { try PlayerScreen(item, of: safe, on: lent, watcher: watcher) })
+            made.give(Result { try PlayerScreen(item, from: start, of: safe, on: lent, watcher: watcher) })
         }
         guard let screen = try await made.value()?.get() else { return }
         await terminal.takeOverUntilFinished { lent in lent.watchingFocus { screen.run(on: lent) } }
@@ -43,10 +44,11 @@ private final class PlayerScreen: @unchecked Sendable {
     /// The message that the person has seen and pressed a key over.
     private var oldNews: String?
 
-    init(_ item: Item, of safe: OpenSafe, on lent: RawScreen, watcher: SafeWatcher) throws {
+    init(_ item: Item, from start: Int, of safe: OpenSafe, on lent: RawScreen, watcher: SafeWatcher) throws {
         (self.safe, self.watcher, name, room) = (safe, watcher, readable(item.name), Self.room(on: lent))
         picture = Monitor(BlockPicture(size: room), on: SystemScheduler())
-        player = try Player(item, of: safe, terminal: room) { [picture] bytes in picture.withLock { $0.receive(bytes) }
+        player = try Player(item, from: start, of: safe, terminal: room) { [picture] bytes in
+            picture.withLock { $0.receive(bytes) }
         }
     }
 
@@ -150,14 +152,10 @@ private final class PlayerScreen: @unchecked Sendable {
 
     private static func summary(of playback: Playback) -> String {
         guard let position = playback.position else { return "starting" }
-        let times = [position, playback.duration].compactMap { $0.map(clockTime) }.joined(separator: " / ")
+        let times = [position, playback.duration].compactMap { $0.map { clockTime(seconds: Int($0)) } }.joined(
+            separator: " / ")
         return (playback.isPaused ? "paused " : "playing ") + times
             + (playback.lacksSoundDevice ? "  (no sound device)" : "")
     }
 
-    private static func clockTime(_ time: Double) -> String {
-        let (hours, minutes, seconds) = (Int(time) / 3600, Int(time) / 60 % 60, Int(time) % 60)
-        func twoDigits(_ number: Int) -> String { (number < 10 ? "0" : "") + String(number) }
-        return (hours > 0 ? "\(hours):\(twoDigits(minutes))" : "\(minutes)") + ":" + twoDigits(seconds)
-    }
 }

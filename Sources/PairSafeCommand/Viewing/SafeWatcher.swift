@@ -15,16 +15,25 @@ final class SafeWatcher: Sendable {
 
     private let state: Monitor<State>
     private let changes: ChangeStream
+    /// Lists the items afresh. Blocks.
+    let refresh: @Sendable () -> Void
 
     init(safe: OpenSafe, changes: ChangeStream, bell: WakeUpPipe, choose: @escaping @Sendable ([Item]) -> [Item]) {
         let scheduler = SystemScheduler()
         (self.changes, state) = (changes, Monitor(State(presence: Self.presence(in: safe)), on: scheduler))
-        scheduler.spawn("watching") { [state] in
+        // One listing at a time, so that an older one never takes the place of a newer.
+        let listing = Monitor((), on: scheduler)
+        refresh = { [state] in
+            listing.withLock { _ in
+                guard let items = (try? safe.items()).map(choose) else { return }
+                state.withLock { $0.changedItems = items }
+            }
+        }
+        scheduler.spawn("watching") { [state, refresh] in
             while case let news = changes.next(), !news.contains(.locked), !state.withLock({ $0.isStopped }) {
-                let (items, presence) = (
-                    news.contains(.items) ? (try? safe.items()).map(choose) : nil, Self.presence(in: safe)
-                )
-                state.withLock { ($0.changedItems, $0.presence) = (items ?? $0.changedItems, presence) }
+                if news.contains(.items) { refresh() }
+                let presence = Self.presence(in: safe)
+                state.withLock { $0.presence = presence }
                 bell.ring()
                 scheduler.sleep(for: Self.pause)
             }

@@ -17,11 +17,16 @@ final class Show: @unchecked Sendable {
     private let bell: WakeUpPipe
     private let isCancelled: Monitor<Bool> = Monitor(false, on: SystemScheduler())
     private var graphics: Graphics
+
     private var hasRun: Bool = false
     private var hasFocus: Bool = true
     /// The message that the person has seen and pressed a key over.
     private var oldNews: String?
+    private var lastMessage: String?
     private var failure: String?
+    /// Typed while the scene was still carrying out an earlier key.
+    private var waitingKeys: ArraySlice<RawScreen.Key> = []
+    private var redrawAfter: Duration?
 
     init(safe: OpenSafe, scene: any Scene, graphics: Graphics, watcher: SafeWatcher, bell: WakeUpPipe) {
         self.graphics = graphics
@@ -53,10 +58,10 @@ final class Show: @unchecked Sendable {
             if isFirstRun, let ending = draw(on: stage, lent) { return ending }
             while !lent.isLocking, !isCancelled.withLock({ $0 }) {
                 if lent.isQuestionWaiting { return .questioned }
-                if let ending = takeInput(on: lent) { return ending }
+                if let ending = takeInput(on: lent) ?? passOnKeys(on: lent) { return ending }
                 if let items = watcher.takeChangedItems() { scene.follow(items) }
                 if let ending = draw(on: stage, lent) { return ending }
-                if !lent.isLocking { lent.wait() }
+                if !lent.isLocking { lent.wait(milliseconds: redrawAfter.map { Int32($0 / .milliseconds(1)) + 1 }) }
             }
             return .requested(.leave)
         }
@@ -67,7 +72,10 @@ final class Show: @unchecked Sendable {
         let area = Box(left: 0, top: 0, width: size.columns, height: size.rows - 1)
         let frame = hasFocus ? scene.frame(in: area, painter: painter) : cover(area)
         if let request = frame.request { return .requested(request) }
-        let news = hasFocus ? (lent.news != oldNews ? lent.news : failure) : nil
+        redrawAfter = frame.redrawAfter
+        // What a key has brought about takes the place of news of how that was going.
+        if exchange(&lastMessage, with: frame.message) != frame.message, frame.message != nil { oldNews = lent.news }
+        let news = hasFocus ? (lent.news != oldNews ? lent.news : failure) ?? frame.message : nil
         // Writing in the very last cell would scroll some terminals.
         let line = Box(left: 0, top: size.rows - 1, width: size.columns - 1, height: 1)
         let status = Self.statusLine(for: frame, news: news, presence: watcher.presence, width: line.size.width)
@@ -98,12 +106,25 @@ final class Show: @unchecked Sendable {
                 return .requested(.leave)
             case .key(let key):
                 (hasFocus, oldNews, failure) = (true, lent.news, nil)
-                if let request = scene.handle(key) { return .requested(request) }
+                waitingKeys.append(key)
+                if let ending = passOnKeys(on: lent) { return ending }
             case .focus(let isGained):
                 hasFocus = isGained
             case .report:
                 break
             }
+        }
+        return nil
+    }
+
+    private func passOnKeys(on lent: RawScreen) -> Ending? {
+        while scene.settle(), let key = waitingKeys.popFirst() {
+            guard let request = scene.handle(key) else { continue }
+            // What was typed after a key that leaves belongs to whoever reads next.
+            for case .character(let typed) in exchange(&waitingKeys, with: []).reversed() {
+                lent.screen.keyboard.typed.insert(typed, at: lent.screen.keyboard.typed.startIndex)
+            }
+            return .requested(request)
         }
         return nil
     }
@@ -116,8 +137,10 @@ final class Show: @unchecked Sendable {
     static func statusLine(for frame: SceneFrame, news: String?, presence: String, width: Int) -> String {
         let room = max(1, width - displayWidth(presence) - 4)
         var left = shortened(frame.name, to: max(12, room - displayWidth(frame.details) - 2)) + "  " + frame.details
-        let spare = room - displayWidth(left) - displayWidth(frame.keys)
-        if spare >= 2 { left += String(repeating: " ", count: spare) + frame.keys }
+        let spare = room - displayWidth(left)
+        if let keys = [frame.keys, frame.fewestKeys].first(where: { spare - displayWidth($0) >= 2 }) {
+            left += String(repeating: " ", count: spare - displayWidth(keys)) + keys
+        }
         return " " + padded(wrapped(news ?? left, to: room)[0], to: room) + "  " + presence
     }
 }

@@ -56,6 +56,6 @@ struct TextRows {
         let length = max(1, (~lead).leadingZeroBitCount)
         guard let text = String(validating: bytes.prefix(length), as: UTF8.self) else { return (readable([lead]), 1) }
         // Some editors start every file with a byte order mark.
-        return (text == "\u{feff}" && bytes.startIndex == 0 ? "" : escapedForTerminal(text), length)
+        return (text == "\u{feff}" && bytes.startIndex == 0 ? "" : escapingHiddenCharacters(text), length)
     }
 }

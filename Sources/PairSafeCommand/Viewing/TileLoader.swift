@@ -20,7 +20,7 @@ final class TileLoader {
 
     private let safe: OpenSafe
     private let bell: WakeUpPipe
-    private var tiles: Monitor<[Item: Tile]> = Monitor([:], on: SystemScheduler())
+    private var tiles: Monitor<[Appearance: Tile]> = Monitor([:], on: SystemScheduler())
     private var current: (page: Page, decoder: ConfinedDecoder)?
 
     init(safe: OpenSafe, bell: WakeUpPipe) {
@@ -34,7 +34,7 @@ final class TileLoader {
     func tiles(for items: [Item], cells: Extent, painter: Painter) -> [Tile?] {
         let page = Page(items: items, cells: cells, painter: painter)
         if page != current?.page { turn(to: page) }
-        return tiles.withLock { tiles in items.map { tiles[$0] } }
+        return tiles.withLock { tiles in items.map { tiles[Appearance($0)] } }
     }
 
     private func turn(to page: Page) {
@@ -43,32 +43,26 @@ final class TileLoader {
             tiles = Monitor([:], on: SystemScheduler())
         }
         let missing = tiles.withLock { tiles in
-            if tiles.count > Self.pagesKept * page.items.count { tiles = tiles.filter { page.items.contains($0.key) } }
-            return page.items.filter { tiles[$0] == nil }
+            if tiles.count > Self.pagesKept * page.items.count {
+                let inSight = Set(page.items.map(Appearance.init))
+                tiles = tiles.filter { inSight.contains($0.key) }
+            }
+            return page.items.filter { tiles[Appearance($0)] == nil }
         }
         let decoder = ConfinedDecoder()
         current = (page, decoder)
         let thumbnails = Thumbnails(of: safe, decoder: decoder)
-        SystemScheduler().spawn("tiles") { [tiles, bell, safe] in
-            guard (try? safe.prepareReading(missing)) != nil else {
-                tiles.withLock { for item in missing { $0[item] = .label("not allowed") } }
-                return bell.ring()
+        SystemScheduler().spawn("tiles") { [tiles, bell] in
+            let isAllowed = thumbnails.supply(
+                missing, within: page.painter.resolution(for: page.cells), makers: Self.mostMakers
+            ) { item, outcome, _ in
+                let tile = Self.tile(showing: outcome, on: page)
+                tiles.withLock { $0[Appearance(item)] = tile }
+                bell.ring()
             }
-            let stored = (try? thumbnails.stored(for: missing, within: page.painter.resolution(for: page.cells))) ?? []
-            let unmade = missing.filter { item in !stored.contains { $0.item == item } }
-            let work: [(item: Item, bitmap: Bitmap?)] = stored.map { ($0.item, $0.bitmap) } + unmade.map { ($0, nil) }
-            let queue = Monitor(work[...], on: SystemScheduler())
-            for _ in 0..<min(work.count, Self.mostMakers) {
-                SystemScheduler().spawn("tile") {
-                    while !decoder.isCancelled, let (item, bitmap) = queue.withLock({ $0.popFirst() }) {
-                        let outcome = bitmap.map(Thumbnails.Outcome.made) ?? (try? thumbnails.make(for: item))
-                        if decoder.isCancelled { return }
-                        let tile = Self.tile(showing: outcome, on: page)
-                        tiles.withLock { $0[item] = tile }
-                        bell.ring()
-                    }
-                }
-            }
+            guard !isAllowed else { return }
+            tiles.withLock { for item in missing { $0[Appearance(item)] = .label("not allowed") } }
+            bell.ring()
         }
     }
 

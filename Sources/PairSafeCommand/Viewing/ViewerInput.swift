@@ -24,6 +24,8 @@ enum ViewerInput: Equatable {
         typed = rest[(end + 1)...]
         let sequence = String(String.UnicodeScalarView(rest[...end]))
         if sequence == "[I" || sequence == "[O" { return .focus(sequence == "[I") }
+        // Delete is another name for the key that trashes.
+        if sequence == "[3~" { return .key(.character("x")) }
         return RawScreen.sequences[String(sequence.dropFirst())].map(ViewerInput.key) ?? .report(sequence)
     }
 }

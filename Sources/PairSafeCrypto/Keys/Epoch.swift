@@ -27,6 +27,8 @@ package struct Epoch: Equatable, Sendable {
     package let earlierKeys: [[UInt8]]
     /// In a strict safe, this machine's own halves of those epochs, wrapped likewise.
     package let earlierHalves: [[UInt8]]
+    /// Nil unless these halves last met on a hybrid connection. The safe's record stores it, after its epochs.
+    package var partnersHybridKey: EncapsulationKey?
 
     package init(
         own: HalfPublicKeys, partner: HalfPublicKeys, key: SafeKey, earlier: [SafeKey], earlierHalves: [Half] = []

@@ -19,7 +19,18 @@ package struct PartnerLink: Sendable {
 
     package func isSameLink(as other: PartnerLink) -> Bool { handover.secret.equals(other.handover.secret) }
 
-    /// Shows that `role` is one of the two machines that made this link.
+    /// False for a link that came with a move or a restore.
+    package func wasMade(by own: AgreementKey) -> Bool {
+        (try? PartnerLink(own: own, partner: identity))?.isSameLink(as: self) == true
+    }
+
+    /// Shows that `role` is one particular end of this link. `agreed` is of its identity key and the other's fresh key.
+    package func proof(agreed: Secret, transcript: [UInt8], role: Role) -> [UInt8] {
+        let key = AuthenticationKey(deriving: agreed.followed(by: handover.secret), salt: transcript, .extendedIdentity)
+        return hmac(key: key.secret, [role.rawValue])
+    }
+
+    /// The classical proof, which shows only that `role` is one of the two machines that made this link.
     package func proof(own: AgreementKey, transcript: [UInt8], role: Role) throws(CryptoError) -> [UInt8] {
         let key = AuthenticationKey(deriving: try own.agree(with: identity), salt: transcript, .identity)
         return hmac(key: key.secret, [role.rawValue])

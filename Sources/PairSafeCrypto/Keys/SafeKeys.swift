@@ -7,6 +7,11 @@ extension Half {
         AgreementKey(Key<AgreementKey>(deriving: secret, salt: safe.bytes, .drop))
     }
 
+    package func hybridDropKey(of safe: SafeID) throws(CryptoError) -> DecapsulationKey {
+        try DecapsulationKey(
+            seed: hkdf(secret, salt: safe.bytes, info: Label.dropKEM.bytes, count: DecapsulationKey.seedSize))
+    }
+
     package func publicKeys(of safe: SafeID) -> HalfPublicKeys {
         HalfPublicKeys(holder: holderKey(of: safe).publicKey, drop: dropKey(of: safe).publicKey)
     }

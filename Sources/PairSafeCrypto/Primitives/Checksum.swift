@@ -13,7 +13,7 @@ package final class Checksum {
 
     deinit { XXH3_freeState(state) }
 
-    package func add(_ bytes: UnsafeRawBufferPointer) { XXH3_128bits_update(state, bytes.baseAddress, bytes.count) }
+    package func add(_ bytes: UnsafeRawBufferPointer) { checksum_update(state, bytes.baseAddress, bytes.count) }
 
     package var value: [UInt8] {
         let hash = XXH3_128bits_digest(state)

@@ -39,6 +39,18 @@ package final class Secret: @unchecked Sendable, CustomStringConvertible, Custom
 
     package func slice(_ range: Range<Int>) -> Secret { withBytes { Secret(copying: .init(rebasing: $0[range])) } }
 
+    /// These bytes after `context`, without leaving guarded memory.
+    package func behind(_ context: [UInt8]) -> Secret {
+        context.withUnsafeBytes(Secret.init(copying:)).followed(by: self)
+    }
+
+    package func followed(by other: Secret) -> Secret {
+        Secret(count: count + other.count) { output in
+            withPointer { output.update(from: $0, count: count) }
+            other.withPointer { (output + count).update(from: $0, count: other.count) }
+        }
+    }
+
     /// Compares in constant time.
     package func equals(_ other: Secret) -> Bool {
         count == other.count && withPointer { own in other.withPointer { sodium_memcmp(own, $0, count) == 0 } }

@@ -13,6 +13,8 @@ package struct Capture: Sendable {
     package static let shortestVideo: Double = 0.1
     package static let usualVideo: Double = 10
     package static let longestVideo: Double = 60
+    /// How long `still` may take.
+    package static let longestStill: Duration = .seconds(8)
     package static let usualInput: String = Camera.usual.path
 
     private static let syntheticPrefix: String = "lavfi:"
@@ -43,6 +45,9 @@ package struct Capture: Sendable {
         (inputOptions, devices) = (["-f", "v4l2", "-i", input], [input])
     }
 
+    /// False for what can never be an input, whichever cameras are plugged in.
+    package static func mayName(_ input: String) -> Bool { input.hasPrefix("/") || input.hasPrefix(syntheticPrefix) }
+
     /// As in `capture/photo-20261225-143005.jpg`, by the local time.
     package var usualName: [UInt8] {
         var (now, parts, stamp) = (time(nil), tm(), [CChar](repeating: 0, count: 32))
@@ -68,6 +73,21 @@ package struct Capture: Sendable {
             }
             return count
         }
+    }
+
+    /// A photo of at most `limit` bytes, in memory alone. Blocks.
+    package func still(limit: Int) throws -> ContentInMemory {
+        let (process, content, complaints) = try start(within: Self.longestStill)
+        defer { process.stop() }
+        let picture = withExtendedLifetime(content) {
+            ContentInMemory(capacity: limit + 1) { fill($0, from: content.descriptor) }
+        }
+        guard picture.size <= limit else {
+            throw PairSafeError(.failed, "capture-failed", "The picture is larger than \(limit >> 20) MiB.")
+        }
+        if process.wait() == .exited(0), picture.size > 0 { return picture }
+        throw PairSafeError(
+            .failed, "capture-failed", cause(of: process.wait(), saying: complaints, afterContent: picture.size > 0))
     }
 
     static var lackOfEncoder: PairSafeError {
@@ -97,13 +117,15 @@ package struct Capture: Sendable {
         return fault + " --input chooses another."
     }
 
-    private func start() throws(PairSafeError) -> (ConfinedProcess, content: File, complaints: ChildOutput) {
+    private func start(within time: Duration? = nil) throws(PairSafeError) -> (
+        ConfinedProcess, content: File, complaints: ChildOutput
+    ) {
         let (content, complaints) = (try makePipe(), try makePipe())
         let seconds = if case .video(let seconds) = kind { seconds } else { Self.warmUpSeconds }
         let process = try ConfinedProcess(
             program, arguments: ["-nostdin", "-loglevel", "error"] + inputOptions + outputOptions + ["pipe:1"],
             confinement: Confinement(
-                .camera(devices: devices), time: .seconds(seconds) + Self.spareTime, memory: Self.memory),
+                .camera(devices: devices), time: time ?? .seconds(seconds) + Self.spareTime, memory: Self.memory),
             descriptors: [nil, content.writing, complaints.writing])
         return (process, content.reading, ChildOutput(reading: complaints.reading))
     }

@@ -13,6 +13,9 @@ package final class ConfinedDecoder: Sendable {
     }
 
     package static let largestFile: Int = 256 << 20
+    private static let usualMemory: Int = 1 << 30
+    /// libheif, LibRaw and libjxl hold a whole picture several times over.
+    private static let mostMemory: Int = 3 << 30
     private static let partSize: Int = 256 << 10
 
     private let priority: Priority
@@ -35,30 +38,43 @@ package final class ConfinedDecoder: Sendable {
         }
     }
 
-    package func picture(in content: any Content, within box: Extent) throws -> Picture {
-        try pictures(in: [content], within: box)[0].mapError(\.explained).get()
+    /// Content of no known kind is tried with libvips.
+    package func picture(in content: any Content, _ framing: Framing) throws -> Picture {
+        let format: PictureFormat? = if case .picture(let format) = try content.kind() { format } else { nil }
+        let job: DecoderJob = format?.isRare == false ? .picture : .rarePicture
+        let answer = try run(
+            .decoder(), [job.rawValue] + framing.arguments, on: [content], withLengths: true,
+            memory: job == .rarePicture || format == .heif ? Self.mostMemory : Self.usualMemory,
+            limit: DecoderAnswer.limit(for: framing.box))
+        return try DecoderAnswer.picture(in: answer, within: framing.box)
     }
 
     /// One result for each file, all from one child.
-    func pictures(in files: [any Content], within box: Extent) throws -> [Result<Picture, DecodingFailure>] {
+    func pictures(in files: [any Content], within box: Extent, job: DecoderJob) throws -> [Result<
+        Picture, DecodingFailure
+    >] {
         let answers = try run(
-            .decoder(), ["\(box.width)", "\(box.height)"], on: files, withLengths: true,
-            limit: files.count * (DecoderAnswer.headerSize + box.area * 3))
+            .decoder(), [job.rawValue] + Framing(within: box).arguments, on: files, withLengths: true,
+            limit: files.count * DecoderAnswer.limit(for: box))
         return answers.withBytes { bytes in
             var rest = bytes
             return files.map { _ in DecoderAnswer.take(from: &rest, within: box) }
         }
     }
 
+    static func checkSize(of file: any Content) throws {
+        guard file.size > largestFile else { return }
+        throw PairSafeError(.failed, "too-large", "It is larger than the limit of \(largestFile >> 20) MiB.")
+    }
+
     /// Returns the program's standard output. A program that writes more than `limit` bytes has failed.
     func run(
-        _ program: Program, _ arguments: [String], on files: [any Content], withLengths: Bool = false, limit: Int
+        _ program: Program, _ arguments: [String], on files: [any Content], withLengths: Bool = false,
+        errors: File? = nil, memory: Int = usualMemory, limit: Int
     ) throws -> ContentInMemory {
-        guard files.allSatisfy({ $0.size <= Self.largestFile }) else {
-            throw PairSafeError(.failed, "too-large", "It is larger than the limit of \(Self.largestFile >> 20) MiB.")
-        }
+        try files.forEach(Self.checkSize)
         let readingFailure = Monitor<(any Error)?>(nil, on: SystemScheduler())
-        let (child, output) = try start(program, arguments) { input in
+        let (child, output) = try start(program, arguments, others: [errors], memory: memory) { input in
             SystemScheduler().spawn("feeding") {
                 do {
                     for file in files {
@@ -92,13 +108,16 @@ package final class ConfinedDecoder: Sendable {
     }
 
     /// The child's ends of the pipes are closed here on return, and its input once `feed` has let go of that.
-    func start(_ program: Program, _ arguments: [String], feed: (File) -> Void) throws -> (
+    /// `others` become its descriptors from 2 on.
+    func start(
+        _ program: Program, _ arguments: [String], others: [File?] = [], memory: Int = usualMemory, feed: (File) -> Void
+    ) throws -> (
         ConfinedProcess, output: File
     ) {
         let (input, output) = (try makePipe(), try makePipe())
-        let ends = Monitor<[File]>([input.reading, output.writing], on: SystemScheduler())
+        let ends = Monitor<[File?]>([input.reading, output.writing] + others, on: SystemScheduler())
         defer { ends.withLock { $0 = [] } }
-        let confinement = Confinement(.decoder, time: .seconds(seconds), memory: 1 << 30)
+        let confinement = Confinement(.decoder, time: .seconds(seconds), memory: memory)
         let child = try atPriority {
             try ConfinedProcess(
                 program, arguments: arguments, confinement: confinement, descriptors: ends.withLock { $0 })
@@ -125,7 +144,7 @@ package final class ConfinedDecoder: Sendable {
     }
 
     static func send(_ file: any Content, withLength: Bool, to child: BorrowedStream) throws {
-        if withLength { try withUnsafeBytes(of: file.size) { try child.write($0) } }
+        if withLength { try writeNumbers([file.size], to: child) }
         for offset in stride(from: 0, to: file.size, by: partSize) {
             try file.withBytes(at: offset, count: min(partSize, file.size - offset)) { try child.write($0) }
         }

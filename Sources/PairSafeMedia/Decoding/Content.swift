@@ -24,6 +24,22 @@ extension Content {
     }
 }
 
+/// A stretch of other content.
+package struct ContentPart: Content {
+    package let size: Int
+    private let whole: any Content
+    private let start: Int
+
+    package init(of whole: any Content, from start: Int = 0, count: Int = .max) {
+        (self.whole, self.start) = (whole, min(start, whole.size))
+        size = min(count, whole.size - self.start)
+    }
+
+    package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws -> Int {
+        offset < size ? try whole.read(into: .init(rebasing: buffer.prefix(size - offset)), at: start + offset) : 0
+    }
+}
+
 /// Bytes that do not change once made, and are wiped on release.
 package final class ContentInMemory: Content, @unchecked Sendable {
     package private(set) var size: Int
@@ -44,6 +60,15 @@ package final class ContentInMemory: Content, @unchecked Sendable {
             return buffer.count
         }
         explicit_bzero(&bytes, size)
+    }
+
+    /// As a C string.
+    convenience init(terminating secret: Passphrase) {
+        self.init(capacity: secret.withUTF8(\.count) + 1) { buffer in
+            secret.withUTF8 { buffer.copyMemory(from: $0) }
+            buffer[buffer.count - 1] = 0
+            return buffer.count
+        }
     }
 
     deinit {

@@ -1,28 +1,37 @@
 /// What an item holds, going by its first bytes and never by its name.
 package enum ContentKind: Hashable, Sendable {
     case picture(PictureFormat)
-    case pdf, video, sound, text, unknown
+    case pdf, office, video, sound, text, unknown
 
     /// How many bytes are looked at.
     package static let sampleSize: Int = 4_096
 
     private static let heifBrands: [String] = ["heic", "heix", "heim", "heis", "hevc", "mif1", "msf1", "avif", "avis"]
 
+    /// What comes first in the zip of an office document.
+    private static let officeParts: [String] = [
+        "[Content_Types]", "_rels/", "docProps/", "customXml/", "word/", "xl/", "ppt/", "mimetype", "META-INF/manifest",
+        "content.xml", "meta.xml", "styles.xml", "Configurations2/",
+    ]
+
+    package var isPictureOrVideo: Bool { if case .picture = self { true } else { self == .video } }
+
     package init(of sample: UnsafeRawBufferPointer) {
         let sample = UnsafeRawBufferPointer(rebasing: sample.prefix(Self.sampleSize))
         func has(_ bytes: [UInt8], at offset: Int = 0) -> Bool { sample.dropFirst(offset).starts(with: bytes) }
         func says(_ words: [String], at offset: Int = 0) -> Bool { words.contains { has(Array($0.utf8), at: offset) } }
 
-        if says(["%PDF-"]) {
+        // Readers let a PDF start late, as one does that a careless server has sent.
+        let isLatePDF =
+            sample.offset(of: "%PDF-").map { $0 < 1_024 && sample.offset(of: " 0 obj", from: $0) != nil } == true
+        if says(["PK\u{3}\u{4}"]) {
+            self = says(Self.officeParts, at: 30) ? .office : .unknown
+        } else if says(["%PDF-"]) || isLatePDF {
             self = .pdf
         } else if Self.isText(sample) {
-            self = .text
-        } else if has([0xff, 0xd8, 0xff]) {
-            self = .picture(.jpeg)
-        } else if has([0x89, 0x50, 0x4e, 0x47]) {
-            self = .picture(.png)
-        } else if says(["GIF87a", "GIF89a"]) {
-            self = .picture(.gif)
+            self = PictureFormat.isSVG(sample) ? .picture(.svg) : .text
+        } else if let format = PictureFormat(of: sample) {
+            self = .picture(format)
         } else if says(["RIFF"]) {
             let form: ContentKind = says(["WAVE"], at: 8) ? .sound : says(["AVI "], at: 8) ? .video : .unknown
             self = says(["WEBP"], at: 8) ? .picture(.webp) : form
@@ -40,7 +49,8 @@ package enum ContentKind: Hashable, Sendable {
             let isStream = [(0, 188), (4, 192)].contains { first, step in
                 (0..<3).allSatisfy { has([0x47], at: first + $0 * step) }
             }
-            let isVideo = starts.contains { has($0) } || says(["moov", "mdat", "wide"], at: 4) || isStream
+            let isVideo =
+                starts.contains { has($0) } || says(["moov", "mdat", "wide", "free", "skip", "pnot"], at: 4) || isStream
             self = isVideo ? .video : .unknown
         }
     }
@@ -64,12 +74,4 @@ package enum ContentKind: Hashable, Sendable {
     private static func isMPEGSound(_ sample: UnsafeRawBufferPointer) -> Bool {
         sample.count >= 2 && sample[0] == 0xff && (0xe2...0xfd).contains(sample[1])
     }
-}
-
-package enum PictureFormat: String, Sendable {
-    case jpeg = "JPEG"
-    case png = "PNG"
-    case webp = "WebP"
-    case gif = "GIF"
-    case heif = "HEIC"
 }

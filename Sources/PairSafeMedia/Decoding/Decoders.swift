@@ -1,58 +1,58 @@
-import CDecoders
-import PairSafeBase
+import CUTF8Proc
 
-/// Calls the picture libraries on bytes that may be hostile. Only the confined process does this.
-package enum Decoders {
-    /// A JPEG is shrunk while it is decoded, so it may be larger than the rest.
-    package static let mostJPEGPixels: Int = 250_000_000
-    package static let mostPixels: Int = 100_000_000
+/// Chooses the library for a picture, whose bytes may be hostile. Only the confined process does this.
+enum Decoders {
+    static func decode(_ bytes: UnsafeRawBufferPointer, _ framing: Framing) throws(DecodingFailure) -> Picture {
+        let file = bytes.assumingMemoryBound(to: UInt8.self)
+        var picture: Picture
+        switch ContentKind(of: bytes) {
+        case .picture(.png): return try PNGFile.open(file).picture(framing)
+        case .picture(.webp): return try WebPFile.open(file).picture(framing)
+        case .picture(.gif): return try StoredPicture(GIFFile.firstFrame(of: file)).picture(framing)
+        case .picture(.jpeg): picture = try JPEGFile.open(file).picture(framing)
+        case .picture(.heif): picture = try HEIFFile.picture(in: file, framing)
+        case .picture(.raw):
+            guard let picture = try RawFile.picture(in: file, framing) else { throw .unknownToLibraw }
+            return picture
+        // Most raw files start like any TIFF.
+        case .picture(.tiff):
+            if let raw = try? RawFile.picture(in: file, framing) { return raw }
+            return try VipsPicture.picture(in: file, framing)
+        default: return try VipsPicture.picture(in: file, framing)
+        }
+        picture.motionStart = startOfMotion(in: bytes)
+        return picture
+    }
 
-    package static func decode(_ file: UnsafeRawBufferPointer, within box: Extent) throws(DecodingFailure) -> Picture {
-        guard case .picture(let format) = ContentKind(of: file) else { throw .malformed }
-        let file = file.assumingMemoryBound(to: UInt8.self)
-        return switch format {
-        case .jpeg: try jpeg(file, within: box)
-        case .png: try png(file, within: box)
-        case .webp: try webp(file, within: box)
-        case .gif: finished(try gif(file), .upright, within: box)
-        case .heif: try heif(file, within: box)
+    /// Nil for a format whose EXIF data only ExifTool finds.
+    static func exif(in bytes: UnsafeRawBufferPointer) throws(DecodingFailure) -> EXIFData? {
+        let file = bytes.assumingMemoryBound(to: UInt8.self)
+        return switch ContentKind(of: bytes) {
+        case .picture(.jpeg): EXIFData(file)
+        case .picture(.png): PNGFile.exif(in: file)
+        case .picture(.webp): WebPFile.exif(in: file)
+        case .picture(.heif): try HEIFFile.exif(in: file)
+        default: nil
         }
     }
 
-    static func finished(_ bitmap: Bitmap, _ orientation: Orientation, within box: Extent) -> Picture {
-        Picture(
-            bitmap: bitmap.shrunk(to: orientation.applied(to: box)).turned(orientation),
-            fullSize: orientation.applied(to: bitmap.size))
-    }
-
-    /// Refuses a decompression bomb by its header, before any memory goes to it.
-    static func checkedSize<Side: BinaryInteger>(
-        _ width: Side, _ height: Side, limit: Int = mostPixels
-    ) throws(DecodingFailure) -> Extent {
-        guard width > 0, height > 0 else { throw .malformed }
-        guard Int(width) <= limit / Int(height) else { throw .tooManyPixels }
-        return Extent(Int(width), Int(height))
-    }
-
-    /// Reads a whole JPEG file, or EXIF data with its "Exif" mark.
-    static func orientation(in data: UnsafeBufferPointer<UInt8>) -> Orientation {
-        guard let exif = exif_data_new_from_data(data.baseAddress, UInt32(clamping: data.count)) else {
-            return .upright
+    /// Android phones put a whole MP4 file after the picture. Each maker points to it in another way, so it is found by
+    /// its own start: a short box named "ftyp".
+    static func startOfMotion(in file: UnsafeRawBufferPointer) -> Int? {
+        var next = 16
+        while let place = file.offset(of: "ftyp", from: next) {
+            let length = UInt32(bigEndian: file.loadUnaligned(fromByteOffset: place - 4, as: UInt32.self))
+            if (16...64).contains(length), file.offset(of: "moov", from: place) != nil { return place - 4 }
+            next = place + 4
         }
-        defer { exif_data_unref(exif) }
-        guard let entry = exif_content_get_entry(exif.pointee.ifd.0, EXIF_TAG_ORIENTATION)?.pointee,
-            entry.format == EXIF_FORMAT_SHORT, entry.size >= 2
-        else { return .upright }
-        return Orientation(rawValue: Int(exif_get_short(entry.data, exif_data_get_byte_order(exif)))) ?? .upright
+        return nil
     }
+}
 
-    static func orientation(inChunk chunk: UnsafeRawBufferPointer) -> Orientation {
-        marked(chunk).withUnsafeBufferPointer(orientation(in:))
-    }
-
-    /// PNG and WebP should hold EXIF data without its mark, but not every writer leaves it out.
-    static func marked(_ chunk: UnsafeRawBufferPointer) -> [UInt8] {
-        let mark = Array("Exif\0\0".utf8)
-        return (chunk.starts(with: mark) ? [] : mark) + chunk
+extension UnsafeRawBufferPointer {
+    func offset(of mark: StaticString, from start: Int = 0) -> Int? {
+        guard let baseAddress, start < count else { return nil }
+        return memmem(baseAddress + start, count - start, mark.utf8Start, mark.utf8CodeUnitCount)
+            .map { UnsafeRawPointer($0) - baseAddress }
     }
 }

@@ -6,28 +6,19 @@ package struct TextRecogniser {
     /// An A4 page at 240 dots to the inch.
     package static let resolution: Extent = Extent(2_800, 2_800)
     private static let longestAnswer: Int = 4 << 20
-    /// Each language slows recognition down.
-    private static let mostLanguages: Int = 4
+
     private static let leastConfidence: Int = 60
 
     private let program: Program
-    private let arguments: [String]
+    package let languages: Languages
 
     package init(decoder: ConfinedDecoder) throws {
         program = try Program("tesseract", from: .tesseract)
         let installed = try decoder.run(program, ["--list-langs"], on: [], limit: Self.longestAnswer).withBytes {
             $0.split(separator: 0x0a).dropFirst().map { String(decoding: $0, as: UTF8.self) }
         }
-        var languages = installed.filter { $0 != "osd" }
-        if languages.count > Self.mostLanguages, languages.contains("eng") { languages = ["eng"] }
-        guard !languages.isEmpty else {
-            throw PairSafeError.missing("a language for tesseract", from: .tesseractLanguage)
-        }
-        // With "osd" it also reads a page that lies on its side or its head.
-        arguments = [
-            "stdin", "stdout", "-l", languages.prefix(Self.mostLanguages).joined(separator: "+"),
-            "--psm", installed.contains("osd") ? "1" : "3", "-c", "tessedit_create_tsv=1",
-        ]
+        languages = Languages(installed: installed)
+        if languages.isEmpty { throw PairSafeError.missing("a language for tesseract", from: .tesseractLanguage) }
     }
 
     package func text(in bitmap: Bitmap, decoder: ConfinedDecoder) throws -> ContentInMemory {
@@ -36,8 +27,19 @@ package struct TextRecogniser {
             bitmap.withPixels { buffer.copyMemory(from: UnsafeRawBufferPointer(start: $0, count: buffer.count)) }
             return buffer.count
         }
-        return try decoder.run(program, arguments, on: [header, pixels], limit: Self.longestAnswer)
+        func run(_ options: [String]) throws -> ContentInMemory {
+            try decoder.run(program, ["stdin", "stdout"] + options, on: [header, pixels], limit: Self.longestAnswer)
+        }
+        // It fails to name the script of a page with few letters.
+        let script = languages.needsScript ? (try? run(["--psm", "0"]))?.withBytes(Self.script(inReport:)) : nil
+        let names = languages.choice(forScript: script).joined(separator: "+")
+        return try run(["-l", names, "--psm", languages.canDetectScript ? "1" : "3", "-c", "tessedit_create_tsv=1"])
             .withBytes(Self.lines(inTable:))
+    }
+
+    private static func script(inReport report: UnsafeRawBufferPointer) -> String? {
+        report.split(separator: 0x0a).first { $0.starts(with: "Script: ".utf8) }
+            .map { String(decoding: $0.dropFirst(8), as: UTF8.self) }
     }
 
     /// Tesseract's table has a row for each line, then one for each of its words. It sees letters in grass and clouds

@@ -7,10 +7,6 @@ import PairSafeSystem
 /// Its mount is detached before it answers anything, and the file opens only once, so no other program reaches it.
 package enum PrivateFile {
     /// Reads fail from the lock on. The mount ends when the last copy of the descriptor is closed. Blocks.
-    package static func open(_ item: Item, of safe: OpenSafe) throws -> File {
-        try open(try safe.reader(of: item), in: safe)
-    }
-
     static func open(_ content: any Content, in safe: OpenSafe?) throws(PairSafeError) -> File {
         let (device, root) = try Mounter().mountOutOfSight()
         defer { withExtendedLifetime(root) {} }

@@ -25,24 +25,12 @@ package final class Bitmap: @unchecked Sendable {
         try withExtendedLifetime(self) { try body(storage) }
     }
 
-    /// Averages the pixels that fall on each new one. A bitmap that fits already is returned as it is.
-    package func shrunk(to box: Extent) -> Bitmap {
-        let target = size.shrunk(to: box)
-        guard target != size else { return self }
-        let edges = (0...target.width).map { $0 * size.width / target.width }
-        return withPixels { source in
-            Bitmap(target) { pixels in
-                var next = pixels
-                for row in 0..<target.height {
-                    let rows = row * size.height / target.height..<(row + 1) * size.height / target.height
-                    for column in 0..<target.width {
-                        average(source, columns: edges[column]..<edges[column + 1], rows: rows, into: next)
-                        next += 3
-                    }
-                }
-            }
-        }
+    func withPlane<Result>(_ body: (PixelPlane) -> Result) -> Result {
+        withPixels { body(PixelPlane(start: $0, size: size, stride: size.width * 3)) }
     }
+
+    /// A bitmap that fits already is returned as it is.
+    package func shrunk(to box: Extent) -> Bitmap { size.fits(in: box) ? self : withPlane { $0.shrunk(to: box) } }
 
     package func turned(_ orientation: Orientation) -> Bitmap {
         guard orientation != .upright else { return self }
@@ -60,22 +48,6 @@ package final class Bitmap: @unchecked Sendable {
         }
     }
 
-    private func average(
-        _ source: UnsafePointer<UInt8>, columns: Range<Int>, rows: Range<Int>, into pixel: UnsafeMutablePointer<UInt8>
-    ) {
-        var (red, green, blue) = (0, 0, 0)
-        for y in rows {
-            var next = source + (y * size.width + columns.lowerBound) * 3
-            for _ in columns {
-                (red, green, blue) = (red &+ Int(next[0]), green &+ Int(next[1]), blue &+ Int(next[2]))
-                next += 3
-            }
-        }
-        let share = 1 / Double(columns.count * rows.count)
-        pixel[0] = UInt8(Double(red) * share + 0.5)
-        pixel[1] = UInt8(Double(green) * share + 0.5)
-        pixel[2] = UInt8(Double(blue) * share + 0.5)
-    }
 }
 
 extension Bitmap {

@@ -3,6 +3,9 @@ package enum Orientation: Int, CaseIterable, Sendable {
     case upright = 1
     case mirrored, upsideDown, flipped, transposed, turnRight, transverse, turnLeft
 
+    /// Clockwise.
+    package init(quarterTurns: Int) { self = [.upright, .turnRight, .upsideDown, .turnLeft][quarterTurns & 3] }
+
     package func applied(to size: Extent) -> Extent { rawValue >= 5 ? size.transposed : size }
 
     /// Where the pixel that is shown at `x`, `y` is stored.

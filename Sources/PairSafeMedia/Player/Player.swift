@@ -64,9 +64,9 @@ package final class Player: Sendable {
     private let state: Monitor<State>
 
     /// Waits until mpv has started. Where there is no window, `draw` gets its output for a picture of `terminal` cells,
-    /// which a hostile item may have shaped.
+    /// which a hostile item may have shaped. `start` is where in the item the video begins, as in a motion photo.
     package init(
-        _ item: Item, of safe: OpenSafe, terminal: (columns: Int, rows: Int),
+        _ item: Item, from start: Int, of safe: OpenSafe, terminal: (columns: Int, rows: Int),
         draw: @escaping @Sendable ([UInt8]) -> Void
     ) throws {
         program = try Program("mpv", from: .mpv)
@@ -76,7 +76,10 @@ package final class Player: Sendable {
         process = try ConfinedProcess(
             program, arguments: Self.options + Self.outputOptions(terminal: terminal) + ["--", "fd://3"],
             confinement: Confinement(.player, time: nil, memory: Self.memory),
-            descriptors: [nil, blocks.writing, nil, try PrivateFile.open(item, of: safe), sockets.theirs])
+            descriptors: [
+                nil, blocks.writing, nil,
+                try PrivateFile.open(ContentPart(of: safe.reader(of: item), from: start), in: safe), sockets.theirs,
+            ])
         safe.whenLocked { [weak process] in process?.stop() }
 
         for name in Playback.observedProperties { control.send(#"{"command":["observe_property",1,"\#(name)"]}"#) }

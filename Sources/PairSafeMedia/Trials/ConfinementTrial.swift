@@ -4,7 +4,6 @@ import PairSafeSandbox
 
 /// Starts a decoder as viewing does, and has it try what it must not be able to do.
 enum ConfinementTrial {
-    static let argument: String = "trial"
 
     private static let attempts: [(deed: String, succeeds: @Sendable () -> Bool)] = [
         ("open files outside the system's folders", { open("/", O_RDONLY | O_DIRECTORY) >= 0 }),
@@ -18,7 +17,8 @@ enum ConfinementTrial {
     static func run() -> Finding {
         let deeds: [String]
         do {
-            let answer = try ConfinedDecoder().run(.decoder(), [argument], on: [], limit: attempts.count)
+            let answer = try ConfinedDecoder().run(
+                .decoder(), [DecoderJob.trial.rawValue], on: [], limit: attempts.count)
             guard answer.size == attempts.count else { throw PairSafeError.undecodable }
             deeds = answer.withBytes { zip(attempts, $0).filter { $1 != 0 }.map(\.0.deed) }
         } catch {

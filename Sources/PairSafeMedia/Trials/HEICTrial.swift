@@ -25,7 +25,7 @@ enum HEICTrial {
     static func run() -> Finding {
         for (sample, failing) in [(plain, "No HEIC photo"), (toneMapped, "No photo from a recent iPhone")] {
             do {
-                _ = try ConfinedDecoder().picture(in: content(sample), within: Extent(side, side))
+                _ = try ConfinedDecoder().picture(in: content(sample), Framing(within: Extent(side, side)))
             } catch {
                 return Finding(.heic, .warning, "\(failing) can be shown.", advice: reasonForDoctor(error))
             }

@@ -29,6 +29,7 @@ package enum PartChecks {
         report(ConfinementTrial.run())
         report(HEICTrial.run())
         report(tryFUSE())
+        FormatTrials.run().forEach(report)
     }
 
     private static func checkPrograms() -> [Finding] {

@@ -14,6 +14,7 @@ package struct Channel {
     package var presence: Presence
     package private(set) var allowance: Allowance = .stranger
     package private(set) var hasPeerLeft: Bool = false
+    package private(set) var wasPeerIdle: Bool = false
 
     private var window: SendWindow = SendWindow()
     private var unsent: ByteQueue = ByteQueue()
@@ -33,6 +34,14 @@ package struct Channel {
     /// How many bytes of an item to put in one message, so that others need not wait long behind it.
     package var pieceSize: Int { window.frameSize - 48 }
     package var wantsMoreBulk: Bool { unsent.count < 6 * window.frameSize }
+    /// Waking the senders only now lets each of them queue several pieces at a go.
+    package var isRunningDry: Bool { unsent.count < 3 * window.frameSize }
+    /// True once as much has been consumed without credit as still waits. Less can go with the next heartbeat.
+    package var isCreditPressing: Bool { consumedCost > creditedCost && consumedCost - creditedCost >= arrivedCost }
+    /// Heartbeats and credit aside.
+    package var hasFramesToSend: Bool {
+        (owedEcho != nil && !withholdsEchoes) || owesTrust || (hasUnsent && window.hasRoom)
+    }
     package var hasUnsent: Bool { unsent.count > 0 }
     package var hasArrivals: Bool { !arrived.isEmpty }
 
@@ -98,6 +107,7 @@ package struct Channel {
         case .credit(let total): try window.receiveCredit(total, at: now)
         case .trust: window.allowance = .trusted
         case .leave: hasPeerLeft = true
+        case .idle: wasPeerIdle = true
         case .data(let bytes):
             arrivedCost += Allowance.cost(ofData: bytes.count)
             guard arrivedCost <= allowance.unconsumed else { throw .oversize }

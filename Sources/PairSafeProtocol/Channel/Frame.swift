@@ -9,6 +9,8 @@ package enum Frame: Equatable, Sendable {
     /// The sender has authenticated us, and lifts its limits.
     case trust
     case leave
+    /// Comes just before `leave`, and says why.
+    case idle
     /// The next bytes of the stream of messages.
     case data(ArraySlice<UInt8>)
 
@@ -20,6 +22,7 @@ package enum Frame: Equatable, Sendable {
             case 3: .credit(try reader.integer())
             case 4: .trust
             case 5: .leave
+            case 7: .idle
             case 6 where !reader.isAtEnd: .data(reader.rest())
             default: throw EncodingFault()
             }
@@ -35,6 +38,7 @@ package enum Frame: Equatable, Sendable {
         case .credit(let total): output += [3] + ByteWriter.build { $0.integer(total) }
         case .trust: output.append(4)
         case .leave: output.append(5)
+        case .idle: output.append(7)
         case .data(let bytes):
             output.append(6)
             output += bytes

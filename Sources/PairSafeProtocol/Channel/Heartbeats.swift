@@ -6,10 +6,12 @@ struct Heartbeats {
     /// Nil until the first echo.
     private(set) var roundTrip: Duration?
 
+    private let interval: Duration
     private var lastNumber: UInt64 = 0
     private var unanswered: [(number: UInt64, sentAt: Duration)] = []
 
-    init(now: Duration) {
+    init(every interval: Duration, now: Duration) {
+        self.interval = interval
         nextDue = now
         provenAt = now
     }
@@ -20,7 +22,7 @@ struct Heartbeats {
     /// The number of the heartbeat to send now, if one is due.
     mutating func take(at now: Duration) -> UInt64? {
         guard now >= nextDue else { return nil }
-        nextDue = now + Timing.heartbeat
+        nextDue = now + interval
         lastNumber += 1
         // A firewall may swallow a route's heartbeats for hours.
         unanswered.removeAll { $0.sentAt + Timing.patience < now }

@@ -10,8 +10,8 @@ package struct Presence {
     private var newestPulseEchoed: UInt64 = 0
 
     package init(now: Duration) {
-        stream = Heartbeats(now: now)
-        pulses = Heartbeats(now: now)
+        stream = Heartbeats(every: Timing.heartbeat, now: now)
+        pulses = Heartbeats(every: Timing.pulse, now: now)
     }
 
     package var nextHeartbeat: Duration { stream.nextDue }
@@ -64,6 +64,8 @@ package struct Presence {
             return .echo(number)
         case .echo(let number):
             _ = pulses.receiveEcho(number, at: now)
+            return nil
+        case .challenge, .response:
             return nil
         }
     }

@@ -4,6 +4,9 @@ import PairSafeCrypto
 package enum Pulse: Equatable, Sendable {
     case heartbeat(UInt64)
     case echo(UInt64)
+    /// These two serve `NearbyCheck`, and say nothing of presence.
+    case challenge(UInt64)
+    case response(UInt64)
 }
 
 /// A pulse is a nonce, and the tag of an empty message. The nonce says everything, so none serves two messages; and
@@ -20,6 +23,8 @@ package struct PulseCipher {
             switch pulse {
             case .heartbeat(let number): (1, number)
             case .echo(let number): (2, number)
+            case .challenge(let number): (3, number)
+            case .response(let number): (4, number)
             }
         let nonce = ByteWriter.build {
             $0.integer(kind)
@@ -36,6 +41,8 @@ package struct PulseCipher {
             switch kind {
             case 1: return .heartbeat(number)
             case 2: return .echo(number)
+            case 3: return .challenge(number)
+            case 4: return .response(number)
             default: return nil
             }
         }

@@ -24,6 +24,9 @@ package struct Hello: Equatable, Sendable {
     package static let prefix: [UInt8] = magic + ByteWriter.build { $0.integer(version) }
     package static let size: Int = prefix.count + 1 + 16
 
+    /// Ends the instance of a program that speaks the extended handshake. Release 1 takes any instance.
+    private static let mark: [UInt8] = Array("psafe+".utf8)
+
     package let intent: Intent
     package let instance: InstanceName
 
@@ -31,6 +34,14 @@ package struct Hello: Equatable, Sendable {
         self.intent = intent
         self.instance = instance
     }
+
+    /// With a fresh instance.
+    package init(intent: Intent, offering protection: Protection) {
+        let mark = protection == .classical ? [] : Self.mark
+        self.init(intent: intent, instance: InstanceName(prefixOf: randomBytes(16 - mark.count) + mark))
+    }
+
+    var isMarked: Bool { instance.bytes.suffix(Self.mark.count).elementsEqual(Self.mark) }
 
     package var bytes: [UInt8] { Self.prefix + [intent.rawValue] + instance.bytes }
 

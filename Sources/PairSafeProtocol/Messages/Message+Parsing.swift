@@ -21,6 +21,7 @@ extension Message {
         case .introduction: return .introduction(try Introduction(from: &reader))
         case .identityProof: return .identityProof(try reader.bytes(32))
         case .claims: return .claims(try reader.list(atMost: Limits.safes * Limits.epochsPerSafe, Claim.init))
+        case .weaker: return .weaker
 
         case .agenda: return .agenda(try Agenda(from: &reader))
         case .choice: return .choice(try reader.identifier())
@@ -28,6 +29,8 @@ extension Message {
         case .holding: return .holding(signature: try reader.bytes(SigningKey.signatureSize))
         case .half: return .half(wrapped: try reader.bytes(Half.wrappedSize))
         case .openingPart: return .openingPart(wrapped: try reader.bytes(KeyPart.wrappedSize))
+        case .nearbySafes: return .nearbySafes(try NearbySafes(from: &reader))
+        case .dropKey: return .dropKey(try EncapsulationKey(from: &reader))
 
         case .compare: return .compare(try Prefix(from: &reader), try Fingerprint(from: &reader))
         case .difference: return .difference(try Difference(from: &reader))
@@ -46,6 +49,10 @@ extension Message {
         case .exportAllowed: return .exportAllowed(try reader.flag())
         case .adding: return .adding(items: try reader.size(), done: try reader.size(), total: try reader.size())
         case .readLimit: return .readLimit(try reader.integer())
+        case .nearby: return .nearby(try reader.flag())
+        case .idleWarning: return .idleWarning(seconds: try reader.integer())
+        case .oneQuestion: return .oneQuestion
+        case .look: return .look(try SharedLook(from: &reader))
         case .wantParts: return .wantParts(try reader.integer(), try PartRequest(from: &reader))
         case .parts:
             let number: UInt32 = try reader.integer()
@@ -59,7 +66,12 @@ extension Message {
         case .moveOffer: return .moveOffer(try MoveOffer(from: &reader))
         case .movePartners: return .movePartners(records: Array(reader.rest()))
         case .moveLog: return .moveLog(Array(reader.rest()))
-        case .drops: return .drops(try reader.list(atMost: Limits.waitingDrops, WaitingDrop.init))
+        case .drops:
+            return .drops(
+                try reader.list(atMost: Limits.waitingDrops) { try WaitingDrop(from: &$0, mayBeHybrid: false) })
+        case .hybridDrops:
+            return .hybridDrops(
+                try reader.list(atMost: Limits.waitingDrops) { try WaitingDrop(from: &$0, mayBeHybrid: true) })
         case .dropShares:
             return .dropShares(
                 try reader.list(atMost: Limits.waitingDrops, OfferedShare.init), asksAgain: try reader.flag())
@@ -88,6 +100,7 @@ extension Request {
                 count: count, first: try reader.list(atMost: min(count, Self.mostItemsNamed)) { try $0.identifier() })
         case 6: self = .raiseReadLimit(try reader.integer())
         case 8: self = .revive(try reader.list(atMost: PartRequest.mostParts) { try $0.identifier() })
+        case 9: self = .endNearby
         default: throw EncodingFault()
         }
     }

@@ -15,9 +15,11 @@ extension Message {
 
     private func writeBody(to writer: inout ByteWriter) {
         switch self {
-        case .stored, .ready, .finished, .dropsLeft: break
+        case .stored, .ready, .finished, .dropsLeft, .weaker, .oneQuestion: break
+        case .look(let step): step.write(to: &writer)
+        case .idleWarning(let seconds): writer.integer(seconds)
         case .abort(let reason): writer.code(reason)
-        case .verdict(let flag), .greeting(let flag), .exportAllowed(let flag): writer.flag(flag)
+        case .verdict(let flag), .greeting(let flag), .exportAllowed(let flag), .nearby(let flag): writer.flag(flag)
         case .wordsCommit(let bytes), .wordsNonce(let bytes), .identityProof(let bytes), .holding(let bytes),
             .half(let bytes), .openingPart(let bytes), .moveLog(let bytes), .moveShare(let bytes),
             .moveProof(let bytes), .movePartners(let bytes):
@@ -26,6 +28,8 @@ extension Message {
         case .introduction(let introduction): introduction.write(to: &writer)
         case .claims(let claims): writer.list(claims) { $1.write(to: &$0) }
         case .agenda(let agenda): agenda.write(to: &writer)
+        case .nearbySafes(let safes): safes.write(to: &writer)
+        case .dropKey(let key): writer.bytes(key.bytes)
         case .choice(let safe): writer.identifier(safe)
         case .newKeys(let keys): keys.write(to: &writer)
         case .compare(let prefix, let fingerprint):
@@ -58,7 +62,8 @@ extension Message {
             writer.list(parts) { $0.optional($1) { $0.bytes($1) } }
         case .adding(let items, let done, let total):
             for size in [items, done, total] { writer.size(min(size, ByteReader.largestSize)) }
-        case .drops(let drops): writer.list(drops) { $1.write(to: &$0) }
+        case .drops(let drops): writer.list(drops) { $1.write(to: &$0, mayBeHybrid: false) }
+        case .hybridDrops(let drops): writer.list(drops) { $1.write(to: &$0, mayBeHybrid: true) }
         case .dropShares(let shares, let asksAgain):
             writer.list(shares) { $1.write(to: &$0) }
             writer.flag(asksAgain)
@@ -82,6 +87,7 @@ extension Request {
         case .allowExport: writer.integer(UInt8(2))
         case .rekey: writer.integer(UInt8(3))
         case .mount: writer.integer(UInt8(4))
+        case .endNearby: writer.integer(UInt8(9))
         case .read(let count, let first):
             writer.integer(UInt8(5))
             writer.size(count)

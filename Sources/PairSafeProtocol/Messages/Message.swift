@@ -18,6 +18,8 @@ package enum Message: Equatable, Sendable {
     case introduction(Introduction)
     case identityProof([UInt8])
     case claims([Claim])
+    /// We have met with more protection before.
+    case weaker
 
     // Opening a safe.
     case agenda(Agenda)
@@ -27,6 +29,8 @@ package enum Message: Equatable, Sendable {
     case half(wrapped: [UInt8])
     /// Takes the place of `half` in a strict safe.
     case openingPart(wrapped: [UInt8])
+    case nearbySafes(NearbySafes)
+    case dropKey(EncapsulationKey)
 
     // Evening out the two sets.
     case compare(Prefix, Fingerprint)
@@ -51,6 +55,11 @@ package enum Message: Equatable, Sendable {
     case wantParts(UInt32, PartRequest)
     /// One for each item asked for, nil where refused; or none at all, if the person must be asked first.
     case parts(UInt32, [[UInt8]?])
+    case nearby(Bool)
+    case idleWarning(seconds: UInt8)
+    /// A yes to our next request, which is to export one item, is to cover reading it too.
+    case oneQuestion
+    case look(SharedLook)
 
     // Moving.
     case moveShare([UInt8])
@@ -67,6 +76,8 @@ package enum Message: Equatable, Sendable {
     case dropShares([OfferedShare], asksAgain: Bool)
     case dropGone(ItemID, receipt: ItemID)
     case dropsLeft
+    /// Takes the place of `drops` on a hybrid connection.
+    case hybridDrops([WaitingDrop])
 }
 
 /// Why a machine gives up, told so that the other person is not left guessing.
@@ -79,6 +90,7 @@ package enum AbortReason: UInt8, Sendable {
     case unanswered = 6
     case holdsOtherHalf = 7
     case limit = 8
+    case weaker = 9
 }
 
 /// Something that raises the risk to an open safe, and so needs the other person's yes.
@@ -94,4 +106,5 @@ package enum Request: Equatable, Sendable {
     case raiseReadLimit(UInt32)
     /// To read these removed items from a backup, and add them again as new ones.
     case revive([ItemID])
+    case endNearby
 }

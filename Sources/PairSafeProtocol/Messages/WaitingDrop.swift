@@ -13,14 +13,16 @@ package struct WaitingDrop: Equatable, Sendable {
         self.date = date
     }
 
-    init(from reader: inout ByteReader) throws {
-        let id: ItemID = try reader.identifier()
-        self.init(seal: try DropSeal(id: id, from: &reader), size: try reader.size(), date: try reader.integer())
+    init(from reader: inout ByteReader, mayBeHybrid: Bool) throws {
+        var seal = try DropSeal(id: reader.identifier(), from: &reader)
+        if mayBeHybrid { seal.ciphertext = try reader.optional { try $0.bytes(MLKEM.ciphertextSize) } }
+        self.init(seal: seal, size: try reader.size(), date: try reader.integer())
     }
 
-    func write(to writer: inout ByteWriter) {
+    func write(to writer: inout ByteWriter, mayBeHybrid: Bool) {
         writer.identifier(seal.id)
         writer.bytes(seal.bytes)
+        if mayBeHybrid { writer.optional(seal.ciphertext) { $0.bytes($1) } }
         writer.size(size)
         writer.integer(date)
     }

@@ -4,12 +4,13 @@ import PairSafeCrypto
 /// fresh halves, who has already committed to theirs. In a strict safe only a part crosses, for the key of the list
 /// sections. The kind comes from our own record, whatever the peer sends.
 package struct HalfExchange: Dialogue {
-    package typealias Outcome = (key: SafeKey, partner: HalfPublicKeys)
+    package typealias Outcome = (key: SafeKey, partner: HalfPublicKeys, hybridKey: EncapsulationKey?)
 
     private enum State {
         case awaitingNewKeys
         case awaitingSignature(Epoch)
-        case awaitingHalf(HalfPublicKeys, check: [UInt8]?)
+        case awaitingDropKey(HalfPublicKeys, check: [UInt8]?)
+        case awaitingHalf(HalfPublicKeys, check: [UInt8]?, EncapsulationKey?)
         case over
     }
 
@@ -45,25 +46,33 @@ package struct HalfExchange: Dialogue {
         case (.awaitingNewKeys, .newKeys(let theirs)):
             // Our own half sent back to us would make the key zero.
             guard theirs.holder != half.holderKey(of: safe).publicKey else { throw ProtocolError.weakKey }
-            return sendHalf(expecting: theirs, check: nil)
+            return try sendHalf(expecting: theirs, check: nil)
         case (.awaitingSignature(let epoch), .holding(let signature)):
             let statement = Self.binding(.holding, session, by: session.role.other, safe: safe)
             guard epoch.partner.holder.verifies(signature, of: statement) else { throw ProtocolError.badProof }
-            return sendHalf(expecting: epoch.partner, check: epoch.check)
-        case (.awaitingHalf(let expected, let check), _):
+            return try sendHalf(expecting: epoch.partner, check: epoch.check)
+        case (.awaitingDropKey(let expected, let check), .dropKey(let key)):
+            guard key.isValid else { throw ProtocolError.weakKey }
+            state = .awaitingHalf(expected, check: check, key)
+            return Turn()
+        case (.awaitingHalf(let expected, let check, let hybridKey), _):
             let key = try join(message, expecting: expected)
             if let check, !areEqual(key.check, check) { throw ProtocolError.wrongHalf }
-            return Turn(outcome: (key, expected))
-        case (.awaitingNewKeys, _), (.awaitingSignature, _), (.over, _):
+            return Turn(outcome: (key, expected, hybridKey))
+        case (.awaitingNewKeys, _), (.awaitingSignature, _), (.awaitingDropKey, _), (.over, _):
             throw ProtocolError.outOfTurn
         }
     }
 
-    private mutating func sendHalf(expecting theirs: HalfPublicKeys, check: [UInt8]?) -> Turn<Outcome> {
-        state = .awaitingHalf(theirs, check: check)
+    private mutating func sendHalf(expecting theirs: HalfPublicKeys, check: [UInt8]?) throws -> Turn<Outcome> {
+        let isHybrid = session.protection == .hybrid
+        let dropKey: [Message] = isHybrid ? [.dropKey(try half.hybridDropKey(of: safe).publicKey)] : []
+        state = isHybrid ? .awaitingDropKey(theirs, check: check) : .awaitingHalf(theirs, check: check, nil)
         let header = Self.binding(.half, session, by: session.role, safe: safe)
-        if let part { return Turn(replies: [.openingPart(wrapped: session.carryKey.wrap(part, header: header))]) }
-        return Turn(replies: [.half(wrapped: session.carryKey.wrap(half, header: header))])
+        if let part {
+            return Turn(replies: dropKey + [.openingPart(wrapped: session.carryKey.wrap(part, header: header))])
+        }
+        return Turn(replies: dropKey + [.half(wrapped: session.carryKey.wrap(half, header: header))])
     }
 
     private func join(_ message: Message, expecting expected: HalfPublicKeys) throws(ProtocolError) -> SafeKey {

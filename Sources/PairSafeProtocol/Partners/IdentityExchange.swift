@@ -53,12 +53,11 @@ package struct IdentityExchange: Dialogue {
             guard let link = try? PartnerLink(own: identity, partner: introduction.identity) else {
                 throw ProtocolError.weakKey
             }
-            let proof = try link.proof(own: identity, transcript: session.transcript, role: session.role)
+            let proof = try session.proof(of: link, by: session.role, identity: identity)
             state = .awaitingProof((introduction, link))
             return Turn(replies: [.identityProof(proof)])
         case (.awaitingProof(let outcome), .identityProof(let proof)):
-            let expected = try outcome.link.proof(
-                own: identity, transcript: session.transcript, role: session.role.other)
+            let expected = try session.proof(of: outcome.link, by: session.role.other, identity: identity)
             guard areEqual(proof, expected) else { throw ProtocolError.badProof }
             return Turn(outcome: outcome)
         case (.awaitingIntroduction, _), (.awaitingProof, _), (.over, _):

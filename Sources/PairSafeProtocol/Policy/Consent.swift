@@ -11,6 +11,7 @@ package struct Consent: Sendable {
         case noteWithdrawal(UInt32)
         /// Store the new rule, and tell our person.
         case exportTurned(on: Bool)
+        case nearbyTurned(on: Bool)
         case reads(ReadBudget.Effect)
     }
 
@@ -27,6 +28,8 @@ package struct Consent: Sendable {
     package private(set) var exportTerm: ExportTerm = ExportTerm()
     /// Nil where both machines have every key, so that reads cannot be counted.
     package var reads: ReadBudget?
+    /// Nil if the partner's program lacks the feature.
+    package var nearby: NearbyRule?
     package var replies: PendingReplies<Bool> = PendingReplies()
     package private(set) var hasGrantedRekey: Bool = false
     /// Removed items that the partner is bringing back.
@@ -34,17 +37,22 @@ package struct Consent: Sendable {
     private var ownRevivals: Set<ItemID> = []
     private var hasGrantedExportOn: Bool = false
     /// The partner's requests that are on our screen.
-    private var asking: [UInt32: (request: Request, export: ExportTerm, reads: ReadBudget.Term?)] = [:]
+    private var asking:
+        [UInt32: (request: Request, export: ExportTerm, reads: ReadBudget.Term?, nearby: NearbyRule.Term?)] = [:]
     private let side: Side
 
-    package init(side: Side, allowsExport: Bool, reads: ReadBudget?) {
-        (self.side, self.allowsExport, self.reads) = (side, allowsExport, reads)
+    package init(side: Side, allowsExport: Bool, reads: ReadBudget?, nearby: NearbyRule? = nil) {
+        (self.side, self.allowsExport, self.reads, self.nearby) = (side, allowsExport, reads, nearby)
     }
 
     package func allowsExport(in term: ExportTerm) -> Bool { allowsExport && term == exportTerm }
 
     package mutating func receive(_ message: Message, given holdings: Holdings) throws(ProtocolError) -> [Effect] {
         switch message {
+        case .nearby where nearby == nil, .request(_, .endNearby) where nearby == nil:
+            throw .outOfTurn
+        case .nearby(let isOn):
+            return nearby?.receive(isOn: isOn) == true ? [.nearbyTurned(on: isOn)] : []
         case .request(let number, let request):
             return [consider(request, number: number, given: holdings)]
         case .reply(let number, let isGranted):
@@ -57,7 +65,7 @@ package struct Consent: Sendable {
             return allowsExport ? [.exportTurned(on: false)] : []
         case .exportAllowed(true):
             return hasGrantedExportOn && allowExport(agreedIn: exportTerm) ? [.exportTurned(on: true)] : []
-        case .readLimit where reads == nil:
+        case .readLimit where reads == nil, .oneQuestion where reads == nil:
             return []
         default:
             guard let effects = try reads?.receive(message, given: holdings) else { throw .outOfTurn }
@@ -70,10 +78,14 @@ package struct Consent: Sendable {
         guard let asked = asking.removeValue(forKey: number), isYes else { return false }
         switch asked.request {
         case .export, .mount:
-            return asked.export == exportTerm
+            guard asked.export == exportTerm else { return false }
+            if asked.reads == reads?.term { reads?.grant(asked.request) }
+            return true
         case .allowExport:
             hasGrantedExportOn = asked.export == exportTerm
             return hasGrantedExportOn
+        case .endNearby:
+            return nearby?.grantEnd(askedIn: asked.nearby) == true
         case .rekey:
             hasGrantedRekey = true
             return true
@@ -110,7 +122,7 @@ package struct Consent: Sendable {
         guard asking.count < Self.mostOpenRequests, asking[number] == nil,
             let request = possiblePart(of: request, given: holdings)
         else { return .send(.reply(number, isGranted: false)) }
-        asking[number] = (request, exportTerm, reads?.term)
+        asking[number] = (request, exportTerm, reads?.term, nearby?.term)
         return .ask(request, number: number)
     }
 
@@ -118,7 +130,7 @@ package struct Consent: Sendable {
         switch request {
         case .export, .mount: return allowsExport ? request : nil
         case .read, .raiseReadLimit: return reads == nil ? nil : request
-        case .allowExport: return request
+        case .allowExport, .endNearby: return request
         case .rekey: return holdings.isInboxEmpty ? request : nil
         case .revive(let ids):
             // A yes must not stretch to items that the partner goes on to remove.

@@ -38,6 +38,10 @@ package struct ReadBudget: Sendable {
     /// Removed items whose kept copies the partner may read.
     private var grantedRevivals: Set<ItemID> = []
     private var grantedLimit: UInt32?
+    private var oneQuestion: OneQuestion = .unused
+
+    /// A yes to an export covers a read once in an opening, so that exports allowed in advance do not void the limit.
+    private enum OneQuestion { case unused, wanted, used }
 
     package init(limit: UInt32) { self.limit = limit }
 
@@ -47,6 +51,9 @@ package struct ReadBudget: Sendable {
             guard new < limit || new == grantedLimit else { return [] }
             setLimit(new)
             return [.limitSet(new)]
+        case .oneQuestion:
+            if oneQuestion == .unused { oneQuestion = .wanted }
+            return []
         case .wantParts(let number, .add(let epoch, let counters)):
             return [.giveNewParts(number: number, epoch: epoch, counters: counters)]
         case .wantParts(let number, .read(let reads, let batch)):
@@ -55,6 +62,13 @@ package struct ReadBudget: Sendable {
         default:
             throw .outOfTurn
         }
+    }
+
+    /// For a reopening, in which the count goes on. The limit may have been lowered at the meeting.
+    package func resumed(limit stored: UInt32) -> ReadBudget {
+        var budget = self
+        if stored < limit { budget.setLimit(stored) }
+        return budget
     }
 
     package mutating func charge(_ admission: Admission) {
@@ -78,7 +92,10 @@ package struct ReadBudget: Sendable {
             grantedReads = min(grantedReads + count - named.count, .max / 2)
         case .revive(let ids): grantedRevivals.formUnion(ids)
         case .raiseReadLimit(let new): grantedLimit = new
-        case .export, .mount, .allowExport, .rekey: break
+        case .export(count: 1, _, let named) where oneQuestion == .wanted:
+            grantedItems.formUnion(named)
+            oneQuestion = .used
+        case .export, .mount, .allowExport, .rekey, .endNearby: break
         }
     }
 

@@ -4,6 +4,7 @@ import PairSafe
 package enum OptionalPart: CaseIterable, Sendable {
     case mpv, ffmpeg, poppler, tesseract, tesseractLanguage, fuse, zbar
     case libheif, recentLibheif, heicDecoder, avifDecoder
+    case libvips, libraw, libmpv, libarchive, popplerLibrary, exiftool
     /// libx264 for recording, and the decoders that some systems leave out for their patents.
     case videoCodecs
 
@@ -42,6 +43,12 @@ package enum OptionalPart: CaseIterable, Sendable {
         case .zbar: (debian: "zbar-tools", fedora: "zbar", arch: "zbar")
         case .libheif, .recentLibheif: (debian: "libheif1", fedora: "libheif", arch: "libheif")
         case .heicDecoder: (debian: "libheif-plugin-libde265", fedora: "libheif-freeworld", arch: "libde265")
+        case .libvips: (debian: "libvips42", fedora: "vips vips-jxl vips-magick", arch: "libvips libjxl imagemagick")
+        case .libraw: (debian: "libraw-bin", fedora: "LibRaw", arch: "libraw")
+        case .libmpv: (debian: "libmpv2", fedora: "mpv-libs", arch: "mpv")
+        case .libarchive: (debian: "libarchive13", fedora: "libarchive", arch: "libarchive")
+        case .popplerLibrary: (debian: "libpoppler-glib8", fedora: "poppler-glib", arch: "poppler-glib")
+        case .exiftool: (debian: "libimage-exiftool-perl", fedora: "perl-Image-ExifTool", arch: "perl-image-exiftool")
         case .avifDecoder: (debian: "libheif-plugin-dav1d", fedora: "libheif", arch: "aom")
         }
     }

@@ -6,6 +6,8 @@ package final class BackupReader {
     package enum Part {
         case removals([ItemID])
         case log([UInt8])
+        /// One parcel of the import memory.
+        case imports([UInt8])
         /// Its bytes come from `readItem`, or are passed over.
         case item(SetEntry)
         /// Likewise, for the inbox.
@@ -17,18 +19,22 @@ package final class BackupReader {
     package let manifest: BackupManifest
     private let chunks: ChunkReader
     private let safes: Set<SafeID>
+    private let version: UInt16
     private var unread: Int = 0
 
     package init(_ header: BackupHeader, key: RecoveryKey, input: @escaping BackupInput) throws {
         let keys = try header.keys(under: key)
         let chunks = ChunkReader(keys: keys, input: input, from: header.bytes.count)
-        var (manifest, count) = try chunks.part(.machine) { try BackupManifest.readMachine(from: &$0, key: keys.carry) }
+        var (manifest, count) = try chunks.part(.machine) {
+            try BackupManifest.readMachine(from: &$0, key: keys.carry, version: header.version)
+        }
         while count > 0 {
             try chunks.part(.safe) { try manifest.readSafe(from: &$0, key: keys.carry, version: header.version) }
             count -= 1
         }
         self.chunks = chunks
         self.manifest = manifest
+        version = header.version
         safes = Set(manifest.safes.map(\.record.id))
     }
 
@@ -51,6 +57,10 @@ package final class BackupReader {
             }
         case .log:
             return (safe, .log(try chunks.parse(rest) { Array($0.rest()) }))
+        case .imports:
+            let parcel = try chunks.parse(rest) { Array($0.rest()) }
+            guard version >= 3, ImportsFile.isParcel(parcel) else { throw chunks.damage }
+            return (safe, .imports(parcel))
         case .item, .drop:
             guard rest > Self.idSize else { throw chunks.damage }
             let id = ItemID(prefixOf: try chunks.bytes(Self.idSize))

@@ -4,6 +4,7 @@ import PairSafeSystem
 /// Writes a backup in one pass and in flat memory, so that it can go to a pipe.
 package final class BackupWriter {
     private let chunks: ChunkWriter
+    private let version: UInt16
 
     package init(
         _ manifest: BackupManifest, key: RecoveryKey, output: @escaping (UnsafeRawBufferPointer) throws -> Void
@@ -11,6 +12,7 @@ package final class BackupWriter {
         let header = BackupHeader(for: key, version: manifest.version)
         let keys = try header.keys(under: key)
         try header.bytes.withUnsafeBytes(output)
+        version = header.version
         chunks = ChunkWriter(keys: keys, output: output)
         for (type, body) in manifest.parts(key: keys.carry) { try write(type, body) }
     }
@@ -22,11 +24,13 @@ package final class BackupWriter {
         return plain + plain / ItemFormat.chunkSize * Cipher.tagSize
     }
 
+    /// The import memory goes with them, where the backup's version allows.
     package func writeRemovalsAndLog(of safe: SafeID, from items: ItemStore) throws {
         for ids in items.look({ $0.ids(.removed) }).pieces(of: SetEntry.mostPerMessage) {
             try write(.removals, safe.bytes + ids.flatMap(\.bytes))
         }
         try items.readSealedLog(pieceSize: { ItemFormat.chunkSize }, take: { try write(.log, safe.bytes + $0) })
+        if version >= 3 { try ImportsFile(of: items).forEachParcel { try write(.imports, safe.bytes + $0) } }
     }
 
     /// Returns false if the item is missing or fails its checksum. What can be read of it is written all the same.

@@ -14,7 +14,11 @@ package struct Admission: Sendable {
     package private(set) var needsPIN: Bool
     private var hasSwept: Bool
 
-    package static func judging(_ passphrase: Secret, at home: HomeFolder) throws -> Admission {
+    /// With `unlocked`, only that machine's passphrase is right. That of the other root counts and looks like any
+    /// wrong one, while a duress passphrase does what it always does.
+    package static func judging(_ passphrase: Secret, at home: HomeFolder, for unlocked: MachineStore? = nil) throws
+        -> Admission
+    {
         guard try home.isSetUp() else { throw StoreError.notSetUp }
         return try AttemptLock.holding(of: home) { attemptLock in
             let file = try home.readKeyFile()
@@ -31,12 +35,16 @@ package struct Admission: Sendable {
                         hasSwept: true)
                 }
                 let root = RootSecret(content)
+                if let unlocked, unlocked.folder != root.folderName { return nil }
                 let needsPIN = try file.note(of: slot, under: root.noteKey).pins != nil
                 return Admission(
                     home: home, slot: slot, root: root, wrappingKey: key, needsPIN: needsPIN, hasSwept: false)
             }
         }
     }
+
+    /// False once a duress secret has put another root in that machine's place.
+    package func leads(to store: MachineStore) -> Bool { store.folder == root.folderName }
 
     package func judging(pin: Secret) throws -> Admission {
         try AttemptLock.holding(of: home) { attemptLock in

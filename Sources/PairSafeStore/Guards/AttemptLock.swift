@@ -46,6 +46,8 @@ struct AttemptLock {
         return value
     }
 
+    func strikes() throws -> Int { Int(try read().strikes) }
+
     /// For a decoy that is about to learn whether a passphrase is someone else's.
     func countUnseenGuess() throws {
         let record = addingStrike(to: try recordIfOpen()).afterShowingDecoy

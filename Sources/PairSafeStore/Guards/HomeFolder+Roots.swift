@@ -79,6 +79,7 @@ extension HomeFolder {
                 for half in halves { try disk.shred(half, in: safe) }
             }
         }
+        for folder in folders { try? IntruderFiles(home: self, root: folder).shred() }
         for folder in folders { try disk.removeTree(folder) }
         try disk.flush(["."])
     }

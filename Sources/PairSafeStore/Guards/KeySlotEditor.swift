@@ -5,6 +5,8 @@ import PairSafeCrypto
 /// A decoy writes only its own slot and note. Where the owner would write elsewhere, it goes through the same steps and
 /// gives the same answers, and its note remembers what it claimed.
 package struct KeySlotEditor: Sendable {
+    /// Kept here so that it is wiped with the right to change the guards.
+    package let intruderKey: AgreementKey
     private let home: HomeFolder
     private let slot: KeyFile.Slot
     private let key: NoteKey
@@ -14,6 +16,7 @@ package struct KeySlotEditor: Sendable {
         self.home = home
         self.slot = slot
         key = root.noteKey
+        intruderKey = root.intruderKey
         folder = root.folderName
     }
 

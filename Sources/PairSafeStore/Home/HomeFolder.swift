@@ -98,6 +98,7 @@ package struct HomeFolder: Sendable {
         try disk.shred(Self.key + ".new", in: ".")
         for folder in try rootFolders() {
             shredHalves(in: "\(folder)/\(MachineStore.safesFolder)")
+            try? IntruderFiles(home: self, root: folder).shred()
             try disk.removeTree(folder)
         }
         try disk.removeIfPresent(AttemptLock.fileName)

@@ -90,10 +90,26 @@ extension MachineStore {
         }
     }
 
+    package func forgetHybridKey(of epoch: Epoch, in safe: SafeID) throws {
+        try update { state in
+            state.changeSafe(safe) { safe in
+                for index in safe.epochs.indices where safe.epochs[index].tag == epoch.tag {
+                    safe.epochs[index].partnersHybridKey = nil
+                }
+            }
+        }
+    }
+
     /// Call once the partner is known to hold `link` durably. Erasing the others shuts out an old machine's copy.
     package func keepOnly(_ link: PartnerLink, of partner: PartnerID) throws {
         guard (state.partner(partner)?.links.count ?? 0) > 1 else { return }
         try update { $0.changePartner(partner) { $0.links = [link] } }
+    }
+
+    /// Call once the partner is authenticated and, if this is less than before, both people have agreed.
+    package func record(_ protection: Protection, of partner: PartnerID) throws {
+        guard state.partner(partner)?.protection != protection else { return }
+        try update { $0.changePartner(partner) { $0.protection = protection } }
     }
 
 }

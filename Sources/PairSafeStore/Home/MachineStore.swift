@@ -5,7 +5,9 @@ import PairSafeSystem
 package final class MachineStore: Sendable {
     static let safesFolder: String = "safes"
     static let stateFile: String = "state"
-    static let ownNames: Set<String> = [safesFolder, stateFile, stateFile + ".new", stateFile + ".damaged"]
+    static let ownNames: Set<String> = [
+        safesFolder, stateFile, stateFile + ".new", stateFile + ".damaged", IntruderFiles.folderName,
+    ]
 
     package let home: HomeFolder
     let folder: String
@@ -91,9 +93,9 @@ package final class MachineStore: Sendable {
             lock: lock, on: home.scheduler)
     }
 
-    /// Call before `items(of:)`, never while its result is in use.
+    /// Call before `items(of:)`, never while its result is in use. Without the lock it only looks, at any time.
     package func inbox(of safe: SafeID) throws -> Inbox {
-        _ = try requireLock()
+        if lock == nil { return try Inbox(reading: drops(in: safe), key: metadataKey.inboxKey(of: safe)) }
         try disk.makeFolder("\(folder(of: safe))/\(Inbox.folderName)")
         try disk.flush([folder(of: safe)])
         return try Inbox(drops: drops(in: safe), key: metadataKey.inboxKey(of: safe)) { try items(of: safe) }
@@ -115,6 +117,17 @@ package final class MachineStore: Sendable {
     /// True once there has been a drop, even if only its removal is left.
     package func hasInbox(in safe: SafeID) -> Bool {
         (try? disk.names(in: folder(of: safe)).contains(Inbox.folderName)) == true
+    }
+
+    /// True if drops of our own wait that release 1 could not open.
+    package func hasNewerDrops(in safe: KnownSafe, halves: [(epoch: Epoch, half: Half)]) throws -> Bool {
+        guard hasDrops(in: safe.id), case let inbox = try inbox(of: safe.id) else { return false }
+        return inbox.ids(droppedBy: safe.side).contains { id in
+            halves.contains { epoch, half in
+                (try? inbox.seal(ofOwn: id, safe: safe.id, epoch: epoch))?.droppersShare(half: half, safe: safe.id)
+                    != nil
+            }
+        }
     }
 
     package func hasDrops(in safe: SafeID) -> Bool {

@@ -17,6 +17,11 @@ package struct Reminder {
         Reminder(disk: store.disk, folder: store.folder, name: "old-code")
     }
 
+    /// The person has been told that the partner has release 1.
+    package static func olderPartner(of safe: SafeID, in store: MachineStore) -> Reminder {
+        Reminder(disk: store.disk, folder: store.folder(of: safe), name: "older-partner")
+    }
+
     package var isSet: Bool { (try? disk.open("\(folder)/\(name)", .read)) != nil }
 
     package func set() throws {

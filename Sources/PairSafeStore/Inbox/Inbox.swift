@@ -34,6 +34,9 @@ package struct Inbox: Sendable {
         try finishAccepting([ids[0], ids[1]])
     }
 
+    /// Only looks, and leaves an acceptance to whoever is making it.
+    init(reading drops: ItemStore, key: LedgerKey) { (self.drops, self.key) = (drops, key) }
+
     /// Those that are neither accepted nor discarded, whether or not their files are here.
     package var ids: [ItemID] { drops.look { $0.ids(.held) + $0.ids(.noted) + $0.ids(.missing) } }
 
@@ -45,16 +48,18 @@ package struct Inbox: Sendable {
 
     /// The newest removals that only this side can make: of its accepted and discarded drops, and their receipts.
     package func settledDrops(of side: Side) -> [ItemID] {
-        let own = drops.look { $0.itemRows.filter { $1.standing == .removed && DropSeal.dropper(of: $0) == side } }
-        return own.sorted { ($0.value.date, $0.key) < ($1.value.date, $1.key) }.suffix(Self.mostSettled).map(\.key)
+        let own = drops.look { $0.itemRows.rows(.removed) }.filter { DropSeal.dropper(of: $0.id) == side }
+        return own.sorted { ($0.row.date, $0.id) < ($1.row.date, $1.id) }.suffix(Self.mostSettled).map(\.id)
     }
 
     package func ids(droppedBy side: Side) -> [ItemID] { ids.filter { DropSeal.dropper(of: $0) == side } }
 
-    package func seal(of id: ItemID) throws -> DropSeal {
+    package func seal(ofOwn id: ItemID, safe: SafeID, epoch: Epoch) throws -> DropSeal {
         let file = try drops.open(id)
-        let bytes = try file.read(DropSeal.size, at: max(file.size() - Checksum.size - DropSeal.size, 0))
-        guard let seal = try? ByteReader.parse(bytes[...], { try DropSeal(id: id, from: &$0) }) else {
+        let end = max(try file.size() - Checksum.size, 0)
+        let count = min(end, MLKEM.ciphertextSize + DropSeal.size)
+        guard let seal = DropSeal(id: id, ending: try file.read(count, at: end - count), safe: safe, epoch: epoch)
+        else {
             throw StoreError.damaged(.item)
         }
         return seal

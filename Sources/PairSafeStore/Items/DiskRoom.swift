@@ -26,11 +26,11 @@ final class DiskRoom: Sendable {
         return spare
     }
 
-    /// Call before each write.
-    func take(_ bytes: Int) throws {
+    /// Call before each write. `unwritten` is what was taken earlier, and may not have reached the disk yet.
+    func take(_ bytes: Int, after unwritten: Int = 0) throws {
         let cost = bytes + Self.smallestFile
         try allowance.withLock { left in
-            left = cost <= left ? left - cost : min(try check(cost), Self.stride)
+            left = cost <= left ? left - cost : min(try check(cost + unwritten), Self.stride)
         }
     }
 }

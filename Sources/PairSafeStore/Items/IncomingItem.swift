@@ -1,19 +1,21 @@
 import PairSafeCrypto
 import PairSafeSystem
 
-/// Ciphertext arriving from the other machine. What has arrived stays staged, so a broken transfer resumes.
+/// Ciphertext arriving from the other machine. What has arrived stays staged, so a broken transfer resumes;
+/// but the last of it is in the file only once this has been dropped.
 package struct IncomingItem {
-    private let file: any DiskFile
+    private let filler: any FileFiller
     private let room: DiskRoom
     private let size: Int
     private var check: ChecksumCheck
 
     /// `offset` is 0 or the result of `ItemStore.resumeOffset`.
     package init(_ entry: SetEntry, resumingAt offset: Int, in store: ItemStore) throws {
-        file = try store.disk.open(store.stagingPath(of: entry.id), offset == 0 ? .replace : .update)
+        let file = try store.disk.open(store.stagingPath(of: entry.id), offset == 0 ? .replace : .update)
         room = store.room
         size = entry.size
         check = ChecksumCheck(entry)
+        filler = file.filler(from: offset, size: size)
         if offset > 0 {
             try file.truncate(to: offset)
             try check.add(file, upTo: offset) { _ in }
@@ -26,15 +28,11 @@ package struct IncomingItem {
 
     package var position: Int { check.position }
 
-    package mutating func append(_ bytes: ArraySlice<UInt8>, trail: inout CacheTrail) throws {
-        try append(bytes)
-        trail.follow(file, written: (position - bytes.count)..<position, of: size)
-    }
-
     package mutating func append(_ bytes: ArraySlice<UInt8>) throws {
-        try room.take(bytes.count)
+        try room.take(bytes.count, after: filler.unwritten)
         try bytes.withUnsafeBytes {
-            try file.write($0, at: check.position)
+            try filler.append($0)
+            if check.position + $0.count >= size { try filler.finish() }
             check.add($0)
         }
     }

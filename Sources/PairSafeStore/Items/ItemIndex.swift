@@ -2,7 +2,7 @@ import PairSafeCrypto
 
 /// What a machine knows of each item and record of one safe, without any of its keys.
 package struct ItemIndex: Sendable {
-    package enum Standing: Sendable {
+    package enum Standing: UInt8, CaseIterable, Sendable {
         /// Announced by the partner, and not here yet.
         case noted
         case held
@@ -18,21 +18,23 @@ package struct ItemIndex: Sendable {
     }
 
     /// A row for each item and each removal. The sealed records are in `table`.
-    package private(set) var itemRows: [ItemID: Row] = [:]
+    package private(set) var itemRows: RowTable = RowTable()
     /// Of the items and records held, and the removals.
     package private(set) var fingerprint: Fingerprint = Fingerprint()
     /// Files that are no part of the set until they authenticate; see `StrayFiles`.
     package internal(set) var strays: Set<ItemID> = []
     private var table: RecordTable = RecordTable()
-    private var removals: Int = 0
     /// False for drops, which have no records, and which only their dropper may remove.
     private let hasTwins: Bool
 
     init(hasTwins: Bool = true) { self.hasTwins = hasTwins }
 
     /// Items that are here or expected.
-    package var itemCount: Int { itemRows.count - removals }
+    package var itemCount: Int { itemRows.count - itemRows.count(.removed) }
     var rowCount: Int { itemRows.count + table.count }
+
+    func heldCount(ofRecords: Bool) -> Int { ofRecords ? table.heldCount : itemRows.count(.held) }
+    mutating func reserve(_ count: Int) { itemRows.reserve(count) }
 
     package var entries: [SetEntry] {
         var entries: [SetEntry] = []
@@ -42,8 +44,9 @@ package struct ItemIndex: Sendable {
     }
 
     /// An unknown item counts as removed if its twin has been.
-    package func row(of id: ItemID) -> Row? {
-        if let row = itemRows[id] { return row }
+    package func row(of id: ItemID) -> Row? { itemRows[id] ?? rowWithoutOwn(of: id) }
+
+    private func rowWithoutOwn(of id: ItemID) -> Row? {
         if let record = id.record { return table.row(of: record) }
         return hasTwins && table.isGone(id.high) ? Row(size: 0, date: 0, standing: .removed) : nil
     }
@@ -52,38 +55,44 @@ package struct ItemIndex: Sendable {
     package func withTwins(_ ids: [ItemID]) -> [ItemID] {
         let starts = Set(ids.lazy.filter { !$0.isRecord && !table.isGone($0.high) }.map(\.high))
         guard hasTwins, !starts.isEmpty else { return ids }
-        let twins = itemRows.lazy.filter { starts.contains($0.key.high) && $0.value.standing != .removed }.map(\.key)
-        return ids + Set(twins).subtracting(ids).sorted()
+        return ids + Set(starts.flatMap(living(startingWith:))).subtracting(ids).sorted()
     }
 
     /// Those of these items whose IDs start like that of another item which is here or expected.
     package func havingTwins(_ ids: [ItemID]) -> [ItemID] {
-        guard hasTwins, !ids.isEmpty else { return [] }
-        var sharers = Dictionary(grouping: ids.filter { !$0.isRecord }, by: \.high).mapValues(Set.init)
-        for (id, row) in itemRows where row.standing != .removed { sharers[id.high]?.insert(id) }
-        return ids.filter { !$0.isRecord && sharers[$0.high, default: []].count > 1 }
+        guard hasTwins else { return [] }
+        let sharers = Dictionary(grouping: ids.filter { !$0.isRecord }, by: \.high).mapValues {
+            Set($0 + living(startingWith: $0[0].high)).count
+        }
+        return ids.filter { !$0.isRecord && sharers[$0.high, default: 0] > 1 }
+    }
+
+    private func living(startingWith high: UInt64) -> [ItemID] {
+        itemRows.ids(startingWith: high).filter { itemRows.standing(of: $0) != .removed }
     }
 
     /// True if the item that this ID, or this record, belongs to has been removed.
     func isGone(_ id: ItemID) -> Bool { table.isGone(id.high) }
 
     /// Records whose item is not known here at all.
-    package var orphans: [ItemID] {
-        let known = Set(itemRows.keys.lazy.filter { !$0.isRecord }.map(\.high))
-        return recordIDs(.held) { !known.contains($0.high) }
-    }
+    package var orphans: [ItemID] { recordIDs(.held) { item(ofRecord: $0) == nil } }
 
     package func listedRecords(of item: ItemID) -> [ItemID] {
         table.isEmpty ? [] : RecordKind.listed.compactMap { heldRecord($0, of: item) }
     }
 
+    /// Those of all held items.
+    package var listedRecords: [ItemID] {
+        table.heldIDs(of: RecordKind.listed).filter { record in
+            itemRows.ids(startingWith: record.high).contains { itemRows.standing(of: $0) == .held }
+        }.sorted()
+    }
+
     package func storedBytes(of ids: [ItemID]) -> Int { ids.reduce(0) { $0 + (row(of: $1)?.size ?? 0) } }
-    package func standing(of id: ItemID) -> Standing? { row(of: id)?.standing }
+    package func standing(of id: ItemID) -> Standing? { itemRows.standing(of: id) ?? rowWithoutOwn(of: id)?.standing }
 
     /// Of items only.
-    package func ids(_ standing: Standing) -> [ItemID] {
-        itemRows.compactMap { $1.standing == standing ? $0 : nil }.sorted()
-    }
+    package func ids(_ standing: Standing) -> [ItemID] { itemRows.ids(standing).sorted() }
 
     package func recordIDs(_ standing: Standing, where isWanted: (ItemID) -> Bool = { _ in true }) -> [ItemID] {
         var ids: [ItemID] = []
@@ -97,8 +106,7 @@ package struct ItemIndex: Sendable {
     package func heldRecord(_ kind: RecordKind, of item: ItemID) -> ItemID? { table.heldID(kind, of: item.high) }
     package func heldRecord(inPlaceOf id: ItemID) -> ItemID? { id.record.flatMap { heldRecord($0.kind, of: id) } }
 
-    /// Looks through every item, so it is for reports of damage only.
-    package func item(ofRecord id: ItemID) -> ItemID? { itemRows.keys.first { $0.high == id.high && !$0.isRecord } }
+    package func item(ofRecord id: ItemID) -> ItemID? { itemRows.ids(startingWith: id.high).first { !$0.isRecord } }
 
     /// True if the index's shard may name this item or record.
     func knows(_ id: ItemID) -> Bool { row(of: id) != nil || !listedRecords(of: id).isEmpty }
@@ -132,14 +140,14 @@ package struct ItemIndex: Sendable {
         if id.isRecord {
             _ = setRecord(id, nil)
         } else if let row = itemRows[id], row.standing != .removed {
-            itemRows[id] = nil
+            _ = itemRows.set(id, nil)
             if let entry = Self.entry(id, row) { fingerprint.remove(entry) }
         }
     }
     mutating func forgetObsoleteRecords() { table.forgetObsolete() }
 
     func forEachRow(_ take: (ItemID, Row) -> Void) {
-        for (id, row) in itemRows { take(id, row) }
+        itemRows.forEach(take)
         table.forEachRow(take)
     }
 
@@ -165,11 +173,10 @@ package struct ItemIndex: Sendable {
     }
 
     private mutating func setRow(_ id: ItemID, _ row: Row) {
-        if let old = itemRows.updateValue(row, forKey: id), let entry = Self.entry(id, old) {
+        if let old = itemRows.set(id, row), let entry = Self.entry(id, old) {
             fingerprint.remove(entry)
         }
         if let entry = Self.entry(id, row) { fingerprint.insert(entry) }
-        if row.standing == .removed { removals += 1 }
     }
 
     private mutating func setRecord(_ id: ItemID, _ row: Row?) -> [ItemID] {

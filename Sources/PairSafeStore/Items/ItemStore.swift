@@ -34,7 +34,9 @@ package final class ItemStore: Sendable {
         let path = "\(folder)/\(Self.ledgerName)"
         var (index, lineCount) = (ItemIndex(hasTwins: hasTwins), 0)
         var ledger = try disk.openIfPresent(path).map { file in
-            try Ledger(file: lock == nil ? file : disk.open(path, .update), key: key) {
+            // The items of the partner take two lines each. Growing once costs less than room that is never used.
+            index.reserve(min(try file.size() / Ledger.lineSize / 2, capacity.items))
+            return try Ledger(file: lock == nil ? file : disk.open(path, .update), key: key) {
                 index.apply($0)
                 lineCount += 1
             }
@@ -193,6 +195,12 @@ package final class ItemStore: Sendable {
 
     package func stagedIDs() throws -> [ItemID] {
         try disk.names(in: "\(folder)/incoming").compactMap(ItemID.init(hex:)).sorted()
+    }
+
+    /// The partner may have begun to send under this ID, and must not be left with a way into our file.
+    func stageAnew(_ id: ItemID) throws -> any DiskFile {
+        discardStaged(id)
+        return try disk.open(stagingPath(of: id), .replace)
     }
 
     func stagingPath(of id: ItemID) -> String { "\(folder)/incoming/\(id.hex)" }

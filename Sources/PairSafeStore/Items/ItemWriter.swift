@@ -8,7 +8,6 @@ package final class ItemWriter {
     /// Stored bytes that have just been written.
     package struct Part {
         package let entry: SetEntry
-        package let file: any DiskFile
         package let offset: Int
         package let bytes: ArraySlice<UInt8>
     }
@@ -39,9 +38,14 @@ package final class ItemWriter {
         return try staging(listing) { item in
             let size = ItemFormat.storedSize(content: listing.size, sealedListSize: item.header.sealedListSize)
             let entry = SetEntry(id: item.header.id, size: size + trailer.count)
-            return try writeContent(of: item, after: item.head(listing), size: listing.size, fill: fill) {
-                written(Part(entry: entry, file: item.file, offset: $0, bytes: $1))
+            let filler = item.file.filler(from: 0, size: entry.size)
+            let stored = try writeContent(of: item, after: item.head(listing), size: listing.size, fill: fill) {
+                try store.room.take($1.count, after: filler.unwritten)
+                try $1.withUnsafeBytes { try filler.append($0) }
+                written(Part(entry: entry, offset: $0, bytes: $1))
             }.stored
+            try filler.finish()
+            return stored
         }
     }
 
@@ -49,7 +53,10 @@ package final class ItemWriter {
     package func stage(stream listing: inout ItemMetadata, fill: Fill) throws -> SetEntry {
         try staging(listing) { item in
             let gap = [UInt8](repeating: 0, count: ItemHeader.size + item.header.sealedListSize)
-            let (size, stored) = try writeContent(of: item, after: gap, size: nil, fill: fill) { _, _ in }
+            let (size, stored) = try writeContent(of: item, after: gap, size: nil, fill: fill) { offset, bytes in
+                try store.room.take(bytes.count)
+                try bytes.withUnsafeBytes { try item.file.write($0, at: offset) }
+            }
             listing.size = size
             try item.file.write(item.head(listing), at: 0)
             var check = ChecksumCheck(SetEntry(id: item.header.id, size: stored))
@@ -75,7 +82,7 @@ package final class ItemWriter {
         let (id, epoch) = try keys.newItem()
         let header = ItemHeader(id: id, epoch: epoch, sealedListSize: listing.plaintext.count + Cipher.tagSize)
         do {
-            let file = try store.disk.open(store.stagingPath(of: id), .replace)
+            let file = try store.stageAnew(id)
             let item = Staged(header: header, listKey: try keys.listKey(of: id, epoch: epoch), file: file)
             return SetEntry(id: id, size: try write(item))
         } catch {
@@ -85,7 +92,8 @@ package final class ItemWriter {
     }
 
     private func writeContent(
-        of item: Staged, after head: [UInt8], size stated: Int?, fill: Fill, wrote: (Int, ArraySlice<UInt8>) -> Void
+        of item: Staged, after head: [UInt8], size stated: Int?, fill: Fill,
+        write: (Int, ArraySlice<UInt8>) throws -> Void
     ) throws -> (size: Int, stored: Int) {
         let header = item.header.bytes
         let cipher = Cipher(.aes256GCM, key: try keys.contentKey(of: item.header.id, epoch: item.header.epoch))
@@ -112,9 +120,7 @@ package final class ItemWriter {
             if isFinal { append(trailer) }
             output[..<filled].withUnsafeBytes(checksum.add)
             if isFinal { append(checksum.value) }
-            try store.room.take(filled)
-            try output[..<filled].withUnsafeBytes { try item.file.write($0, at: written) }
-            wrote(written, output[..<filled])
+            try write(written, output[..<filled])
             (position, written) = (position + block.count, written + filled)
             filled = 0
             if isFinal, let size { return (size, written) }

@@ -18,6 +18,7 @@ package struct Ledger {
         package let date: Int64
     }
 
+    static let lineSize: Int = 33
     private static let linesPerBlock: Int = 1024
 
     /// True if something unreadable lies before a good block. At the very end it is only an interrupted write.
@@ -76,6 +77,7 @@ package struct Ledger {
     private static func lines(in sealed: [UInt8], key: LedgerKey) -> [Line]? {
         try? ByteReader.parse(key.open(sealed[...], header: StoredFile.ledger.prefix)[...]) { reader in
             var lines: [Line] = []
+            lines.reserveCapacity(sealed.count / lineSize)
             while !reader.isAtEnd {
                 lines.append(
                     Line(

@@ -32,7 +32,7 @@ package struct StrayFiles {
 
     /// Notes the strays among files that the ledger does not list as held, and returns the others.
     func sortOut(_ unrecorded: [ItemID]) -> [SetEntry] {
-        let places = Dictionary(grouping: unrecorded.filter(\.isRecord), by: \.record?.place)
+        let places = Dictionary(grouping: unrecorded.filter(\.isRecord), by: { $0.record?.place })
         let harmless = items.look { index in
             let twins = Set(index.havingTwins(unrecorded.filter { index.standing(of: $0) == nil }))
             return unrecorded.filter { id in

@@ -67,7 +67,7 @@ package struct WithheldItems: Sendable {
         guard !starts.isEmpty else { return false }
         // Only one record of a place was kept, and nothing here can tell it from a stray.
         let places = try Dictionary(
-            grouping: files().filter { $0.isRecord && starts.contains($0.high) }, by: \.record?.place)
+            grouping: files().filter { $0.isRecord && starts.contains($0.high) }, by: { $0.record?.place })
         let held = try (ids + places.values.filter { $0.count == 1 }.joined()).sorted().map {
             Ledger.Line(
                 id: $0, mark: .held, size: min(try open($0).size(), ByteReader.largestSize), date: items.scheduler.date)

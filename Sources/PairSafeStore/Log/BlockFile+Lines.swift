@@ -33,19 +33,27 @@ extension BlockFile {
     func scanLines(keys: [LogKey], header: [UInt8], read: (inout ByteReader) throws -> Void) throws -> (
         end: Int, lastGapEnd: Int
     ) {
-        var (tags, lastCut) = (Set<[UInt8]>(), 0)
-        let scan = try scan { sealed, start in
+        try scanLines(keys: keys, header: header, while: { true }, read: read)
+    }
 
+    func scanLines(
+        keys: [LogKey], header: [UInt8], while goesOn: () -> Bool, read: (inout ByteReader) throws -> Void
+    ) throws -> (end: Int, lastGapEnd: Int) {
+        // Half a tag tells blocks apart well enough, and this is all that grows with the file.
+        func start(of tag: some Collection<UInt8>) -> UInt64 { tag.prefix(8).reduce(0) { $0 << 8 | UInt64($1) } }
+        var (tags, lastCut) = (Set<UInt64>(), 0)
+        let scan = try scan { sealed, offset in
+            guard goesOn() else { return true }
             guard var plaintext = keys.lazy.compactMap({ try? $0.open(sealed[...], header: header) }).first else {
                 return false
             }
             defer { plaintext.wipe() }
-            guard tags.insert(sealed.suffix(Cipher.tagSize)).inserted else { return true }
+            guard tags.insert(start(of: sealed.suffix(Cipher.tagSize))).inserted else { return true }
             try? ByteReader.parse(plaintext[...]) { reader in
                 while try reader.flag() { try read(&reader) }
                 // Release 1 has only zeros here, or nothing.
                 let rest = reader.rest()
-                if rest.first == 1, !tags.contains(Array(rest.dropFirst().prefix(Cipher.tagSize))) { lastCut = start }
+                if rest.first == 1, !tags.contains(start(of: rest.dropFirst())) { lastCut = offset }
             }
             return true
         }

@@ -5,10 +5,16 @@ import PairSafeSystem
 /// a time, and a move carries it as it is.
 extension ItemStore {
     package func appendToLog(_ lines: [LogLine], key: LogKey, durably: Bool) throws {
-        try appendToLog(
-            sealed: BlockFile.blocks(of: lines, after: lastLogTag(), key: key, header: StoredFile.log.prefix) {
-                $1.write(to: &$0)
-            })
+        var rest = lines[...]
+        while let first = rest.first {
+            // Kinds that release 1 does not know get blocks of their own, so that it still reads all the others.
+            let run = rest.prefix { $0.action.isKnownToRelease1 == first.action.isKnownToRelease1 }
+            try appendToLog(
+                sealed: BlockFile.blocks(of: Array(run), after: lastLogTag(), key: key, header: StoredFile.log.prefix) {
+                    $1.write(to: &$0)
+                })
+            rest = rest.dropFirst(run.count)
+        }
         if durably { try flushLog() }
     }
 
@@ -50,11 +56,15 @@ extension ItemStore {
     /// Returns where the last bytes that could not be read end; 0 if there are none.
     @discardableResult
     package func readLog(keys: [LogKey], each take: (LogLine) -> Void) throws -> Int {
-        guard let file = try disk.openIfPresent(logPath) else { return 0 }
-        let scan = try BlockFile(file: file).scanLines(keys: keys, header: StoredFile.log.prefix) {
-            take(try LogLine(from: &$0))
-        }
+        try readLog(keys: keys, while: { true }, each: take)
+    }
 
+    /// `goesOn` is asked before each block.
+    @discardableResult
+    package func readLog(keys: [LogKey], while goesOn: () -> Bool, each take: (LogLine) -> Void) throws -> Int {
+        guard let file = try disk.openIfPresent(logPath) else { return 0 }
+        let scan = try BlockFile(file: file).scanLines(
+            keys: keys, header: StoredFile.log.prefix, while: goesOn, read: { take(try LogLine(from: &$0)) })
         let size = try file.size()
         return size > scan.end ? size : scan.lastGapEnd
     }

@@ -16,12 +16,17 @@ struct RecordTable: Sendable {
     private var removedItems: Set<UInt64> = []
 
     var isEmpty: Bool { held.isEmpty && expected.isEmpty }
-    var count: Int { held.values.reduce(expected.count) { $0 + $1.count } }
+    var count: Int { heldCount + expected.count }
+    var heldCount: Int { held.values.reduce(0) { $0 + $1.count } }
 
     func isGone(_ item: UInt64) -> Bool { removedItems.contains(item) }
 
     func heldID(_ kind: RecordKind, of item: UInt64) -> ItemID? {
         held[kind]?[item].map { ItemID(recordOf: item, kind: kind, rank: $0.rank) }
+    }
+
+    func heldIDs(of kinds: [RecordKind]) -> [ItemID] {
+        kinds.flatMap { kind in held[kind, default: [:]].map { ItemID(recordOf: $0, kind: kind, rank: $1.rank) } }
     }
 
     /// A record that is superseded, or whose item is gone, counts as removed.

@@ -90,7 +90,7 @@ extension ItemStore {
     package func stage(_ record: SealedRecord) throws -> SetEntry {
         let file = record.file
         try room.take(file.count)
-        try disk.open(stagingPath(of: record.id), .replace).write(file, at: 0)
+        try stageAnew(record.id).write(file, at: 0)
         return SetEntry(id: record.id, size: file.count)
     }
 

@@ -14,6 +14,8 @@ package struct KnownPartner: Sendable {
     package var standing: Standing
     /// The newest first.
     package var links: [PartnerLink]
+    /// The most that they have been met with. Less is never taken in silence.
+    package var protection: Protection = .classical
 
     package init(name: String, link: PartnerLink) {
         id = .random()
@@ -23,7 +25,7 @@ package struct KnownPartner: Sendable {
     }
 
     /// Handover secrets are wrapped under `key`, so they never lie in an ordinary buffer.
-    package init<Use>(from reader: inout ByteReader, key: Key<Use>) throws {
+    package init<Use>(from reader: inout ByteReader, key: Key<Use>, layout: RecordLayout) throws {
         (id, name, standing) = (try reader.identifier(), try reader.name(), try reader.code())
         links = try reader.list(atMost: Limits.linksPerPartner) { reader in
             let identity = try PublicKey(from: &reader)
@@ -31,9 +33,10 @@ package struct KnownPartner: Sendable {
             let handover: HandoverSecret = try key.unwrap(wrapped, header: Label.handover.bytes)
             return PartnerLink(identity: identity, handover: handover, needsWords: try reader.flag())
         }
+        if layout == .second { protection = try reader.code() }
     }
 
-    package func write<Use>(to writer: inout ByteWriter, key: Key<Use>) {
+    package func write<Use>(to writer: inout ByteWriter, key: Key<Use>, layout: RecordLayout) {
         writer.identifier(id)
         writer.text(name)
         writer.code(standing)
@@ -42,6 +45,7 @@ package struct KnownPartner: Sendable {
             writer.bytes(key.wrap(link.handover, header: Label.handover.bytes))
             writer.flag(link.needsWords)
         }
+        if layout == .second { writer.code(protection) }
     }
 }
 
@@ -79,16 +83,19 @@ package struct KnownSafe: Equatable, Sendable {
         epochs = [epoch]
     }
 
-    package init(from reader: inout ByteReader) throws {
+    package init(from reader: inout ByteReader, layout: RecordLayout) throws {
         (id, name, partner) = (try reader.identifier(), try reader.name(), try reader.identifier())
         (rules, side, standing) = (try SafeRules(from: &reader), try reader.code(), try reader.code())
         epochs = try reader.list(atMost: Limits.epochsPerSafe, Epoch.init)
         openings = Int(try reader.integer(UInt32.self))
         confirmedOpenings = Int(try reader.integer(UInt32.self))
         advisesRekey = try reader.flag()
+        guard layout == .second else { return }
+        rules.isNearby = try reader.flag()
+        for index in epochs.indices { epochs[index].partnersHybridKey = try reader.optional(EncapsulationKey.init) }
     }
 
-    package func write(to writer: inout ByteWriter) {
+    package func write(to writer: inout ByteWriter, layout: RecordLayout) {
         writer.identifier(id)
         writer.text(name)
         writer.identifier(partner)
@@ -99,6 +106,9 @@ package struct KnownSafe: Equatable, Sendable {
         writer.integer(UInt32(clamping: openings))
         writer.integer(UInt32(clamping: confirmedOpenings))
         writer.flag(advisesRekey)
+        guard layout == .second else { return }
+        writer.flag(rules.isNearby)
+        for epoch in epochs { writer.optional(epoch.partnersHybridKey) { $0.bytes($1.bytes) } }
     }
 }
 

@@ -13,6 +13,7 @@ extension MachineState {
         let others = (replacing.isEmpty ? same.flatMap(\.links) : keeping).filter { !$0.isSameLink(as: link) }
         let retired = others.map { PartnerLink(identity: $0.identity, handover: $0.handover, needsWords: true) }
         partner.links = Array(([link] + retired).prefix(Limits.linksPerPartner))
+        partner.protection = same.map(\.protection).max() ?? .classical
         if same.contains(where: { $0.standing == .paired }) || replacing.isEmpty { partner.standing = .paired }
 
         let position = partners.firstIndex { $0.id == partner.id } ?? partners.count
@@ -67,6 +68,7 @@ extension MachineState {
                 // Either machine may have the newer link, so the newest of each comes before any older one.
                 let links = partner.links.prefix(1) + extra.prefix(1) + partner.links.dropFirst() + extra.dropFirst()
                 $0.links = Array(links.prefix(Limits.linksPerPartner))
+                $0.protection = max(known.protection, partner.protection)
                 if partner.standing == .paired { $0.standing = .paired }
             }
         }
@@ -102,6 +104,7 @@ extension MachineState {
             $0.openings = max(known.openings, incoming.openings)
             $0.confirmedOpenings = max(known.confirmedOpenings, incoming.confirmedOpenings)
             $0.rules.allowsExport = known.rules.allowsExport && incoming.rules.allowsExport
+            $0.rules.isNearby = known.rules.isNearby || incoming.rules.isNearby
             $0.rules.readLimit = min(known.rules.readLimit, incoming.rules.readLimit)
         }
     }

@@ -44,16 +44,20 @@ package struct MachineState: Sendable {
 
 extension MachineState {
     package init(file: [UInt8], key: MetadataKey) throws(StoreError) {
+        let layout: RecordLayout = try StoredFile.state.version(of: file) == 1 ? .first : .second
         self = try StoredFile.state.parse(file) { reader in
-            try MachineState(plaintext: key.open(reader.rest(), header: StoredFile.prefix(of: file)), key: key)
+            try MachineState(
+                plaintext: key.open(reader.rest(), header: StoredFile.prefix(of: file)), key: key, layout: layout)
         }
     }
 
-    package init(plaintext: [UInt8], key: MetadataKey) throws {
+    package init(plaintext: [UInt8], key: MetadataKey, layout: RecordLayout) throws {
         self = try ByteReader.parse(plaintext[...]) { reader in
             var state = MachineState(name: try reader.name())
-            state.partners = try reader.list(atMost: Limits.partners) { try KnownPartner(from: &$0, key: key) }
-            state.safes = try reader.list(atMost: Limits.safes, KnownSafe.init)
+            state.partners = try reader.list(atMost: Limits.partners) {
+                try KnownPartner(from: &$0, key: key, layout: layout)
+            }
+            state.safes = try reader.list(atMost: Limits.safes) { try KnownSafe(from: &$0, layout: layout) }
             state.tombstones = try reader.list(atMost: Limits.tombstones, Tombstone.init)
             state.movingTo = try reader.optional(PublicKey.init)
             state.recovery = try RecoveryState(from: &reader)
@@ -63,15 +67,17 @@ extension MachineState {
     }
 
     package func file(key: MetadataKey) -> [UInt8] {
+        let layout = RecordLayout(holding: partners, safes)
         let plaintext = ByteWriter.build { writer in
             writer.text(name)
-            writer.list(partners) { $1.write(to: &$0, key: key) }
-            writer.list(safes) { $1.write(to: &$0) }
+            writer.list(partners) { $1.write(to: &$0, key: key, layout: layout) }
+            writer.list(safes) { $1.write(to: &$0, layout: layout) }
             writer.list(tombstones) { $1.write(to: &$0) }
             writer.optional(movingTo) { $0.bytes($1.bytes) }
             recovery.write(to: &writer, safes: safes)
             writer.pad(toMultipleOf: Self.paddingStep)
         }
-        return StoredFile.state.prefix + key.seal(plaintext, header: StoredFile.state.prefix)
+        let prefix = StoredFile.state.prefix(version: layout == .first ? 1 : 2)
+        return prefix + key.seal(plaintext, header: prefix)
     }
 }

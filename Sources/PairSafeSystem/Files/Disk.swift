@@ -3,6 +3,8 @@
 package protocol Disk: Sendable {
     func open(_ path: String, _ mode: DiskFileMode) throws(SystemError) -> any DiskFile
     func names(in folder: String) throws(SystemError) -> [String]
+    /// The same names, without keeping them.
+    func forEachName(in folder: String, _ take: (UnsafeRawBufferPointer) -> Void) throws(SystemError)
 
     /// Succeeds if the folder exists. Making "." makes the home and its parents.
     func makeFolder(_ path: String) throws(SystemError)
@@ -21,6 +23,12 @@ package protocol Disk: Sendable {
     func isHome(_ status: FileStatus) -> Bool
 }
 
+extension Disk {
+    package func forEachName(in folder: String, _ take: (UnsafeRawBufferPointer) -> Void) throws(SystemError) {
+        for name in try names(in: folder) { Array(name.utf8).withUnsafeBytes(take) }
+    }
+}
+
 package enum DiskFileMode: Sendable {
     case read
     /// Read and write, making the file if it is missing.
@@ -37,6 +45,9 @@ package protocol DiskFile: AnyObject, Sendable {
     func truncate(to size: Int) throws(SystemError)
     func flush() throws(SystemError)
 
+    /// For writing the rest of a file of ciphertext that will have `size` bytes. Nothing else may use the file meanwhile.
+    func filler(from offset: Int, size: Int) -> any FileFiller
+
     /// Hints, which change nothing of what is durable: write this range back now, and drop it from the cache.
     func startWriting(_ range: Range<Int>)
     func uncache(_ range: Range<Int>)
@@ -46,6 +57,7 @@ package protocol DiskFile: AnyObject, Sendable {
 }
 
 extension DiskFile {
+    package func filler(from offset: Int, size: Int) -> any FileFiller { PlainFiller(self, from: offset) }
     package func startWriting(_ range: Range<Int>) {}
     package func uncache(_ range: Range<Int>) {}
 

@@ -96,6 +96,10 @@ package final class File: DiskFile {
         if last > first { startWriting((first * stride)..<(last * stride)) }
     }
 
+    package func filler(from offset: Int, size: Int) -> any FileFiller {
+        size - offset < DirectFiller.smallestFile ? PlainFiller(self, from: offset) : DirectFiller(self, from: offset)
+    }
+
     package func startWriting(_ range: Range<Int>) {
         _ = linux_start_writeback(descriptor, range.lowerBound, range.count)
     }

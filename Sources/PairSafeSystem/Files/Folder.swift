@@ -35,6 +35,12 @@ package final class Folder: Sendable {
 
     /// The names in this folder, without `.` and `..`, in no order.
     package func names() throws(SystemError) -> [[UInt8]] {
+        var names: [[UInt8]] = []
+        try forEachName { names.append(Array($0)) }
+        return names
+    }
+
+    func forEachName(_ take: (UnsafeRawBufferPointer) -> Void) throws(SystemError) {
         let copy = try uninterrupted("open") { openat(descriptor, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC) }
         guard let stream = fdopendir(copy) else {
             let code = errno
@@ -43,17 +49,16 @@ package final class Folder: Sendable {
         }
         defer { closedir(stream) }
         let nameOffset = MemoryLayout<dirent>.offset(of: \.d_name) ?? 0
-        var names: [[UInt8]] = []
         while true {
             errno = 0
             guard let entry = readdir(stream) else {
                 if errno != 0 { throw SystemError("readdir", code: errno) }
-                return names
+                return
             }
             let start = UnsafeRawPointer(entry) + nameOffset
             let count = strlen(start.assumingMemoryBound(to: CChar.self))
-            let name = [UInt8](UnsafeRawBufferPointer(start: start, count: count))
-            if name != [0x2e] && name != [0x2e, 0x2e] { names.append(name) }
+            let name = UnsafeRawBufferPointer(start: start, count: count)
+            if count > 2 || name.contains(where: { $0 != 0x2e }) { take(name) }
         }
     }
 

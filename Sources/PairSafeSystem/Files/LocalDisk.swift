@@ -48,6 +48,11 @@ package final class LocalDisk: Disk {
             .map { String(decoding: $0, as: UTF8.self) }
     }
 
+    package func forEachName(in folder: String, _ take: (UnsafeRawBufferPointer) -> Void) throws(SystemError) {
+        try at(folder) { home, path throws(SystemError) in try home.folder(path, followingLink: true).forEachName(take)
+        }
+    }
+
     package func makeFolder(_ folder: String) throws(SystemError) {
         guard folder == "." else {
             return try at(folder) { home, path throws(SystemError) in _ = try home.makeFolder(path) }

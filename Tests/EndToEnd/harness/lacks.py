@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 LIBHEIF = next(Path("/usr/lib").glob("*/libheif.so.1")).resolve()
+EXIFTOOL = "/usr/share/perl5/Image/ExifTool.pm"
 REFUSER = """
 import os, sys, seccomp
 rules = seccomp.SyscallFilter(seccomp.ALLOW)
@@ -39,8 +40,16 @@ def library(path, source, *options):
     return path
 
 
+def without_file(*paths):
+    return with_mounts(*(f"mount --bind /dev/null {path}" for path in paths))
+
+
+def without_libraries(*names):
+    return without_file(*(next(Path("/usr/lib").glob(f"*/{name}.so.*")).resolve() for name in names))
+
+
 def without_libheif():
-    return with_mounts(f"mount --bind /dev/null {LIBHEIF}")
+    return without_file(LIBHEIF)
 
 
 def with_changed_libheif(folder, source):

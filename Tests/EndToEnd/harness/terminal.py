@@ -83,7 +83,7 @@ class Terminal:
             has_ended = self.process.poll() is not None
             if not self._draw():
                 assert not has_ended or condition(), f"{self.label} ended without {what}"
-            assert time.monotonic() < deadline, f"{self.label} hangs without {what}"
+            assert time.monotonic() < deadline, f"{self.label} hangs without {what}:\n{self.screen}"
         return result
 
     def expect(self, pattern):

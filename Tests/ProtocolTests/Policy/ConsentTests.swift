@@ -27,6 +27,21 @@ struct ConsentTests {
     ]
     static let refusal: [Consent.Effect] = [.send(.reply(1, isGranted: false))]
 
+    @Test func aYesToAnExportCoversItsReadOnlyIfAskedSoAndOnlyOnce() throws {
+        var consent = Consent(readLimit: 0)
+        func mayRead(_ number: UInt64, askingOnce: Bool) throws -> Bool {
+            let item = ids(number...number)
+            if askingOnce { try consent.hear(.oneQuestion) }
+            try consent.grant(.export(count: 1, bytes: 1, first: item))
+            let read = PartRequest.read([PartRequest.Read(id: item[0], epoch: 0)], batch: 1)
+            return try consent.hear(.wantParts(1, read)) != [.reads(.send(.parts(1, [])))]
+        }
+        #expect(
+            try [mayRead(1, askingOnce: false), mayRead(2, askingOnce: true), mayRead(3, askingOnce: true)] == [
+                false, true, false,
+            ])
+    }
+
     /// Fresh, waiting for a reply, and with each possible request open, granted and declined.
     private func states(allowsExport: Bool, readLimit: UInt32?) throws -> [Consent] {
         let fresh = Consent(allowsExport: allowsExport, readLimit: readLimit)
@@ -47,7 +62,8 @@ struct ConsentTests {
     ) throws {
         func isUnderstood(_ message: Message) -> Bool {
             switch message {
-            case .request, .reply, .withdraw, .exportAllowed, .readLimit: true
+            case .request(_, .endNearby): false
+            case .request, .reply, .withdraw, .exportAllowed, .readLimit, .oneQuestion: true
             case .wantParts: readLimit != nil
             default: false
             }

@@ -32,7 +32,7 @@ struct ReadBudgetTests {
             + ConsentTests.requests.map { try budget(of: 2, granted: $0) }
         func isUnderstood(_ message: Message) -> Bool {
             switch message {
-            case .readLimit, .wantParts: true
+            case .readLimit, .wantParts, .oneQuestion: true
             default: false
             }
         }

@@ -72,7 +72,7 @@ extension Host {
     @Test func guessesMadeAtOnceGetFiveVerdicts() throws {
         try withOwner { ana, _ in
             ana.computer.hashTime = .milliseconds(400)
-            let codes = (0..<12).map { _ in ana.start(with: Secrets.wrong) { _ in } }.map(\.failure?.code)
+            let codes = (0..<12).map { _ in ana.start(with: Secrets.wrong) { _ in } }.map { $0.failure?.code }
             #expect(codes.count { $0 == "wrong-passphrase" } == 5 && codes.count { $0 == "locked-out" } == 7)
         }
     }

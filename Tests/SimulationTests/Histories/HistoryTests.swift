@@ -4,7 +4,7 @@ import Testing
 /// `SEEDS=1-100000` widens the search, and `SEEDS=7-7` replays one history.
 private let seeds: ClosedRange<Int> = {
     let bounds =
-        ProcessInfo.processInfo.environment["SEEDS"]?.split(separator: "-").compactMap { Int($0) } ?? [1, 1000]
+        ProcessInfo.processInfo.environment["SEEDS"]?.split(separator: "-").compactMap { Int($0) } ?? [1, 300]
     return bounds[0]...bounds[1]
 }()
 

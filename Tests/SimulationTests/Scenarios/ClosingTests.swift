@@ -37,7 +37,7 @@ import Testing
             try couple.visit(creating: SafeOptions()) { try $0.add("a-1") }
             couple.ana = before
             let runs = [couple.ana.start { try $0.open(nil) }, couple.ben.start { try $0.open() }]
-            #expect(runs.map(\.failure?.code) == ["unshared", "unshared"])
+            #expect(runs.map { $0.failure?.code } == ["unshared", "unshared"])
             #expect(try couple.ben.safes().map(\.state) == [.ready])
         }
     }

@@ -217,7 +217,8 @@ extension Host {
         try withCouple(items: []) { couple throws in
             try couple.ana.drop("ticket-700")
             try couple.ana.inbox { inbox, safe, half throws in
-                let seal = try inbox.seal(of: inbox.drops.look { $0.ids(.held) }[0])
+                let seal = try inbox.seal(
+                    ofOwn: inbox.drops.look { $0.ids(.held) }[0], safe: safe.id, epoch: safe.epochs[0])
                 func share(id: ItemID, bytes: [UInt8]) throws -> DropShare? {
                     try ByteReader.parse(bytes[...]) { try DropSeal(id: id, from: &$0) }
                         .share(of: safe.side, half: half, safe: safe.id, epoch: safe.epochs[0])

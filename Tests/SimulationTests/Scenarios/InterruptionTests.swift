@@ -92,7 +92,7 @@ private func attempt(_ couple: Couple, _ body: @escaping (Run) throws -> Void) -
             couple.ana = thief
             (thief.timeout, couple.ben.timeout) = (.seconds(1), .seconds(1))
             let runs = [thief.start { try $0.open() }, couple.ben.start { try $0.open() }]
-            try require(runs.map(\.failure?.kind) == [.notFound, .notFound], "the old copy got in")
+            try require(runs.map { $0.failure?.kind } == [.notFound, .notFound], "the old copy got in")
             try require(couple.ben.words.isEmpty, "ben was shown words again")
         }
     }

@@ -67,6 +67,22 @@ import Testing
         #expect(try timeOfLock(streamsStalling: .seconds(10), datagramLoss: 1) == nil)
     }
 
+    /// TCP repeats a lost packet ever more slowly, so the stream is stalled for longer than the blackout.
+    @Test(arguments: [1, 25, 90]) func aBlackoutOfSixteenTenthsOfASecondNeverLocks(roundTrip: Int) throws {
+        try withCouple(items: []) { couple throws in
+            couple.lan.delay = .microseconds(500 * roundTrip)
+            try couple.visit { visit in
+                for phase in 0..<12 {
+                    couple.world.pass(.milliseconds(2100 + 47 * phase))
+                    (couple.lan.datagramLoss, couple.lan.streamsStallUntil) = (100, couple.world.now + .seconds(3.2))
+                    couple.world.pass(.seconds(1.6))
+                    couple.lan.datagramLoss = 0
+                }
+                #expect(visit.lockReason == nil)
+            }
+        }
+    }
+
     @Test func withoutPulsesTheStreamAloneDecides() throws {
         #expect(try timeOfLock(streamsStalling: .milliseconds(900), datagramLoss: 100) == nil)
         #expect(try #require(try timeOfLock(streamsStalling: .seconds(10), datagramLoss: 100)) <= .seconds(2))
@@ -149,7 +165,7 @@ import Testing
             try couple.ana.run { run in
                 let visit = try run.open(idleLimit: .seconds(60))
                 couple.world.pass(.seconds(50))
-                #expect(couple.ana.notices.contains("idle"))
+                #expect(couple.ana.notices.contains("idle") && couple.ben.notices.contains("partner-idle"))
                 visit.noteActivity()
                 let lastActivity = couple.world.now
                 #expect(visit.waitUntilLocked() == .idle)

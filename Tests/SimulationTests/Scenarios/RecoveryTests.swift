@@ -6,51 +6,7 @@ import Testing
 private let photos = ["a-0", "b-700", "c-70000"]
 private let kinds = [SafeOptions(), SafeOptions(isStrict: true)]
 
-/// A backup file that no mishap reaches, with its code.
-private final class Stick: @unchecked Sendable {
-    let code = RecoveryCode.generate()
-    var bytes: [UInt8] = []
-
-    func write(_ run: Run, keysOnly: Bool = false) throws {
-        let machine = try run.machine()
-        var staged: [UInt8] = []
-        try machine.setBackupSecret(.code(code))
-        let target = BackupTarget(
-            path: Array("/stick".utf8), isKeysOnly: keysOnly, write: { part, _ in staged += part },
-            finish: { _ in
-                self.bytes = staged
-                return (nil, nil)
-            })
-        _ = try machine.backUp(to: target, call: run.call)
-    }
-
-    @discardableResult
-    func restore(_ run: Run, removed: Bool = false) throws -> RestoreReport {
-        let input: BackupInput = { [bytes] buffer, offset in
-            bytes.dropFirst(offset).prefix(buffer.count).withUnsafeBytes {
-                buffer.copyMemory(from: $0)
-                return $0.count
-            }
-        }
-        let backup = try BackupSource(path: Array("/stick".utf8), size: bytes.count, input: input, again: input)
-        let checked = try backup.check(with: .code(code), call: run.call)
-        return try run.machine().restore(checked, offeringRemoved: removed, call: run.call)
-    }
-}
-
 extension Host {
-    fileprivate func backUp(keysOnly: Bool = false) throws -> Stick {
-        let stick = Stick()
-        try run { try stick.write($0, keysOnly: keysOnly) }
-        return stick
-    }
-
-    fileprivate func wiped(restoring stick: Stick, removed: Bool = false) throws -> Host {
-        let new = Host(name, on: lan)
-        try new.run { try stick.restore($0, removed: removed) }
-        return new
-    }
-
     fileprivate func backupStates() throws -> [BackupInfo.State] {
         try run { run in
             let machine = try run.machine()

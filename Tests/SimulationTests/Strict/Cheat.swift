@@ -125,6 +125,10 @@ final class Cheat {
     private func messages(in recording: Recording) -> [Message] {
         let handshake = Handshake.openingSize + (recording.transcript.role == .responder ? Handshake.revealSize : 0)
         var rest = (recording.pipes.map(\.received).max { $0.count < $1.count } ?? []).dropFirst(handshake)
+        if recording.transcript.protection != .classical {
+            rest = rest.dropFirst(
+                Addition.lengthSize + rest.prefix(Addition.lengthSize).reduce(0) { $0 << 8 | Int($1) })
+        }
         var cipher = FrameCipher(key: recording.receivingKey)
         var channel = Channel(now: .zero)
         channel.trust()

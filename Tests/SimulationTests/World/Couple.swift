@@ -11,9 +11,12 @@ final class Couple {
     var world: World { lan.world }
 
     /// With `items`, they also share the safe "holiday", which holds those.
-    init(_ lan: Lan, items: [String]? = nil, options: SafeOptions = SafeOptions()) throws {
+    init(_ lan: Lan, items: [String]? = nil, options: SafeOptions = SafeOptions(), protection: Protection = .extended)
+        throws
+    {
         self.lan = lan
         (ana, ben) = (Host("ana", on: lan), Host("ben", on: lan))
+        (ana.protection, ben.protection) = (protection, protection)
         try both { try $0.machine().pair(reattach: false, call: $0.call) }
         guard let items else { return }
         try visit(creating: options) { visit in for name in items { try visit.add(name) } }
@@ -88,7 +91,7 @@ final class Couple {
     }
 
     func move(_ old: Host, to new: Host? = nil) throws -> Host {
-        let new = new ?? Host(old.name, on: lan)
+        let new = new ?? old.successor()
         let (sender, receiver) = startMove(from: old, to: new)
         _ = try [sender.result(), receiver.result()].map { try $0.get() }
         return new
@@ -142,14 +145,15 @@ extension SafeSession {
 /// Runs a test on a couple who share "holiday" with these items; with nil, on a couple who have only paired.
 func withCouple(
     items: [String]? = ["a-100", "b-5000"], options: SafeOptions = SafeOptions(), seed: Int = 1,
+    protection: Protection = .extended,
     _ body: @escaping (Couple) throws -> Void
 ) throws {
-    try World.run(seed: seed) { try body(Couple(Lan($0), items: items, options: options)) }
+    try World.run(seed: seed) { try body(Couple(Lan($0), items: items, options: options, protection: protection)) }
 }
 
 extension Couple {
     func failures<Value>(_ body: @escaping (Run) throws -> Value) -> [String?] {
-        [ana.start(body), ben.start(body)].map(\.failure?.code)
+        [ana.start(body), ben.start(body)].map { $0.failure?.code }
     }
 
     func syncClosed() throws { try both { try $0.machine().sync(with: nil, call: $0.call) } }
@@ -165,8 +169,15 @@ extension Host {
         drive.files().filter { $0.path.contains(folder) }
     }
 
+    /// An empty machine with the same system, or with another.
+    func successor(with protection: Protection? = nil) -> Host {
+        let new = Host(name, on: lan)
+        new.protection = protection ?? self.protection
+        return new
+    }
+
     func copy() -> Host {
-        let copy = Host(name, on: lan)
+        let copy = successor()
         copy.drive = drive.copy()
         return copy
     }

@@ -5,7 +5,7 @@ final class Datagrams: DatagramPath, @unchecked Sendable {
     private let world: World
     private let transmit: ([UInt8]) -> Void
     private let readers: WaitList
-    private var travelling: [(at: Duration, bytes: [UInt8])] = []
+    private var travelling: [(at: Duration, bytes: [UInt8], hopLimit: Int)] = []
     private var isClosed = false
 
     init(_ world: World, transmit: @escaping ([UInt8]) -> Void) {
@@ -14,18 +14,18 @@ final class Datagrams: DatagramPath, @unchecked Sendable {
         readers = WaitList(world)
     }
 
-    func deliver(_ datagram: [UInt8], at time: Duration) {
-        travelling.append((time, datagram))
+    func deliver(_ datagram: [UInt8], at time: Duration, hopLimit: Int) {
+        travelling.append((time, datagram, hopLimit))
         readers.wakeAll()
     }
 
     func send(_ datagram: [UInt8]) { transmit(datagram) }
 
-    func receive(atMost limit: Int, timeout: Duration) -> [UInt8]? {
+    func receive(atMost limit: Int, timeout: Duration) -> (bytes: [UInt8], hopLimit: Int?)? {
         let deadline = world.now + timeout
         while !isClosed, world.now < deadline {
             if let first = travelling.first, first.at <= world.now {
-                return Array(travelling.removeFirst().bytes.prefix(limit))
+                return (Array(travelling.removeFirst().bytes.prefix(limit)), first.hopLimit)
             }
             readers.wait(until: min(travelling.first?.at ?? deadline, deadline))
         }

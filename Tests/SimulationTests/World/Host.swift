@@ -12,6 +12,8 @@ final class Host {
     var passphrase = "open sesame"
     var pin: String?
     var capacity: Capacity = .standard
+    /// Not hybrid, since libcrypto's randomness follows no seed.
+    var protection: Protection = .extended
     var computer = Computer()
     var nextFate: (mishap: Mishap, stepsLeft: Int)?
     var refusesCallers = false
@@ -85,7 +87,7 @@ final class Run: BlockingPerson, @unchecked Sendable {
         Environment(
             scheduler: life.world, disk: ProcessDisk(life: life, drive: life.host.drive),
             network: ProcessNetwork(life: life, lan: life.host.lan), cost: PassphraseCost(kibibytes: 8, passes: 1),
-            hardware: ProcessHardware(life: life), capacity: life.host.capacity)
+            hardware: ProcessHardware(life: life), capacity: life.host.capacity, protection: life.host.protection)
     }
 
     func isSetUp() throws -> Bool { try environment.home.isSetUp() }
@@ -135,7 +137,7 @@ final class Run: BlockingPerson, @unchecked Sendable {
         return SafeOpener(machine: machine, call: call)
     }
 
-    private func keep(_ visit: SafeSession) -> SafeSession {
+    func keep(_ visit: SafeSession) -> SafeSession {
         self.visit = visit
         return visit
     }

@@ -14,6 +14,9 @@ final class Lan {
     var streamsStallUntil: Duration = .zero
     /// Of a hundred datagrams.
     var datagramLoss = 0
+    var routers = 0
+    /// Unless nil, each end of every later connection.
+    var recording: [Pipe]?
     private(set) var bytesSent = 0
     var listeners: [UInt16: (life: Life, accepted: (any ByteStream) -> Void)] = [:]
     var advertisers: [(life: Life, advertisement: Advertisement, sighted: (Sighting) -> Void)] = []
@@ -51,6 +54,7 @@ struct ProcessNetwork: Network, @unchecked Sendable {
         else { throw .cannotConnect(SystemError("connect", code: ECONNREFUSED)) }
         let (near, far) = (Pipe(life, on: lan), Pipe(listener.life, on: lan))
         (near.peer, far.peer) = (far, near)
+        lan.recording? += [near, far]
         listener.accepted(far)
         return near
     }
@@ -147,7 +151,7 @@ final class Pipe: ByteStream, @unchecked Sendable {
 
     private func transmit(datagram: [UInt8]) {
         guard !isClosed, lan.cutAt == nil, lan.world.roll(1...100) > lan.datagramLoss else { return }
-        peer?.datagrams?.deliver(datagram, at: arrival(of: datagram))
+        peer?.datagrams?.deliver(datagram, at: arrival(of: datagram), hopLimit: 255 - lan.routers)
     }
 
     private func arrival(of bytes: [UInt8]) -> Duration {

@@ -8,7 +8,7 @@ import PairSafeStore
 extension SafeSession {
     var lockReason: LockReason? { life.lockReason }
     var name: String { safe.name }
-    var isRekeyAdvised: Bool { safe.advisesRekey }
+    var isRekeyAdvised: Bool { !context.rekeyAdvice.isEmpty }
     func lock(because reason: LockReason) { life.lock(because: reason) }
     func waitUntilLocked() -> LockReason { life.waitUntilLocked() }
     func noteActivity() { life.idleness.noteActivity() }
@@ -102,6 +102,10 @@ extension SafeSession {
 
     func setExport(allowed: Bool, cancellation: Cancellation) throws {
         try life.perform(cancellation) { try permissions.setExport(allowed: allowed, during: $0) }
+    }
+
+    func setNearby(_ isOn: Bool) throws {
+        try life.perform(Cancellation()) { try permissions.nearby.set(isOn, asking: permissions, during: $0) }
     }
 
     func setReadLimit(_ count: Int, cancellation: Cancellation) throws {

@@ -54,3 +54,22 @@ public struct RestoreReport: Equatable, Sendable {
     /// The backup's items that have been removed here since.
     public internal(set) var removed: Int = 0
 }
+
+/// What one of this machine's safes has that a backup lacks.
+package struct BackupGap: Sendable {
+    package enum Half: String, Sendable {
+        case held
+        /// The backup's is from another epoch.
+        case rekeyed
+        /// The backup does not know the safe.
+        case absent
+    }
+
+    /// Where no name can be read, the first digits of its ID.
+    package let safe: String
+    package let half: Half
+    /// Oldest first.
+    package let items: [StoredItem]
+    /// Later changes to the names, albums or trash of items that it does have.
+    package let changes: Int
+}

@@ -10,6 +10,8 @@ public struct CheckedBackup: Sendable {
     let manifest: BackupManifest
     let record: KnownBackup
     let storedBytes: Int
+    /// The items and records that a restore would bring.
+    let wholeIDs: [SafeID: [ItemID]]
     let header: BackupHeader
     let key: RecoveryKey
     let input: BackupInput?

@@ -74,6 +74,11 @@ public struct SafeStatus: Equatable, Sendable {
     public let epoch: Int
     /// The latest heartbeat's round trip, or how long one has been away if that is more.
     public let roundTrip: Duration
+    /// Why this connection is not post-quantum, as a clause that names the machine; nil if it is.
+    package let lackOfPostQuantum: String?
+
+    /// True if this connection also rests on ML-KEM, so that a recording is of no use with a quantum computer.
+    public var isPostQuantum: Bool { lackOfPostQuantum == nil }
 }
 
 /// What `add` did. Each file that was not simply added is also named in a notice.

@@ -22,6 +22,10 @@ public enum WordsReason: String, Sendable {
     case newMachine = "new-machine"
     /// The safe asks for words at every opening.
     case opening
+    /// The connection has less protection than before. The question that follows has the topic `downgrade`.
+    case downgrade
+    /// The safe has the nearby rule, and this link does not pass it.
+    case notNearby = "not-nearby"
 }
 
 /// Why a safe locked.
@@ -37,6 +41,9 @@ public enum LockReason: String, Sendable {
     case connectionLost = "connection-lost"
     /// This machine's person did nothing for too long.
     case idle
+
+    /// True if nobody chose the lock.
+    package var isCutOff: Bool { self == .partnerSilent || self == .connectionLost }
 }
 
 /// How far a long piece of work is.

@@ -18,6 +18,9 @@ public struct Item: Hashable, Sendable {
     public let isDamaged: Bool
     /// The names of the albums that it is in, in order.
     public internal(set) var albums: [[UInt8]] = []
+    /// How far to turn it clockwise when it is shown, from 0 to 3, after any turn that the file itself asks for.
+    public internal(set) var quarterTurns: Int = 0
+    package internal(set) var givenDate: GivenDate?
 
     var itemID: ItemID { ItemID(hex: id) ?? .none }
 }

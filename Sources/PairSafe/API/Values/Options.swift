@@ -33,6 +33,8 @@ public struct SafeOptions: Equatable, Sendable {
     public var alwaysComparesWords: Bool
     /// True if the halves never leave their machines, so that a partner can keep only what they were seen to open.
     public var isStrict: Bool
+    /// True if the safe opens without words only on a short link. It guards against accidents, and proves no distance.
+    public var isNearby: Bool = false
 
     /// By default: a standard safe, exports with the partner's yes, and no words.
     public init(allowsExport: Bool = true, alwaysComparesWords: Bool = false, isStrict: Bool = false) {
@@ -47,10 +49,13 @@ extension SafeOptions {
         self.init(
             allowsExport: rules.allowsExport, alwaysComparesWords: rules.alwaysComparesWords,
             isStrict: rules.kind == .strict)
+        isNearby = rules.isNearby
     }
 
     var rules: SafeRules {
-        SafeRules(
+        var rules = SafeRules(
             kind: isStrict ? .strict : .standard, allowsExport: allowsExport, alwaysComparesWords: alwaysComparesWords)
+        rules.isNearby = isNearby
+        return rules
     }
 }

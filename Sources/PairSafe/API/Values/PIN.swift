@@ -2,6 +2,8 @@ import PairSafeCrypto
 
 /// Six digits in guarded memory. Like a passphrase, it cannot be printed and is wiped with its last copy.
 public struct PIN: Sendable {
+    /// How many a person may type after one passphrase.
+    package static let attempts: Int = 3
     private static let digits: Int = 6
     let secret: Secret
 

@@ -38,6 +38,10 @@ public struct Question: Equatable, Sendable {
         case reattach
         /// Add removed items again, as new ones? A `no` to the partner deletes the copies that were kept of them.
         case restore
+        /// Go on with less protection than the two machines had before? Words may just have been shown for this.
+        case downgrade
+        /// The partner is back after a failed link. Open the safe again? Only the command asks this.
+        case reopen
     }
 
     /// The kind of answer that is wanted.
@@ -61,11 +65,14 @@ public struct Question: Equatable, Sendable {
     public let isPartnersRequest: Bool
     /// Set if the question is about items or drops.
     package let subject: Subject?
+    /// True if the link brings it about, so that a script cannot have counted on it.
+    package let isUnforeseen: Bool
 
     package init(
         _ topic: Topic, _ text: String, form: Form = .yesOrNo, isPartnersRequest: Bool = false,
-        about subject: Subject? = nil
+        about subject: Subject? = nil, isUnforeseen: Bool = false
     ) {
+        self.isUnforeseen = isUnforeseen
         self.subject = subject
         self.topic = topic
         self.text = text

@@ -16,7 +16,7 @@ struct Catalog: Sendable {
             let earlier = state.replaced.reduce(0) { $0 + (state.listings[$1]?.size ?? 0) }
             return (
                 state.listings.count + state.damaged.count - state.replaced.count,
-                state.listings.values.reduce(0) { $0 + $1.size } - earlier
+                state.listings.totalSize - earlier
             )
         }
     }
@@ -69,7 +69,8 @@ struct Catalog: Sendable {
     }
 
     func trashedItems(on date: Int64) -> [TrashedItem] {
-        let (items, dueBefore) = (items(inTrash: true), date - Int64(TrashedItem.daysKept) * 86_400)
+        let items = items(withDamaged: false, expecting: 0) { $0.forEachInTrash($1) }
+        let dueBefore = date - Int64(TrashedItem.daysKept) * 86_400
         return look { state in
             items.compactMap { item in
                 state.edits.trashed(item.itemID).map {
@@ -81,17 +82,34 @@ struct Catalog: Sendable {
         }
     }
 
-    func items(inTrash: Bool = false) -> [Item] {
+    func items() -> [Item] {
+        items(withDamaged: true, expecting: look { $0.listings.count + $0.damaged.count }) {
+            $0.forEach(at: $0.listings.places.ids.indices, $1)
+        }
+    }
+
+    func items(_ queries: [ItemQuery]) -> [Item] {
+        items(withDamaged: true, expecting: 0) {
+            $0.forEach(at: Set(queries.flatMap(CatalogLookup(catalog: $0).places)).sorted(), $1)
+        }
+    }
+
+    private func items(
+        withDamaged: Bool, expecting count: Int, choose: (CatalogState, (CatalogState.Shown) -> Void) -> Void
+    ) -> [Item] {
         var sorter = look { state in
-            var sorter = NameSorter<Row>(expecting: inTrash ? 0 : state.listings.count + state.damaged.count)
-            for id in inTrash ? [] : state.damaged {
+            var sorter = NameSorter<Row>(expecting: count)
+            for id in withDamaged ? state.damaged : [] {
                 sorter.add(Row(id: id, isDamaged: true), named: CatalogState.damagedName(id))
             }
-            let hasAlbums = state.edits.hasAlbums
-            state.forEach(inTrash: inTrash) { id, name, listing in
+            let (hasAlbums, hasRotations) = (state.edits.hasAlbums, state.edits.hasRotations)
+            let hasDates = state.edits.hasDates
+            choose(state) { id, name, listing in
                 let row = Row(
                     id: id, size: listing.size, modified: listing.modifiedSeconds, added: listing.added,
-                    isMine: listing.adder == side, albums: hasAlbums ? state.edits.albums(of: id) : [])
+                    isMine: listing.adder == side, albums: hasAlbums ? state.edits.albums(of: id) : [],
+                    quarterTurns: hasRotations ? state.edits.quarterTurns(of: id) : 0,
+                    givenDate: hasDates ? state.edits.givenDate(of: id) : nil)
                 sorter.add(row, named: name)
             }
             return sorter
@@ -99,7 +117,8 @@ struct Catalog: Sendable {
         return sorter.takeSorted { row, name in
             Item(
                 id: row.id.hex, name: name, size: row.size, modified: row.modified, added: row.added,
-                isMine: row.isMine, isDamaged: row.isDamaged, albums: row.albums)
+                isMine: row.isMine, isDamaged: row.isDamaged, albums: row.albums, quarterTurns: row.quarterTurns,
+                givenDate: row.givenDate)
         }
     }
 }
@@ -113,4 +132,6 @@ private struct Row {
     var isMine: Bool = false
     var isDamaged: Bool = false
     var albums: [[UInt8]] = []
+    var quarterTurns: Int = 0
+    var givenDate: GivenDate?
 }

@@ -5,12 +5,13 @@ import PairSafeStore
 struct CatalogState {
     typealias Shown = (id: ItemID, name: [UInt8], listing: ItemMetadata)
 
-    private(set) var listings: [ItemID: ItemMetadata] = [:]
+    private(set) var listings: ListingTable = ListingTable()
     private(set) var edits: ItemEdits = ItemEdits()
     private(set) var damaged: Set<ItemID> = []
     private(set) var revision: Int = 0
-    /// Items whose names are alike but for a number. Those in the trash take no name from the others.
-    private var families: [[UInt8]: [ItemID]] = [:]
+    /// Of the items that show in lists. Those whose names are alike but for a number are a family.
+    private(set) var names: NameIndex = NameIndex()
+    /// Items in the trash take no name from the others.
     private var trashedFamilies: [[UInt8]: [ItemID]] = [:]
     /// Earlier versions of notes that are still here. They show nowhere, and go once both machines hold the new one.
     private(set) var replaced: Set<ItemID> = []
@@ -26,38 +27,64 @@ struct CatalogState {
         listings[id].map { edits.name(of: id) ?? $0.name } ?? firstName(of: id)
     }
 
-    func family(of name: [UInt8]) -> [Shown] { shown(families[ItemName.stem(name)] ?? []) }
+    func family(of name: [UInt8]) -> [Shown] {
+        let (stem, ids) = (ItemName.stem(name), names.places(named: name).map { listings.places.ids[$0] })
+        return shown(ids.filter { self.name(of: $0).map(ItemName.stem) == stem })
+    }
 
     /// The items outside the trash whose own name is the same as this one's, and which so show with numbers.
     func namesakes(of id: ItemID) -> [Shown] {
-        guard let name = name(of: id), let family = families[ItemName.stem(name)], family.count > 1, family.contains(id)
+        guard let place = listings.place(of: id), names.contains(place), names.mayHaveNamesakes(place),
+            let name = name(of: id)
         else { return [] }
-        let alike = shown(family).filter { self.name(of: $0.id) == name }
+        let alike = family(of: name).filter { self.name(of: $0.id) == name }
         return alike.count > 1 ? alike : []
     }
 
-    func forEach(inTrash: Bool, _ take: (ItemID, [UInt8], ItemMetadata) -> Void) {
-        let grouped = inTrash ? Array(trashedFamilies.values) : families.values.filter { $0.count > 1 }
-        for family in grouped { for (id, name, listing) in shown(family) { take(id, name, listing) } }
-        guard !inTrash else { return }
-        // Reaching the others through their families would miss the cache three times for each.
-        let taken = replaced.union(grouped.joined())
-        for (id, listing) in listings where !taken.contains(id) && edits.trashed(id) == nil {
-            take(id, edits.name(of: id) ?? listing.name, listing)
+    func forEachInTrash(_ take: (Shown) -> Void) {
+        for family in trashedFamilies.values { shown(family).forEach(take) }
+    }
+
+    /// Passes those at these places that show in lists, with their families. No place may be given twice.
+    func forEach(at places: some Sequence<Int>, _ take: (Shown) -> Void) {
+        var taken: Set<ItemID> = []
+        for place in places where names.contains(place) {
+            guard case let id = listings.places.ids[place], let listing = listings.listing(at: place) else { continue }
+            let name = edits.name(of: id) ?? listing.name
+            if !names.mayHaveNamesakes(place) {
+                take((id, name, listing))
+            } else if !taken.contains(id) {
+                for member in family(of: name) where taken.insert(member.id).inserted { take(member) }
+            }
         }
     }
 
     mutating func reserve(_ count: Int) {
-        listings.reserveCapacity(count)
-        families.reserveCapacity(count)
+        listings.reserve(count)
+        names.reserve(count)
+    }
+
+    /// Like `insert`, and much faster for as long as no record has come.
+    mutating func load(_ id: ItemID, _ listing: ItemMetadata) {
+        guard !isWiped, edits.isEmpty, damaged.isEmpty, listings.places.place(of: id) == nil else {
+            return insert(id, listing)
+        }
+        var listing = listing
+        listing.name = ItemName.tamed(listing.name)
+        names.insert(listings.set(id, listing), named: listing.name)
+        revision += 1
     }
 
     mutating func insert(_ id: ItemID, _ listing: ItemMetadata?) {
         changeWithPredecessors(id) { catalog in
-            var listing = listing
-            if let name = listing?.name { listing?.name = ItemName.tamed(name) }
-            catalog.listings[id] = listing
-            if listing == nil { catalog.damaged.insert(id) } else { catalog.damaged.remove(id) }
+            guard var listing else {
+                catalog.listings.remove(id)
+                catalog.damaged.insert(id)
+                return
+            }
+            listing.name = ItemName.tamed(listing.name)
+            catalog.listings.set(id, listing)
+            catalog.damaged.remove(id)
         }
     }
 
@@ -75,7 +102,7 @@ struct CatalogState {
     mutating func forget(item id: ItemID) {
         changeWithPredecessors(id) { catalog in
             catalog.damaged.remove(id)
-            catalog.listings[id] = nil
+            catalog.listings.remove(id)
         }
     }
 
@@ -107,30 +134,35 @@ struct CatalogState {
 
     private func predecessors(of id: ItemID) -> [ItemID] {
         let named = edits.predecessors(of: id)
-        return named.isEmpty || listings[id] == nil ? [] : named
+        return named.isEmpty || listings.place(of: id) == nil ? [] : named
     }
 
     /// Keeps the item in the right family, whatever `body` does to its name.
     private mutating func change(_ id: ItemID, _ body: (inout CatalogState) -> Void) {
         guard !isWiped else { return }
         revision += 1
-        changeFamily(of: id) { family in
-            family?.removeAll { $0 == id }
-            if family?.isEmpty == true { family = nil }
-        }
+        leaveFamily(id)
         body(&self)
         if successors[id] != nil, let size = listings[id]?.size, size <= Limits.noteBytes {
             replaced.insert(id)
         } else if !replaced.isEmpty {
             replaced.remove(id)
         }
-        changeFamily(of: id) { if $0 == nil { $0 = [id] } else { $0?.append(id) } }
+        joinFamily(id)
     }
 
-    private mutating func changeFamily(of id: ItemID, _ body: (inout [ItemID]?) -> Void) {
-        guard let listing = listings[id], !replaced.contains(id) else { return }
-        let stem = ItemName.stem(edits.name(of: id) ?? listing.name)
-        if edits.trashed(id) == nil { body(&families[stem]) } else { body(&trashedFamilies[stem]) }
+    private mutating func leaveFamily(_ id: ItemID) {
+        guard let place = listings.place(of: id), !replaced.contains(id), let name = name(of: id) else { return }
+        if names.contains(place) { return names.remove(place, named: name) }
+        let stem = ItemName.stem(name)
+        trashedFamilies[stem]?.removeAll { $0 == id }
+        if trashedFamilies[stem]?.isEmpty == true { trashedFamilies[stem] = nil }
+    }
+
+    private mutating func joinFamily(_ id: ItemID) {
+        guard let place = listings.place(of: id), !replaced.contains(id), let name = name(of: id) else { return }
+        guard edits.trashed(id) != nil else { return names.insert(place, named: name) }
+        trashedFamilies[ItemName.stem(name), default: []].append(id)
     }
 
     /// Two people can add the same name at once. The later then shows with a number, alike on both machines.

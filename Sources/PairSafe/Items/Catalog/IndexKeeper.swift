@@ -22,33 +22,46 @@ struct IndexKeeper: Sendable {
     /// Fills the catalog: from the index where that knows an item or a record, and otherwise from its own file.
     /// Returns those that could not be read.
     func load() throws -> [ItemID] {
-        let held = listedIDs
         var unread: [ItemID] = []
         func read(_ id: ItemID) throws { if try !cataloguer.list(id) { unread.append(id) } }
-        cataloguer.change { [count = items.look(\.itemCount)] in $0.reserve(count) }
-        guard held.count >= Self.fewestWorthIndexing else {
-            try held.forEach(read)
-            unindexed.withLock { $0 = held.count }
+        let (itemCount, records) = items.look { ($0.itemRows.count(.held), $0.listedRecords) }
+        cataloguer.change { $0.reserve(itemCount + itemCount / 32) }
+        guard itemCount + records.count >= Self.fewestWorthIndexing else {
+            try (records + items.look { $0.ids(.held) }).forEach(read)
+            unindexed.withLock { $0 = itemCount + records.count }
             return unread
         }
-        for (shard, ids) in Dictionary(grouping: held, by: ItemStore.shard).sorted(by: { $0.key < $1.key }) {
-            let cached = items.contents(ofShard: shard, key: try keys.indexKey())
-            let listings = Dictionary(cached.listings) { first, _ in first }
-            let records = Dictionary(cached.records.map { ($0.id, $0) }) { first, _ in first }
-            var isStale = listings.count + records.count != ids.count
-            for id in ids {
-                if let listing = listings[id] {
-                    cataloguer.change { $0.insert(id, listing) }
-                } else if let record = records[id] {
-                    cataloguer.list(record)
-                } else {
-                    try read(id)
-                    isStale = true
-                }
-            }
-            if isStale { store(ids, inShard: shard) }
+        var (cachedRecords, stale) = try loadListings()
+        var uncached: [ItemID] = []
+        if catalog.look(\.listings.count) < itemCount {
+            let held = items.look { $0.itemRows.ids(.held) }
+            uncached = catalog.look { catalog in held.filter { catalog.listings.place(of: $0) == nil } }.sorted()
         }
+        for id in records {
+            if let record = cachedRecords.removeValue(forKey: id) {
+                cataloguer.list(record)
+            } else {
+                uncached.append(id)
+            }
+        }
+        try uncached.forEach(read)
+        stale.formUnion((uncached + cachedRecords.keys).map(ItemStore.shard))
+        for (shard, ids) in listedIDs(inShards: stale) { store(ids, inShard: shard) }
         return unread
+    }
+
+    /// Catalogues the held items that the index knows. Returns its records, and the shards that name other items.
+    private func loadListings() throws -> (records: [ItemID: ListedRecord], stale: Set<UInt8>) {
+        var (records, stale): ([ItemID: ListedRecord], Set<UInt8>) = ([:], [])
+        for shard in UInt8.min ... .max {
+            var cached = items.contents(ofShard: shard, key: try keys.indexKey())
+            let count = cached.listings.count
+            items.look { index in cached.listings.removeAll { index.itemRows.standing(of: $0.id) != .held } }
+            if cached.listings.count < count { stale.insert(shard) }
+            cataloguer.change { for (id, listing) in cached.listings { $0.load(id, listing) } }
+            for record in cached.records { records[record.id] = record }
+        }
+        return (records, stale)
     }
 
     /// True once the safe has grown by an eighth, which keeps the work of rewriting the index linear.
@@ -56,18 +69,22 @@ struct IndexKeeper: Sendable {
 
     func refresh(holding changing: Monitor<Void>) {
         unindexed.withLock { $0 = 0 }
-        for (shard, ids) in Dictionary(grouping: listedIDs, by: ItemStore.shard) {
+        for (shard, ids) in listedIDs(inShards: Set(UInt8.min ... .max)) {
             // No removal may come between reading the names and writing them.
             changing.withLock { _ in store(ids, inShard: shard) }
         }
     }
 
-    /// The records come first, so that each item is catalogued only once.
-    private var listedIDs: [ItemID] {
+    private func listedIDs(inShards shards: Set<UInt8>) -> [(shard: UInt8, ids: [ItemID])] {
+        guard !shards.isEmpty else { return [] }
+        let isWanted = (UInt8.min ... .max).map(shards.contains)
+        var byShard = isWanted.map { _ in [ItemID]() }
         items.look { index in
-            let held = index.ids(.held)
-            return held.flatMap(index.listedRecords) + held
+            for id in index.itemRows.ids(.held, where: { isWanted[Int(ItemStore.shard(of: $0))] }) {
+                byShard[Int(ItemStore.shard(of: id))] += [id] + index.listedRecords(of: id)
+            }
         }
+        return shards.sorted().map { ($0, byShard[Int($0)]) }
     }
 
     private func store(_ ids: [ItemID], inShard shard: UInt8) {

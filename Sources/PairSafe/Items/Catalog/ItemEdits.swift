@@ -1,7 +1,7 @@
 import PairSafeBase
 import PairSafeStore
 
-/// What the records that show in lists say: new names, the trash and albums.
+/// What the records that show in lists say: new names, the trash, albums, rotations and dates.
 struct ItemEdits {
     /// Kept as it came, which is small, and is what the index stores.
     private struct Said {
@@ -17,10 +17,24 @@ struct ItemEdits {
     /// By kind, and then by the first half of the item's ID, like the records themselves.
     private var said: [[UInt64: Said]] = RecordKind.listed.map { _ in [:] }
 
+    /// Asked for each item of an opening, where a key path would be looked up at run time.
+    var isEmpty: Bool { said.allSatisfy { $0.isEmpty } }
+
+    /// Those that either side has ever put in an album. One may come twice.
+    var filedItems: [ItemID] {
+        [Side.initiator, .responder].compactMap { Self.place(.albums(by: $0)) }.flatMap { place in
+            said[place].map { ItemID(high: $0, low: $1.itemLow) }
+        }
+    }
+
     var hasAlbums: Bool {
         [Side.initiator, .responder].contains { side in Self.place(.albums(by: side)).map { !said[$0].isEmpty } == true
         }
     }
+
+    var hasRotations: Bool { Self.place(.rotation).map { !said[$0].isEmpty } == true }
+
+    var hasDates: Bool { Self.place(.date).map { !said[$0].isEmpty } == true }
 
     /// The item that the record held in this one's place is about.
     func item(of record: ItemID) -> ItemID? {
@@ -60,6 +74,14 @@ struct ItemEdits {
         else { return [] }
         return payload.pieces(of: 16).map(ItemID.init(prefixOf:)).filter { $0 != item }
     }
+
+    /// Clockwise, from 0 to 3.
+    func quarterTurns(of item: ItemID) -> Int {
+        guard let payload = payload(.rotation, of: item), payload.count == 1, payload[0] < 4 else { return 0 }
+        return Int(payload[0])
+    }
+
+    func givenDate(of item: ItemID) -> GivenDate? { payload(.date, of: item).flatMap(GivenDate.init) }
 
     func filings(of item: ItemID, by side: Side) -> AlbumFilings {
         payload(.albums(by: side), of: item).flatMap { try? AlbumFilings(parsing: $0) } ?? AlbumFilings()

@@ -7,10 +7,12 @@ enum ItemName {
     /// Makes a name that the partner chose safe to join to a folder: relative, without `.`, `..` or NUL.
     static func tamed(_ name: [UInt8]) -> [UInt8] {
         // Nearly every name is tame already, and this runs for each item at every opening.
-        let startsWell = zip([separator] + name, name + [separator]).allSatisfy { before, byte in
-            byte != 0 && (before != separator || (byte != separator && byte != 0x2e))
+        var before = separator
+        let startsWell = name.allSatisfy { byte in
+            defer { before = byte }
+            return byte != 0 && (before != separator || (byte != separator && byte != 0x2e))
         }
-        if startsWell { return name }
+        if startsWell && before != separator { return name }
         let underscore: UInt8 = 0x5f
         let parts = name.split(separator: separator).map { part -> [UInt8] in
             isDots(part) ? [underscore] + part : part.map { $0 == 0 ? underscore : $0 }
@@ -47,6 +49,7 @@ enum ItemName {
 
     /// What a name has in common with all its numbered forms.
     static func stem(_ name: [UInt8]) -> [UInt8] {
+        guard name.last == 0x29 else { return name }
         var stem = name[...]
         while let shorter = unnumbered(stem) { stem = shorter }
         return stem.count == name.count ? name : Array(stem)

@@ -9,6 +9,12 @@ struct Draft {
     let payload: [UInt8]
 }
 
+extension Draft {
+    init(rotating item: ItemID, to quarterTurns: Int) {
+        self.init(kind: .rotation, item: item, payload: [UInt8(quarterTurns & 3)])
+    }
+}
+
 /// Writing and opening the records of an open safe.
 struct RecordKeeper {
     private static let recordsPerFlush: Int = 4096

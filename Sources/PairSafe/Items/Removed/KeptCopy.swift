@@ -8,12 +8,14 @@ struct KeptCopy {
     let listing: ItemMetadata
     let name: [UInt8]
     let albums: [[UInt8]]
+    let quarterTurns: Int
 
     init(_ id: ItemID, _ reader: ItemReader, arrangedAs edits: ItemEdits = ItemEdits()) {
         read = PartRequest.Read(id: id, epoch: reader.epoch)
         listing = reader.listing
         name = edits.name(of: id) ?? ItemName.tamed(listing.name)
         albums = edits.albums(of: id)
+        quarterTurns = edits.quarterTurns(of: id)
     }
 
     /// What to call removed items of which the log has no name.

@@ -53,6 +53,7 @@ struct UnseenRemovals {
     /// Returns how many of these were still kept.
     func delete(_ items: [Item]) throws -> Int {
         let ids = try chosen(items)
+        noteDiscarding(ids, by: .you)
         try confirm(ids)
         return ids.count
     }
@@ -73,7 +74,12 @@ struct UnseenRemovals {
         if !lost.isEmpty {
             set.person.notice(.removed, "\(set.partner) confirmed the removal of \(try names(of: lost)).")
         }
+        noteDiscarding(lost, by: .partner)
         try withheld.discard(kept)
+    }
+
+    private func noteDiscarding(_ ids: [ItemID], by actor: LogEntry.Actor) {
+        set.log.note(.discarded, by: actor, ((try? candidates(ids)) ?? []).map { ($0.id, $0.candidate?.name ?? []) })
     }
 
     /// Files that do not authenticate, and whose IDs begin like that of one that does. Nobody can want them back.

@@ -43,10 +43,13 @@ struct BackupSettings: MachineOperation {
 
     func keepBackupSecret() throws { try machine.occupied { try Reminder.oldBackupSecret(in: store).clear() } }
 
-    func backups(of info: SafeInfo) throws -> [BackupInfo] {
+    func backups(of info: SafeInfo) throws -> [BackupInfo] { try Self.backups(of: store.state.safe(info), in: store) }
+
+    /// `present` is the safe's set, where that is at hand.
+    static func backups(of safe: KnownSafe, in store: MachineStore, present: Fingerprint? = nil) throws -> [BackupInfo]
+    {
         let state = store.state
-        let safe = try state.safe(info)
-        var set: Fingerprint?
+        var set = present
         return try state.recovery.backups.reversed().compactMap { backup in
             guard let holding = backup.holding(of: safe.id) else { return nil }
             func standing() throws -> BackupInfo.State {

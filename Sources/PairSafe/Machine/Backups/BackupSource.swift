@@ -51,6 +51,10 @@ struct BackupSource: Sendable {
 
     func check(with secret: BackupSecret, keysOnly: Bool = false, call: CallContext) throws -> CheckedBackup {
         guard let key = try secret.key(for: header.lock) else { throw BackupError.wrongSecret }
+        return try check(under: key, keysOnly: keysOnly, call: call)
+    }
+
+    func check(under key: RecoveryKey, keysOnly: Bool = false, call: CallContext) throws -> CheckedBackup {
         let reader = try BackupReader(header, key: key) { [input] buffer, offset in
             try call.cancellation.check()
             return try input(buffer, offset)
@@ -58,8 +62,11 @@ struct BackupSource: Sendable {
         let manifest = reader.manifest
         var report = BackupReport(safes: manifest.safes.count, partners: manifest.partners.count, bytes: size)
         var (sets, storedBytes): ([SafeID: Fingerprint], Int) = ([:], 0)
+        var whole: [SafeID: [ItemID]] = [:]
         do {
-            if !keysOnly { (sets, storedBytes) = try readContents(of: reader, into: &report, call: call) }
+            if !keysOnly {
+                (sets, storedBytes) = try readContents(of: reader, into: &report, whole: &whole, call: call)
+            }
         } catch {
             let failure = PairSafeError(explaining: error)
             guard [.damagedBackup, .unreadableBackup].contains(failure.cause) else { throw failure }
@@ -74,11 +81,13 @@ struct BackupSource: Sendable {
         state.partners = manifest.partners
         return CheckedBackup(
             contents: report, isKeysOnly: keysOnly || manifest.isKeysOnly, manifest: manifest, record: record,
-            storedBytes: storedBytes, header: header, key: key,
+            storedBytes: storedBytes, wholeIDs: whole, header: header, key: key,
             input: again, safes: manifest.safes.map { state.info($0.record) })
     }
 
-    private func readContents(of reader: BackupReader, into report: inout BackupReport, call: CallContext) throws -> (
+    private func readContents(
+        of reader: BackupReader, into report: inout BackupReport, whole: inout [SafeID: [ItemID]], call: CallContext
+    ) throws -> (
         sets: [SafeID: Fingerprint], storedBytes: Int
     ) {
         var tally = Tally(.verifying, on: ProgressMeter(call), total: size)
@@ -93,6 +102,7 @@ struct BackupSource: Sendable {
             tally.items += count
             if try reader.checkItem(entry, progress: { tally.advance(by: $0) }) {
                 report.items += count
+                whole[safe, default: []].append(entry.id)
             } else {
                 report.damaged += 1
             }

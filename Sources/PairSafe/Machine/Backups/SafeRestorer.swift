@@ -13,6 +13,7 @@ final class SafeRestorer {
     private var stagedBytes: Int = 0
     /// The backup's items that this machine does not know to be removed.
     private var living: [ItemID] = []
+    private var imports: ArrivingImports?
     private var counts: (restored: Int, removed: Int) = (0, 0)
 
     init(_ safe: KnownSafe, isInbox: Bool, in store: MachineStore, keepsRemoved: Bool, call: CallContext) throws {
@@ -31,6 +32,9 @@ final class SafeRestorer {
         case .log(let bytes):
             // A safe that was here all along has its own, which goes further.
             if safe.standing == .arriving { try items.appendToLog(sealed: bytes) }
+        case .imports(let parcel):
+            if imports == nil { imports = try ArrivingImports(into: items) }
+            try imports?.take(parcel)
         case .item(let entry), .drop(let entry):
             try take(entry, from: reader, progress: progress)
             if ItemStore.isWorthCommitting(items: staged.count + stagedRemoved.count, bytes: stagedBytes) {
@@ -43,6 +47,7 @@ final class SafeRestorer {
         try commit()
         guard !isInbox else { return }
         try items.flushLog()
+        try imports?.finish()
         try items.watch(living)
         report.items += counts.restored
         report.removed += counts.removed

@@ -60,18 +60,38 @@ struct InboxTrade {
             waiting.append((drop, share))
             return true
         }
-        var ours: [WaitingDrop] = []
+        let isHybrid = conversation.session.protection == .hybrid
+        var (ours, needingMLKEM): ([WaitingDrop], Int) = ([], 0)
         for id in inbox.ids(droppedBy: safe.side) where ours.count < Limits.waitingDrops {
             let receipt = DropSeal.receipt(for: id, half: half)
             if inbox.drops.look({ $0.standing(of: receipt) }) == .removed { try inbox.drops.remove([id]) }
             receipts[id] = receipt
             guard let row = inbox.drops.look({ $0.row(of: id) }), row.standing == .held else { continue }
             var drop: WaitingDrop?
-            _ = try survivesReading { drop = WaitingDrop(seal: try inbox.seal(of: id), size: row.size, date: row.date) }
-            if let drop, take(drop) { ours.append(drop) } else { try inbox.setAside(id, telling: meeting.person) }
+            _ = try survivesReading {
+                drop = WaitingDrop(
+                    seal: try inbox.seal(ofOwn: id, safe: safe.id, epoch: epoch), size: row.size, date: row.date)
+            }
+            if drop?.seal.ciphertext != nil, !isHybrid {
+                needingMLKEM += 1
+            } else if let drop, take(drop) {
+                ours.append(drop)
+            } else {
+                try inbox.setAside(id, telling: meeting.person)
+            }
         }
-        conversation.connection.send(.drops(ours))
-        guard case .drops(let others) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+        if needingMLKEM > 0 {
+            meeting.person.notice(
+                .needsMLKEM,
+                "The inbox keeps \(counted(needingMLKEM, "drop")) of yours until both machines have ML-KEM again. "
+                    + ProtectionWording.remedy)
+        }
+        conversation.connection.send(isHybrid ? .hybridDrops(ours) : .drops(ours))
+        let others =
+            switch (try conversation.receive(), isHybrid) {
+            case (.drops(let drops), false), (.hybridDrops(let drops), true): drops
+            default: throw ProtocolError.outOfTurn
+            }
         guard others.allSatisfy({ DropSeal.dropper(of: $0.seal.id) != safe.side && take($0) }) else {
             throw ProtocolError.malformed
         }

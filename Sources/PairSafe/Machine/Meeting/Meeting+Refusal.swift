@@ -50,7 +50,7 @@ extension Meeting {
             "open " + (store.state.safes(with: partner.id).first { $0.id == id }?.name ?? "(a safe unknown here)")
         case .create(let name, let rules, _):
             "create" + (rules.kind == .strict ? " --strict" : "") + (rules.allowsExport ? "" : " --no-export")
-                + (rules.alwaysComparesWords ? " --always-words" : "")
+                + (rules.alwaysComparesWords ? " --always-words" : "") + (rules.isNearby ? " --nearby" : "")
                 + " " + name
         }
     }

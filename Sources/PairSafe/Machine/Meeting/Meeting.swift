@@ -16,6 +16,9 @@ struct Meeting {
     var plan: Plan { Plan(own: own, theirs: theirs) }
     var store: MachineStore { machine.store }
     var person: any BlockingPerson { conversation.call.person }
+    var protectionWording: ProtectionWording {
+        ProtectionWording(session: conversation.session, own: machine.environment.protection, partner: partner.name)
+    }
 
     init(
         machine: MachineCore, conversation: Conversation, partner id: PartnerID, purpose: Agenda.Purpose,
@@ -28,8 +31,8 @@ struct Meeting {
             safes: state.safes(with: id).map { machine.store.summary(of: $0, in: conversation.session) },
             destroyed: state.tombstones.filter { $0.partner == id }.map(\.safe), isLeaving: partner.standing == .leaving
         )
-        conversation.connection.send(.agenda(own))
-        guard case .agenda(let theirs) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+        let (theirs, theirNearby) = try Self.exchange(
+            own, about: state.safes(with: id), with: partner, in: conversation)
         self.machine = machine
         self.conversation = conversation
         self.partner = partner
@@ -45,7 +48,7 @@ struct Meeting {
                 "\(partner.name)'s machine says that \(safe.name) is closed. No words were compared, so ask them "
                     + "before you run \"pairsafe destroy\".")
         }
-        try recordNews(destroyed: destroyed)
+        try recordNews(destroyed: destroyed, nearby: theirNearby)
         try recordPartnersBackups()
         try conversation.exchange(.stored)
         try forgetPartnerIfDone()
@@ -80,13 +83,33 @@ struct Meeting {
         }
     }
 
-    private func recordNews(destroyed: Set<SafeID>) throws {
+    /// Returns the partner's agenda, and which safes have the nearby rule there.
+    private static func exchange(
+        _ own: Agenda, about safes: [KnownSafe], with partner: KnownPartner, in conversation: Conversation
+    ) throws
+        -> (Agenda, nearby: [SafeID])
+    {
+        let createsNearby = if case .create(_, let rules, _) = own.purpose { rules.isNearby } else { false }
+        let knowsNearby = conversation.session.features.contains(.nearby)
+        guard knowsNearby || !createsNearby else { throw NearbyWording.unknown(to: partner.name) }
+        let ours = NearbySafes(ids: safes.filter(\.rules.isNearby).map(\.id), includesNew: createsNearby)
+        if knowsNearby { conversation.connection.send(.nearbySafes(ours)) }
+        conversation.connection.send(.agenda(own))
+        let first = knowsNearby ? try conversation.receive() : .nearbySafes(NearbySafes(ids: [], includesNew: false))
+        guard case .nearbySafes(let nearby) = first, case .agenda(let theirs) = try conversation.receive() else {
+            throw ProtocolError.outOfTurn
+        }
+        return (nearby.applied(to: theirs), nearby.ids)
+    }
+
+    private func recordNews(destroyed: Set<SafeID>, nearby: [SafeID]) throws {
         let before = store.state.safes(with: partner.id)
         let after = before.map { safe in
             var safe = safe
             if let other = theirs.safe(safe.id) {
                 safe.rules.allowsExport = safe.rules.allowsExport && other.allowsExport
                 safe.rules.readLimit = min(safe.rules.readLimit, other.readLimit)
+                safe.rules.isNearby = safe.rules.isNearby || nearby.contains(safe.id)
                 if safe.standing == .closed { safe.standing = .ready }
             }
             if destroyed.contains(safe.id) { safe.standing = .closed }

@@ -41,7 +41,7 @@ struct MoveReceiver: MachineOperation {
     }
 
     private func findOldMachine() throws -> Conversation {
-        let search = PeerFinder(for: .receiveMove, call: call, network: machine.environment.network)
+        let search = PeerFinder(for: .receiveMove, call: call, in: machine.environment)
         defer { search.stop() }
         for _ in 0..<Timing.attempts {
             let code = MoveCode.random()
@@ -66,7 +66,9 @@ struct MoveReceiver: MachineOperation {
         let parsed = try? ByteReader.parse(records[...]) { reader in
             (
                 try reader.list(atMost: Limits.partners) {
-                    try KnownPartner(from: &$0, key: conversation.session.carryKey)
+                    try KnownPartner(
+                        from: &$0, key: conversation.session.carryKey,
+                        layout: RecordLayout(over: conversation.session.protection))
                 },
                 try reader.list(atMost: Limits.tombstones, Tombstone.init),
                 try CarriedRecovery(from: &reader, key: conversation.session.carryKey),
@@ -98,11 +100,24 @@ struct MoveReceiver: MachineOperation {
         }
     }
 
+    private func receiveImports(into items: ItemStore, in conversation: Conversation) throws {
+        guard conversation.session.features.contains(.importMemory) else { return }
+        var imports = try ArrivingImports(into: items)
+        while true {
+            guard case .moveLog(let parcel) = try conversation.receive() else { throw ProtocolError.outOfTurn }
+            if parcel.isEmpty { return try imports.finish() }
+            guard ImportsFile.isParcel(parcel) else { throw ProtocolError.malformed }
+            try imports.take(parcel)
+        }
+    }
+
     private func receive(
         _ offered: MoveOffer.Safe, partners: [PartnerID: PartnerID], in conversation: Conversation, meter: ProgressMeter
     ) throws {
         guard case .moveSafe(let record, let halves) = try conversation.receive() else { throw ProtocolError.outOfTurn }
-        guard var safe = try? ByteReader.parse(record[...], KnownSafe.init), let partner = partners[safe.partner],
+        let layout = RecordLayout(over: conversation.session.protection)
+        guard var safe = try? ByteReader.parse(record[...], { try KnownSafe(from: &$0, layout: layout) }),
+            let partner = partners[safe.partner],
             MoveOffer.Safe(id: safe.id, side: safe.side) == offered, !halves.isEmpty, halves.count == safe.epochs.count
         else { throw ProtocolError.malformed }
         safe.partner = partner
@@ -118,6 +133,7 @@ struct MoveReceiver: MachineOperation {
         store.finishAcceptingDrop(in: safe.id)
         let items = try store.items(of: safe.id)
         try receiveLog(into: items, in: conversation)
+        try receiveImports(into: items, in: conversation)
         var damaged = try fetchAll(into: items, of: safe, in: conversation, meter: meter)
         guard case .verdict(let hasDrops) = try conversation.receive() else { throw ProtocolError.outOfTurn }
         if hasDrops {

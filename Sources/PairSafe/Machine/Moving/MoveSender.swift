@@ -6,6 +6,8 @@ import PairSafeStore
 struct MoveSender: MachineOperation {
     let machine: MachineCore
     let call: CallContext
+    /// Otherwise a move with less protection than before only warns, since a script expects no question.
+    var asksIfWeaker: Bool = false
 
     func run() throws -> MoveReport {
         try machine.occupied(evenWhileMoving: true) {
@@ -13,6 +15,8 @@ struct MoveSender: MachineOperation {
             let conversation = try findNewMachine()
             return try conversation.guarded {
                 let state = store.state
+                try tellOfImportsLeftBehind(in: conversation.session)
+                try checkProtection(of: conversation.session)
                 try offer(state, to: machine.introduce(in: conversation).introduction.identity, in: conversation)
                 try sendPartners(of: state, in: conversation)
                 let meter = ProgressMeter(call)
@@ -49,8 +53,46 @@ struct MoveSender: MachineOperation {
         }
     }
 
+    private func checkProtection(of session: Session) throws {
+        for safe in store.state.safes where session.protection == .classical {
+            guard try store.hasNewerDrops(in: safe, halves: machine.halves(of: safe)) else { continue }
+            throw PairSafeError(
+                .refused, "older-receiver",
+                "The new machine has an older pairsafe, which could not open your drops for \(safe.name). Nothing was "
+                    + "moved. Update it there, or accept or discard the drops first.")
+        }
+        guard store.state.partners.contains(where: { $0.protection > session.protection }) else { return }
+        let consequence =
+            session.protection == .classical
+            ? "The new machine has an older pairsafe, which also forgets the nearby rule. Update it before you meet, or run \"pairsafe pair --reattach\" with each partner."
+            : "One of these two machines lacks ML-KEM, so a recording of this move is not safe from a quantum computer."
+        call.person.notice(.weakerMove, "This move has less protection than your meetings had. \(consequence)")
+        guard try !asksIfWeaker || call.ask(Question(.downgrade, "Move all the same?")) == .yes else {
+            throw PairSafeError(.refused, .downgrade, "Nothing was moved.")
+        }
+    }
+
+    private func tellOfImportsLeftBehind(in session: Session) throws {
+        guard !session.features.contains(.importMemory) else { return }
+        for safe in store.state.safes where try store.hasImported(into: safe.id) {
+            call.person.notice(
+                .notMoved,
+                "The new machine has an older pairsafe, so the memory of imports into \(safe.name) stays behind, and is "
+                    + "erased with the rest. A later \"import\" there may bring back what you removed.")
+        }
+    }
+
+    private func sendImports(of items: ItemStore, in conversation: Conversation) throws {
+        guard conversation.session.features.contains(.importMemory) else { return }
+        try ImportsFile(of: items).forEachParcel { parcel in
+            _ = try conversation.connection.roomForBulk()
+            conversation.connection.send(.moveLog(parcel))
+        }
+        conversation.connection.send(.moveLog([]))
+    }
+
     private func findNewMachine() throws -> Conversation {
-        let search = PeerFinder(for: .sendMove, call: call, network: machine.environment.network)
+        let search = PeerFinder(for: .sendMove, call: call, in: machine.environment)
         defer { search.stop() }
         for attempt in 0..<Timing.attempts {
             guard let code = try askForCode() else {
@@ -93,7 +135,11 @@ struct MoveSender: MachineOperation {
         let pins = try machine.keySlot().note().pins
         let recovery = CarriedRecovery(key: try machine.recoveryKey(), backups: state.recovery.backups)
         let records = ByteWriter.build { writer in
-            writer.list(state.partners) { $1.write(to: &$0, key: conversation.session.carryKey) }
+            writer.list(state.partners) {
+                $1.write(
+                    to: &$0, key: conversation.session.carryKey,
+                    layout: RecordLayout(over: conversation.session.protection))
+            }
             writer.list(state.tombstones) { $1.write(to: &$0) }
             recovery.write(to: &writer, key: conversation.session.carryKey)
             pins?.write(to: &writer)
@@ -110,11 +156,13 @@ struct MoveSender: MachineOperation {
         let inbox = store.hasInbox(in: safe.id) ? try store.inbox(of: safe.id) : nil
         var items = try store.items(of: safe.id)
         if try WithheldItems(of: items).reinstate() { items = try store.items(of: safe.id) }
-        conversation.connection.send(.moveSafe(record: ByteWriter.build(record.write), halves: wrapped))
+        let written = ByteWriter.build { record.write(to: &$0, layout: RecordLayout(over: session.protection)) }
+        conversation.connection.send(.moveSafe(record: written, halves: wrapped))
         try items.readSealedLog(pieceSize: conversation.connection.roomForBulk) {
             conversation.connection.send(.moveLog($0))
         }
         conversation.connection.send(.moveLog([]))
+        try sendImports(of: items, in: conversation)
         func send(_ set: ItemStore) throws {
             try Replicator(items: set, conversation: conversation, mode: .sendingMove, meter: meter).runToEnd(
                 in: conversation)

@@ -8,6 +8,7 @@ struct Opening {
 
     let meeting: Meeting
     let words: WordsBudget
+    let resumption: Resumption?
 
     private var conversation: Conversation { meeting.conversation }
     private var store: MachineStore { meeting.store }
@@ -21,26 +22,55 @@ struct Opening {
             throw refusal
         }
         return try conversation.guarded {
+            try resumption?.confirm(at: meeting)
             // The partner is waiting, so this question may take only part of their patience.
             let call = conversation.call
             try meeting.offerCleanUp(of: meeting.newlyClosed, until: call.scheduler.now + call.rendezvous.timeout / 4)
             let (safe, epoch, half, key) = try joinHalves()
             let keys = try keySource(for: safe, key: key, half: half, epoch: epoch, on: conversation.connection)
             try record(safe, at: epoch)
+            noticeOlderPartner(in: safe)
             let drops = try InboxTrade(meeting: meeting, safe: safe).open(epoch: epoch, half: half)
             return SafeSession(
-                try context(for: safe, keys: keys), drops: drops, idleLimit: idleLimit, acceptDrops: DropAccepting.run)
+                try context(for: safe, at: epoch, keys: keys), drops: drops, idleLimit: idleLimit,
+                acceptDrops: DropAccepting.run)
         }
     }
 
-    private func context(for safe: KnownSafe, keys: any KeySource) throws -> SessionContext {
+    private func context(for safe: KnownSafe, at epoch: Epoch, keys: any KeySource) throws -> SessionContext {
         let open = Conversation(
             connection: conversation.connection, call: conversation.call.cancelled(by: Cancellation()))
         let items = try ItemSet(
             store: store.items(of: safe.id), keys: keys, safe: safe, partner: meeting.partner.name, conversation: open)
         let life = SessionLife(in: open, items: items, vacate: meeting.machine.vacate)
         return SessionContext(
-            safe: safe, store: store, conversation: open, items: items, life: life, meter: ProgressMeter(open.call))
+            safe: safe, store: store, conversation: open, items: items, life: life, meter: ProgressMeter(open.call),
+            rekeyAdvice: rekeyAdvice(for: safe, at: epoch), lackOfPostQuantum: meeting.protectionWording.lack,
+            keptHalves: meeting.machine.keptHalves, earlierReads: resumption?.reads)
+    }
+
+    /// `safe` is its record from before this opening.
+    private func rekeyAdvice(for safe: KnownSafe, at epoch: Epoch) -> [String] {
+        let isFirstHybrid =
+            epoch.partnersHybridKey != nil
+            && safe.epochs.contains { $0.tag == epoch.tag && $0.partnersHybridKey == nil }
+        let moved = "A half has moved. \"rekey\" makes any copy of the old machine's files useless."
+        let hybrid =
+            "Your connection is now post-quantum, but an earlier one could have been recorded. \"rekey\" keeps new "
+            + "items safe from that. It encrypts nothing again: an old recording still exposes the items that are here now."
+        return (safe.advisesRekey ? [moved] : []) + (isFirstHybrid ? [hybrid] : [])
+    }
+
+    /// Once for each safe. Failing to remember that costs only a repeat.
+    private func noticeOlderPartner(in safe: KnownSafe) {
+        let reminder = Reminder.olderPartner(of: safe.id, in: store)
+        guard (conversation.session.protection == .classical) != reminder.isSet else { return }
+        if reminder.isSet {
+            try? reminder.clear()
+        } else {
+            meeting.person.notice(.olderPartner, meeting.protectionWording.olderPartner)
+            try? reminder.set()
+        }
     }
 
     private func joinHalves() throws -> Joined {
@@ -54,12 +84,20 @@ struct Opening {
 
     private func open(_ id: SafeID) throws -> Joined {
         guard let safe = store.state.safe(id) else { throw ProtocolError.outOfTurn }
-        guard let epoch = meeting.sharedEpoch(of: safe) else { throw PairSafeError.oldHalf(of: safe.name) }
-        try compareWordsIfRuled(by: safe.rules)
-        let half = try store.half(of: safe, epoch: epoch, shareKey: meeting.machine.shareKey())
+        guard var epoch = meeting.sharedEpoch(of: safe) else { throw PairSafeError.oldHalf(of: safe.name) }
+        let hasCompared = try safe.rules.isNearby && NearbyGate(meeting: meeting).pass(to: safe.name, orCompare: words)
+        if !hasCompared { try compareWordsIfRuled(by: safe.rules) }
+        if conversation.session.protection < .hybrid, epoch.partnersHybridKey != nil {
+            // Before the half crosses, so that the next hybrid opening advises a rekey even if this one is cut short.
+            try store.forgetHybridKey(of: epoch, in: id)
+        }
+        let half =
+            try meeting.machine.keptHalves[epoch]
+            ?? store.half(of: safe, epoch: epoch, shareKey: meeting.machine.shareKey())
         try conversation.connection.requirePresence()
         let joined = try conversation.run(
             HalfExchange(session: conversation.session, safe: id, kind: safe.rules.kind, half: half, epoch: epoch))
+        epoch.partnersHybridKey = joined.hybridKey
         meeting.noticeOldCopy(of: safe)
         return (safe, epoch, half, joined.key)
     }
@@ -72,6 +110,7 @@ struct Opening {
                 rules.allowsExport
                     ? "Items can be copied out when you both agree." : "Nothing can be copied out of it.",
                 rules.alwaysComparesWords ? "You compare three words each time you open it." : nil,
+                rules.isNearby ? "It opens only nearby, unless you compare words." : nil,
                 "Without a backup, losing either machine or either passphrase loses it.",
             ]
             let text =
@@ -82,12 +121,14 @@ struct Opening {
                 throw PairSafeError(.refused, .declined, "\(name) was not created: one of you said no.")
             }
         }
+        if rules.isNearby { try NearbyGate(meeting: meeting).requireShortLink() }
         try compareWordsIfRuled(by: rules)
         let (id, half) = (conversation.session.newSafeID, Half.random())
         try conversation.connection.requirePresence()
         let joined = try conversation.run(
             HalfExchange(session: conversation.session, safe: id, kind: rules.kind, half: half, epoch: nil))
-        let epoch = Epoch(own: half.publicKeys(of: id), partner: joined.partner, key: joined.key, earlier: [])
+        var epoch = Epoch(own: half.publicKeys(of: id), partner: joined.partner, key: joined.key, earlier: [])
+        epoch.partnersHybridKey = joined.hybridKey
         let safe = KnownSafe(
             id: id, name: name, partner: meeting.partner.id, rules: rules,
             side: conversation.session.role.sideOfNewSafe, epoch: epoch

@@ -6,6 +6,7 @@ import PairSafeStore
 struct SafeOpener: MachineOperation {
     let machine: MachineCore
     let call: CallContext
+    var resumption: Resumption?
 
     func create(
         _ name: String, with partner: String?, options: SafeOptions, idleLimit: Duration?
@@ -47,7 +48,11 @@ struct SafeOpener: MachineOperation {
             let alike = store.state.safes.map(\.name).filter { $0.isSpelledLike(name) }
             return try store.state.safe(named: Set(alike).count == 1 ? alike[0] : name, with: partner).id
         }
-        return try meet(idleLimit: idleLimit) {
+        return try open(id: id, with: partner, idleLimit: idleLimit)
+    }
+
+    func open(id: SafeID?, with partner: String?, idleLimit: Duration?) throws -> SafeSession {
+        try meet(idleLimit: idleLimit) {
             let state = store.state
             guard let safe = id.flatMap(state.safe) else {
                 return try state.partnersToMeet(named: partner, includingLeaving: false)
@@ -68,7 +73,7 @@ struct SafeOpener: MachineOperation {
     ) throws -> SafeSession {
         try machine.occupy()
         do {
-            let search = PartnerSearch(machine: machine, call: call)
+            let search = PartnerSearch(machine: machine, call: call, isOpening: true)
             while true {
                 let meeting = try search.next(on: machine, among: partners, purpose: purpose)
                 if meeting.plan == .disagreement, retries?(meeting) == true {
@@ -76,7 +81,8 @@ struct SafeOpener: MachineOperation {
                     continue
                 }
                 if meeting.plan != .trade {
-                    return try Opening(meeting: meeting, words: search.words).run(idleLimit: idleLimit)
+                    return try Opening(meeting: meeting, words: search.words, resumption: resumption).run(
+                        idleLimit: idleLimit)
                 }
                 // The partner only came to sync, so we go on waiting for them to open.
                 do { _ = try ClosedTrade(meeting: meeting, isQuiet: true).run() } catch  where error is ConnectionEnd {}

@@ -10,7 +10,11 @@ struct Pairing: MachineOperation {
             let conversation = try meetStranger()
             return try conversation.guarded {
                 let (introduction, link) = try machine.introduce(in: conversation, wantsReattach: reattach)
-                let id = try store.update { $0.link(link, name: introduction.name) }
+                let id = try store.update { state in
+                    let id = state.link(link, name: introduction.name)
+                    state.changePartner(id) { $0.protection = max($0.protection, conversation.session.protection) }
+                    return id
+                }
                 try conversation.exchange(.stored)
                 try store.keepOnly(link, of: id)
                 if reattach || introduction.wantsReattach {
@@ -26,12 +30,18 @@ struct Pairing: MachineOperation {
 
     /// Returns once both people have confirmed the words.
     private func meetStranger() throws -> Conversation {
-        let search = PeerFinder(for: .pair, call: call, network: machine.environment.network)
+        let search = PeerFinder(for: .pair, call: call, in: machine.environment)
         defer { search.stop() }
         while true {
             let conversation = try search.next().conversation
             do {
-                try conversation.guarded { try conversation.compare(conversation.session.words, because: .pairing) }
+                try conversation.guarded {
+                    let words =
+                        try conversation.session.words
+                        ?? conversation.run(
+                            WordsExchange(session: conversation.session), until: call.scheduler.now + Timing.handshake)
+                    try conversation.compare(words, because: .pairing)
+                }
                 return conversation
             } catch  where isBreakOff(error) {
                 call.person.noticeBrokenAttempt()

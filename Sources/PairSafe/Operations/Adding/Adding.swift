@@ -4,7 +4,7 @@ import PairSafeStore
 /// Encrypts one file or stream under a free name, unless the safe has it already. The caller commits it.
 struct Adding: SafeOperation {
     enum Source {
-        case file(SourceFile, progress: (Int) throws -> Void, written: (ItemWriter.Part) -> Void)
+        case file(SourceFile, ContentMarker, progress: (Int) throws -> Void, written: (ItemWriter.Part) -> Void)
         /// `read` returns 0 at its end. The dates are those of `original`, or else now.
         case stream(read: (UnsafeMutableRawBufferPointer) throws -> Int, original: ItemMetadata?)
     }
@@ -18,6 +18,8 @@ struct Adding: SafeOperation {
     let call: CallContext
     /// Where reads are seen, comparing a file with its namesake is one, which the partner may refuse.
     var mayCompare: Bool = true
+    /// By the name that is wanted, the items that are known to be duplicates without a read.
+    var knownDuplicates: [[UInt8]: ItemID] = [:]
     private let writer: ItemWriter
 
     init(session: SafeSession, call: CallContext) {
@@ -37,14 +39,18 @@ struct Adding: SafeOperation {
             return .duplicate(of: id)
         }
         switch source {
-        case .file(let file, let progress, let written):
+        case .file(let file, let marker, let progress, let written):
+            if let same = knownDuplicates[wanted], rivals(ofSize: file.status.size).contains(same) {
+                return duplicate(of: same)
+            }
             if let same = try rivals(ofSize: file.status.size).first(where: { try hasContent($0, of: file) }) {
                 return duplicate(of: same)
             }
             guard name.count <= Limits.pathBytes else { throw Unusable(reason: "the limit is 4,096 bytes a path") }
             let listing = file.listing(named: name, added: call.scheduler.date, by: itemSet.side)
             try keys.prepareAdding(expected, during: call)
-            return .staged((try file.stage(listing, with: writer, progress: progress, written: written), listing))
+            let entry = try file.stage(listing, with: writer, marker: marker, progress: progress, written: written)
+            return .staged((entry, listing))
         case .stream(let read, let original):
             // What can be neither a duplicate nor a replacement is refused before it is read.
             if old == nil && namesakes.isEmpty { try files.checkCount(adding: 1) }

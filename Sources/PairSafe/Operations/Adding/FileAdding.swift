@@ -17,6 +17,7 @@ final class FileAdding: SafeOperation {
     private var staged: [ItemSet.Staged] = []
     private var stagedStems: Set<[UInt8]> = []
     private var stagedBytes: Int = 0
+    private var stagedContents: [ImportFact] = []
     /// The batch before, which is being made durable while we encrypt the next.
     private var committing: (stems: Set<[UInt8]>, work: Background<[ItemMetadata]>)?
     private var forwarder: Forwarder
@@ -82,9 +83,17 @@ final class FileAdding: SafeOperation {
     /// those will be compared with.
     private func checkRoom() throws -> [ItemID] {
         var suspects: [ItemID] = []
+        let uses = keys.readsAreSeen ? Dictionary(walk.sources.map { ($0.name, 1) }, uniquingKeysWith: +) : [:]
         let fresh = walk.sources.filter { source in
             let alike = itemSet.catalog.namesakes(of: source.name).items.filter { $0.size == source.size }
-            suspects += alike.map(\.id)
+            // Going on after a lock must not cost a read, and the partner's yes, for each file that came before it.
+            if uses[source.name] == 1,
+                let own = alike.first(where: { itemSet.unfinishedAdds.made($0.id, from: source.stampOfItem) })
+            {
+                adding.knownDuplicates[source.name] = own.id
+            } else {
+                suspects += alike.map(\.id)
+            }
             return alike.isEmpty
         }
         try files.checkCount(adding: fresh.count)
@@ -109,8 +118,10 @@ final class FileAdding: SafeOperation {
         let stem = ItemName.stem(source.name)
         if stagedStems.contains(stem) || committing?.stems.contains(stem) == true { try commit() }
 
+        let marker = ContentMarker(withDigest: false)
         let outcome = try adding.stage(
-            .file(file, progress: noteProgress, written: forward), named: source.name, expected: sourcesLeft + 1)
+            .file(file, marker, progress: noteProgress, written: forward), named: source.name, expected: sourcesLeft + 1
+        )
         let id: ItemID
         switch outcome {
         case .duplicate(let same):
@@ -119,6 +130,7 @@ final class FileAdding: SafeOperation {
         case .staged(let new):
             id = new.entry.id
             staged.append(new)
+            stagedContents.append(.item(id, marker.finish()))
             stagedStems.insert(stem)
             stagedBytes += new.entry.size
             if new.listing.name != source.name { person.noticeRenamed(source.name, to: new.listing.name) }
@@ -152,12 +164,13 @@ final class FileAdding: SafeOperation {
         forwarder.flush()
         try finishCommit()
         guard !staged.isEmpty else { return }
-        let work = Background("commit", on: call.scheduler) { [itemSet, staged] in
+        let work = Background("commit", on: call.scheduler) { [itemSet, staged, stagedContents] in
+            itemSet.importMemory.noteAdded(stagedContents)
             try itemSet.commitAdded(staged)
             return staged.map(\.listing)
         }
         committing = (stagedStems, work)
-        (staged, stagedStems, stagedBytes) = ([], [], 0)
+        (staged, stagedStems, stagedBytes, stagedContents) = ([], [], 0, [])
     }
 
     private func finishCommit() throws {

@@ -22,15 +22,20 @@ struct MovingIn: SafeOperation {
     let session: SafeSession
     let call: CallContext
 
-    static func run(_ paths: [[UInt8]], in session: SafeSession, unless cancellation: Cancellation) throws -> AddReport
-    {
+    static func run(
+        _ paths: [[UInt8]], into folder: [UInt8] = [], summingUp: Bool = false, in session: SafeSession,
+        unless cancellation: Cancellation
+    ) throws -> AddReport {
         var report = AddReport()
         do {
             try session.life.perform(cancellation) { call in
-                let walk = try SourceWalk(paths, besides: session.context.store.home, call: call)
-                let adding = FileAdding(walk, notesOriginals: true, session: session, call: call)
-                report = try adding.run()
-                try MovingIn(session: session, call: call).delete(adding.originals, in: walk.folders, report: &report)
+                try SummingUp.run(if: summingUp, call) { call in
+                    let walk = try SourceWalk(paths, into: folder, besides: session.context.store.home, call: call)
+                    let adding = FileAdding(walk, notesOriginals: true, session: session, call: call)
+                    report = try adding.run()
+                    try MovingIn(session: session, call: call).delete(
+                        adding.originals, in: walk.folders, report: &report)
+                }
             }
             return report
         } catch {

@@ -32,6 +32,11 @@ struct SourceFile {
         }
     }
 
+    /// For a file that cannot seek.
+    func readOn(into buffer: UnsafeMutableRawBufferPointer) throws -> Int {
+        do { return try file.readSome(into: buffer) } catch { throw Unusable(reason: error.description) }
+    }
+
     func isContent(of id: ItemID, in files: ItemFiles, unless cancellation: Cancellation) throws -> Bool {
         let buffer = PlaintextBuffer(count: min(max(status.size, 1), ItemFormat.chunkSize))
         defer { withExtendedLifetime(buffer) {} }
@@ -43,7 +48,8 @@ struct SourceFile {
 
     /// Encrypts the whole file. Nothing stays staged if it changes meanwhile.
     func stage(
-        _ listing: ItemMetadata, with writer: ItemWriter, progress: (Int) throws -> Void,
+        _ listing: ItemMetadata, with writer: ItemWriter, marker: ContentMarker? = nil,
+        progress: (Int) throws -> Void,
         written: (ItemWriter.Part) -> Void = { _ in }
     ) throws -> SetEntry {
         var offset = 0
@@ -52,6 +58,7 @@ struct SourceFile {
                 listing,
                 fill: { buffer in
                     let count = try read(into: buffer, at: offset)
+                    marker?.add(.init(rebasing: buffer[..<count]))
                     offset += count
                     try progress(count)
                     return count
@@ -63,13 +70,24 @@ struct SourceFile {
     }
 
     func listing(named name: [UInt8], added: Int64, by adder: Side) -> ItemMetadata {
-        ItemMetadata(
-            name: name, size: status.size, modifiedSeconds: status.modifiedSeconds,
-            modifiedNanoseconds: status.modifiedNanoseconds, added: added, adder: adder)
+        ItemMetadata(of: status, named: name, added: added, by: adder)
     }
 }
 
 extension ItemMetadata {
+    /// A file system in user space may state any number of nanoseconds.
+    init(of status: FileStatus, named name: [UInt8], added: Int64, by adder: Side) {
+        self.init(
+            name: name, size: status.size, modifiedSeconds: status.modifiedSeconds,
+            modifiedNanoseconds: min(status.modifiedNanoseconds, 999_999_999), added: added, adder: adder)
+    }
+
+    init(of member: ImportPlan.Member, named name: [UInt8], added: Int64, by adder: Side) {
+        self.init(
+            name: name, size: member.size, modifiedSeconds: member.modified, modifiedNanoseconds: 0, added: added,
+            adder: adder)
+    }
+
     init(ofStreamNamed name: [UInt8], added: Int64, by adder: Side, datedAs original: ItemMetadata? = nil) {
         self.init(
             name: name, size: 0, modifiedSeconds: original?.modifiedSeconds ?? added,

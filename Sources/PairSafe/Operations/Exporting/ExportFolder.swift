@@ -8,6 +8,8 @@ final class ExportFolder {
     let limits: FileSystemLimits
     private let root: Folder
     private let flushesEach: Bool
+    /// By item ID, if the folders are left out.
+    private let flatNames: [String: [UInt8]]?
     private let itemNames: Set<ArraySlice<UInt8>>
     private var folderNames: Set<ArraySlice<UInt8>> = []
     /// The form that each folder's last part has taken, by the folder's name in the safe.
@@ -15,12 +17,14 @@ final class ExportFolder {
     /// The names in folders where one was found taken, by the folder's name in the safe.
     private var listings: [ArraySlice<UInt8>: Set<[UInt8]>] = [:]
 
-    init(_ destination: [UInt8], for items: [Item]) throws {
+    init(_ destination: [UInt8], for items: [Item], isFlat: Bool = false) throws {
         root = try Folder.current.makeFolders(destination)
         limits = try FileSystemLimits(under: root)
         flushesEach = items.count <= Self.mostSeparateFlushes || !root.canFlushFileSystem
-        itemNames = Set(items.map { $0.name[...] })
-        for name in items.map(\.name) {
+        let names = isFlat ? FlatNames.of(items) : items.map(\.name)
+        flatNames = isFlat ? Dictionary(zip(items.map(\.id), names), uniquingKeysWith: { first, _ in first }) : nil
+        itemNames = Set(names.map { $0[...] })
+        for name in names {
             var rest = name[...]
             while let slash = rest.lastIndex(of: ItemName.separator), folderNames.insert(name[..<slash]).inserted {
                 rest = name[..<slash]
@@ -28,10 +32,14 @@ final class ExportFolder {
         }
     }
 
+    /// The path that the person expects the item to get.
+    func usualPath(of item: Item) -> [UInt8] { flatNames == nil ? item.name : FlatNames.baseName(of: item.name) }
+
     /// Has `fill` write the item's file, and returns the path that it got. `willKeep` may still stop it.
     func write(_ item: Item, fill: (File) throws -> Void, willKeep: () throws -> Void) throws -> [UInt8] {
         // A file whose name is also a folder's gets the start of its ID added.
-        let name = folderNames.contains(item.name[...]) ? item.name + "~\(item.id.prefix(8))".utf8 : item.name
+        let wanted = flatNames?[item.id] ?? item.name
+        let name = folderNames.contains(wanted[...]) ? wanted + "~\(item.id.prefix(8))".utf8 : wanted
         let parts = name.split(separator: ItemName.separator)
         var (folder, folderName, path) = (root, name[..<0], [UInt8]())
         for part in parts.dropLast() {

@@ -6,9 +6,12 @@ struct Exporting: SafeOperation {
     let session: SafeSession
     let call: CallContext
 
-    func export(_ items: [Item], to destination: [UInt8]) throws -> ExportReport {
-        try session.permissions.checkExportAllowed()
-        guard !items.isEmpty else { return ExportReport() }
+    func export(_ items: [Item], to destination: [UInt8], isFlat: Bool = false) throws -> ExportReport {
+        guard !items.isEmpty else {
+            try session.permissions.checkExportAllowed()
+            return ExportReport()
+        }
+        try session.permissions.checkExportAllowed(for: request(for: items))
         if let status = try? Folder.current.status(of: destination, followingLink: true), status.kind != .folder {
             throw PairSafeError(
                 .failed, "bad-destination", "\(readable(destination)) is not a folder. Nothing was exported.")
@@ -21,7 +24,8 @@ struct Exporting: SafeOperation {
         }
         do {
             var export = try FolderExport(
-                to: ExportFolder(destination, for: items), permit: permit, tally: tally, session: session, call: call)
+                to: ExportFolder(destination, for: items, isFlat: isFlat), permit: permit, tally: tally,
+                session: session, call: call)
             return try export.run(items, exported: &exported)
         } catch let error as SystemError {
             throw PairSafeError(
@@ -67,9 +71,13 @@ struct Exporting: SafeOperation {
     }
 
     private func askPartner(for items: [Item]) throws -> (ExportPermit, Tally) {
-        let (bytes, first) = (items.reduce(0) { $0 + $1.size }, items.prefix(Request.mostItemsNamed).map(\.itemID))
-        let permit = try session.permissions.permit(
-            for: .export(count: items.count, bytes: bytes, first: first), during: call)
-        return (permit, Tally(.exporting, on: meter, items: items.count, total: bytes))
+        let permit = try session.permissions.permit(for: request(for: items), during: call)
+        return (permit, Tally(.exporting, on: meter, items: items.count, total: items.reduce(0) { $0 + $1.size }))
+    }
+
+    private func request(for items: [Item]) -> Request {
+        .export(
+            count: items.count, bytes: items.reduce(0) { $0 + $1.size },
+            first: items.prefix(Request.mostItemsNamed).map(\.itemID))
     }
 }

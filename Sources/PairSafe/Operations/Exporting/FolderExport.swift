@@ -66,7 +66,7 @@ struct FolderExport: SafeOperation {
         } willKeep: {
             try permit.check(during: call)
         }
-        if path != item.name {
+        if path != folder.usualPath(of: item) {
             person.notice(.renamed, "\(readable(item.name)) was written as \(readable(path)).")
         }
         report.exported += 1

@@ -34,7 +34,7 @@ package enum NameForms {
     }
 
     /// Before the ending, so that the file still opens in the right program.
-    private static func marked(_ part: [UInt8], with mark: [UInt8]) -> [UInt8] {
+    static func marked(_ part: [UInt8], with mark: [UInt8]) -> [UInt8] {
         let place = part.dropFirst().suffix(longestEnding).lastIndex(of: dot) ?? part.count
         return part[..<place] + mark + part[place...]
     }

@@ -4,7 +4,7 @@ import PairSafeSystem
 /// Showing a recovery code, and getting it back: typed, saved or from cards.
 extension Context {
     /// Makes sure that backups have a secret. A new code is shown before it is set, so none is ever used unseen.
-    func settleBackupSecret(of machine: Machine) async throws {
+    func settleBackupSecret(of machine: Machine, showing show: (RecoveryCode) async throws -> Void) async throws {
         let secret: BackupSecret
         if arguments.has(.ownPassphrase) {
             secret = .passphrase(try await passphrases.choose("backup passphrase", orReadFrom: .secretFile))
@@ -23,7 +23,7 @@ extension Context {
             ? true : wantsNewCode(on: machine, mayAsk: frontEnd.isInteractive)
         {
             let code = RecoveryCode.generate()
-            try await show(code, isReplacement: machine.hasBackupSecret)
+            try await show(code)
             secret = .code(code)
         } else {
             let name = try machine.recoveryCode() == nil ? "passphrase" : "recovery code"
@@ -140,15 +140,20 @@ extension Context {
         return "\(counted(missing, "more card")) of the same set \(missing == 1 ? "is" : "are") needed."
     }
 
-    private func show(_ code: RecoveryCode, isReplacement: Bool) async throws {
-        let introduction = "Your recovery code. Write it down: it is not shown again."
-        let advice =
-            isReplacement
+    static let introductionOfCode: String = "Your recovery code. Write it down: it is not shown again."
+
+    static func adviceOnCode(isReplacement: Bool) -> String {
+        isReplacement
             ? "Backups made before now keep their old code or passphrase, and old cards open only those."
             : "It opens this backup and later ones. \"pairsafe cards\" splits it among people you trust."
+    }
+
+    /// `isOutputTaken` is true where the backup itself goes to standard output.
+    func show(_ code: RecoveryCode, isReplacement: Bool, isOutputTaken: Bool) async throws {
+        let (introduction, advice) = (Self.introductionOfCode, Self.adviceOnCode(isReplacement: isReplacement))
         guard frontEnd.isInteractive, let terminal = passphrases.terminal else {
             let event = JSONEvent("recovery-code", ["code": code.text])
-            let tone: Output.Tone = backupPath == nil ? .highlightedNews : .highlightedResult
+            let tone: Output.Tone = isOutputTaken ? .highlightedNews : .highlightedResult
             frontEnd.show([.hint(introduction), Output(event, ["    " + code.text], tone: tone), .hint(advice)])
             return await frontEnd.flush()
         }
@@ -165,7 +170,7 @@ extension Context {
 }
 
 extension Terminal {
-    fileprivate func say(_ text: String) {
+    func say(_ text: String) {
         write(wrappedAtSpaces(text, to: size.columns).joined(separator: "\n") + "\n")
     }
 }

@@ -19,35 +19,12 @@ extension Context {
         if arguments.has(.check) { return try await checkBackup() }
         let machine = try await unlock(for: .backup)
         defer { machine.close() }
-        let isKeysOnly = arguments.has(.keysOnly)
-        let target = try await machine.backupTarget(path: backupPath, keysOnly: isKeysOnly)
-        target.replacesRemovedItems = try await mayReplace(removed: target.itemsRemovedSince)
-        try await settleBackupSecret(of: machine)
-        let report = try await machine.backUp(to: target, person: person)
-
-        var event = Self.event("backed-up", report)
-        event.add("keys_only", isKeysOnly)
-        let place = (report.otherPath ?? backupPath).map(readable) ?? "standard output"
-        if report.otherPath != nil {
-            frontEnd.show(
-                .notice("old-backup-kept", "The earlier backup was kept. This one is \(place).", tone: .warning))
+        let dialogue = BackupDialogue(frontEnd: frontEnd, options: arguments, path: backupPath)
+        let target = try await dialogue.target(on: machine)
+        try await settleBackupSecret(of: machine) {
+            try await show($0, isReplacement: machine.hasBackupSecret, isOutputTaken: backupPath == nil)
         }
-        if let earlier = report.earlierPath.map(readable) {
-            event.add("earlier", earlier)
-            let text =
-                "The earlier backup holds \(counted(target.itemsRemovedSince, "item")) removed since, and was kept as \(earlier)."
-            frontEnd.show(.notice("old-backup-kept", text, tone: .warning))
-        }
-        let text = "Backed up \(Self.summary(of: report, isKeysOnly)) to \(place) (\(byteCount(report.bytes)))."
-        frontEnd.show(Output(event, [text], tone: backupPath == nil ? .news : .result))
-        frontEnd.show(
-            .hint("Keep it away from this machine. \"pairsafe backup --check FILE\" proves it and its secret."))
-        if report.damaged > 0 {
-            throw PairSafeError(
-                .damaged, "damaged",
-                "The backup was made, but \(counted(report.damaged, "item")) in it will not be restored. "
-                    + "Open the safe, run \"verify --repair\", and back up again.")
-        }
+        try dialogue.tell(of: await machine.backUp(to: target, person: person), madeAt: target)
     }
 
     /// Opens the backup, asks for its secret, and reads it to its end.
@@ -62,40 +39,20 @@ extension Context {
         }
     }
 
-    /// Whether an earlier backup that has so many removed items may go. A script is asked nothing.
-    private func mayReplace(removed: Int) async throws -> Bool {
-        guard removed > 0, !arguments.has(.yes), frontEnd.isInteractive else { return arguments.has(.yes) }
-        let (verb, them) = removed == 1 ? ("has", "it") : ("have", "them")
-        let text =
-            "\(invocation.names[0]) holds \(counted(removed, "item")) that \(verb) been removed since. Replace it, and lose \(them)?"
-        let answer = await frontEnd.ask(Query(topic: "backup", text: text))
-        if Task.isCancelled { throw PairSafeError.interrupted }
-        return answer == .yes
-    }
-
     private func checkBackup() async throws {
         let backup = try await openAndCheckBackup(spoolingIn: nil)
-        var event = Self.event("backup", backup.contents)
-        event.add("keys_only", backup.isKeysOnly)
-        event.add("owner", backup.owner)
-        event.add("date", Int(backup.date))
-        let text =
-            "The backup is whole, and the secret opens it. \(backup.owner) made it on \(localDate(backup.date)), of "
-            + Self.summary(of: backup.contents, backup.isKeysOnly) + "."
-        frontEnd.show(Output(event, [text]))
-        frontEnd.show(
-            backup.safes.map { safe in
-                Output(
-                    JSONEvent("safe", ["name": safe.name, "partner": safe.partner, "state": safe.state.rawValue]),
-                    ["  \(safe.name), with \(safe.partner)"])
-            })
-        frontEnd.show(.hint("\"pairsafe list\" says whether a rekey or a move has outdated it."))
-        if backup.contents.damaged > 0 {
-            throw PairSafeError(
-                .damaged, "damaged",
-                "\(counted(backup.contents.damaged, "item")) had been damaged before the backup was made. "
-                    + "A restore brings back the rest.")
+        var gaps: [BackupGap] = []
+        do {
+            if let home = try? homePath() { gaps = try await backup.gaps(inHomeAt: home) }
+        } catch {
+            let text = "It could not be compared with this machine's safes. " + PairSafeError.describing(error).message
+            frontEnd.show(.notice("not-compared", text, tone: .warning))
         }
+        frontEnd.show(BackupDialogue.description(of: backup, gaps: gaps, openedBy: "the secret"))
+        frontEnd.show(
+            CoverageReport(backup: backup, gaps: gaps).messages(atPrompt: false, isCut: frontEnd.isInteractive))
+        frontEnd.show(.hint("\"pairsafe list\" says whether a rekey or a move has outdated it."))
+        try BackupDialogue.requireUndamaged(backup)
     }
 
     private func checkBackupOptions() throws {
@@ -114,19 +71,5 @@ extension Context {
             throw PairSafeError.usage(
                 "\"-\" writes the backup to standard output, which must be a pipe or a file, and free of --json.")
         }
-    }
-
-    private static func event(_ name: String, _ report: BackupReport) -> JSONEvent {
-        JSONEvent(
-            name,
-            [
-                "safes": report.safes, "partners": report.partners, "items": report.items, "damaged": report.damaged,
-                "bytes": report.bytes,
-            ])
-    }
-
-    private static func summary(of report: BackupReport, _ isKeysOnly: Bool) -> String {
-        let safes = counted(report.safes, "safe")
-        return isKeysOnly ? "the keys of \(safes)" : "\(safes) with \(counted(report.items, "item"))"
     }
 }

@@ -1,0 +1,4 @@
+// Swift's Glibc leaves gettext out.
+#pragma once
+
+#include <libintl.h>
