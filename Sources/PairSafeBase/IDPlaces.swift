@@ -24,6 +24,15 @@ package struct IDPlaces: Sendable {
         return ids[first].low == id.low ? first : latecomers[id.high]?[id.low]
     }
 
+    /// Like `place(of:)` for each, and several times as fast in a large table: a search mostly waits for memory, and
+    /// here those waits overlap. Whatever is next done with these IDs finds them in the processor's cache.
+    package func places(of wanted: [ItemID]) -> [Int?] {
+        guard !ids.isEmpty else { return wanted.map { _ in nil } }
+        let guesses = wanted.map { Int(max(slots[firstSlot(for: $0.high)], 1)) - 1 }
+        let found = guesses.map { ids[$0] }
+        return wanted.indices.map { found[$0] == wanted[$0] ? guesses[$0] : place(of: wanted[$0]) }
+    }
+
     package func places(startingWith high: UInt64) -> [Int] {
         guard let first = place(inSlot: slot(for: high)) else { return [] }
         return [first] + (latecomers[high]?.values.sorted() ?? [])
@@ -48,11 +57,14 @@ package struct IDPlaces: Sendable {
 
     /// The slot that has this first half, or the empty one where it belongs.
     private func slot(for high: UInt64) -> Int {
-        let mixed = high &* factors.0
-        let mask = slots.count - 1
-        var slot = Int(((mixed ^ mixed >> 32) &* factors.1) >> 32) & mask
-        while let place = place(inSlot: slot), ids[place].high != high { slot = (slot + 1) & mask }
+        var slot = firstSlot(for: high)
+        while let place = place(inSlot: slot), ids[place].high != high { slot = (slot + 1) & (slots.count - 1) }
         return slot
+    }
+
+    private func firstSlot(for high: UInt64) -> Int {
+        let mixed = high &* factors.0
+        return Int(((mixed ^ mixed >> 32) &* factors.1) >> 32) & (slots.count - 1)
     }
 
     private mutating func makeSlots(for count: Int) {

@@ -27,7 +27,7 @@ private struct Clutter {
                 let listing = ItemMetadata(
                     name: name, size: step, modifiedSeconds: 0, modifiedNanoseconds: 0, added: Int64(step % 3),
                     adder: .initiator)
-                state.load(id, listing)
+                state.load([(id, listing)])
                 (names[id], ids) = (name, ids + [id])
                 continue
             }

@@ -81,12 +81,12 @@ extension Target {
             }
             let recording = Recording(stored)
             var (before, after, index) = ([Ledger.Line](), [Ledger.Line](), ItemIndex())
-            var ledger = try Ledger(file: recording, key: key) { before.append($0) }
+            var ledger = try Ledger(file: recording, key: key) { before += $0 }
             for line in before { index.apply(line) }
             check(index.fingerprint == Fingerprint(of: index.entries), "the running fingerprint is that of the set")
             guard !before.isEmpty else { throw Refused() }
             try ledger.append([lines[0]])
-            _ = try? Ledger(file: recording, key: key) { after.append($0) }
+            _ = try? Ledger(file: recording, key: key) { after += $0 }
             check(after == before + [lines[0]], "appending after any damage loses no line")
         }
     }

@@ -9,6 +9,8 @@ import Testing
             let id = ItemID(high: UInt64(random.number(0...900)) << (seed * 10), low: UInt64(random.number(0...3)))
             if step == 1000 { places.reserve(5000) }
             #expect(places.place(of: id) == model[id])
+            let batch = [id, ItemID(high: id.high, low: 0), ItemID(high: 1, low: 1), id] + places.ids.suffix(8)
+            #expect(places.places(of: batch) == batch.map { model[$0] })
             model[id] = model[id] ?? model.count
             #expect(places.take(id) == model[id])
         }

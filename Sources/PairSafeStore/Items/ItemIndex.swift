@@ -91,6 +91,11 @@ package struct ItemIndex: Sendable {
     package func storedBytes(of ids: [ItemID]) -> Int { ids.reduce(0) { $0 + (row(of: $1)?.size ?? 0) } }
     package func standing(of id: ItemID) -> Standing? { itemRows.standing(of: id) ?? rowWithoutOwn(of: id)?.standing }
 
+    /// Faster than asking for each.
+    func standings(of ids: [ItemID]) -> [Standing?] {
+        zip(ids, itemRows.standings(of: ids)).map { $1 ?? rowWithoutOwn(of: $0)?.standing }
+    }
+
     /// Of items only.
     package func ids(_ standing: Standing) -> [ItemID] { itemRows.ids(standing).sorted() }
 
@@ -128,6 +133,12 @@ package struct ItemIndex: Sendable {
         case (.noted, _), (.held, _):
             return set(line.id, Row(size: line.size, date: line.date, standing: line.mark == .held ? .held : .noted))
         }
+    }
+
+    mutating func replay(_ lines: [Ledger.Line]) {
+        // Searching for all at once makes each search below quick.
+        _ = itemRows.standings(of: lines.map { $0.id })
+        for line in lines { apply(line) }
     }
 
     mutating func markMissing(_ id: ItemID) {

@@ -37,8 +37,8 @@ package final class ItemStore: Sendable {
             // The items of the partner take two lines each. Growing once costs less than room that is never used.
             index.reserve(min(try file.size() / Ledger.lineSize / 2, capacity.items))
             return try Ledger(file: lock == nil ? file : disk.open(path, .update), key: key) {
-                index.apply($0)
-                lineCount += 1
+                index.replay($0)
+                lineCount += $0.count
             }
         }
         index.forgetObsoleteRecords()

@@ -27,14 +27,14 @@ package struct Ledger {
     private let key: LedgerKey
     private var end: Int = StoredFile.prefixSize
 
-    package init(file: any DiskFile, key: LedgerKey, each take: (Line) -> Void) throws {
+    package init(file: any DiskFile, key: LedgerKey, eachBlock take: ([Line]) -> Void) throws {
         self.file = file
         self.key = key
         let blocks = BlockFile(file: file)
         let prefix = try blocks.read(StoredFile.prefixSize, at: 0)
         let scan = try blocks.scan { sealed, _ in
             let lines = Self.lines(in: sealed, key: key)
-            lines?.forEach(take)
+            lines.map(take)
             return lines != nil
         }
         (end, isDamaged) = (scan.end, scan.lastGapEnd > 0 || prefix != StoredFile.ledger.prefix)

@@ -19,6 +19,11 @@ package struct RowTable: Sendable {
 
     package func standing(of id: ItemID) -> ItemIndex.Standing? { places.place(of: id).flatMap { standings[$0] } }
 
+    /// Faster than asking for each.
+    package func standings(of ids: [ItemID]) -> [ItemIndex.Standing?] {
+        places.places(of: ids).map { $0.flatMap { standings[$0] } }
+    }
+
     package func rows(_ standing: ItemIndex.Standing) -> [(id: ItemID, row: Row)] {
         var rows: [(id: ItemID, row: Row)] = []
         if count(standing) > 0 { forEach { if $1.standing == standing { rows.append(($0, $1)) } } }

@@ -64,15 +64,24 @@ struct CatalogState {
         names.reserve(count)
     }
 
-    /// Like `insert`, and much faster for as long as no record has come.
-    mutating func load(_ id: ItemID, _ listing: ItemMetadata) {
-        guard !isWiped, edits.isEmpty, damaged.isEmpty, listings.places.place(of: id) == nil else {
-            return insert(id, listing)
+    /// Like `insert` for each, and much faster for as long as no record has come.
+    mutating func load(_ batch: [(id: ItemID, listing: ItemMetadata)]) {
+        var named: [(place: Int, name: [UInt8])] = []
+        var others: [(id: ItemID, listing: ItemMetadata)] = []
+        let isPlain = !isWiped && edits.isEmpty && damaged.isEmpty
+        // Searching for all at once makes each search below quick.
+        _ = listings.places.places(of: batch.map { $0.id })
+        for (id, var listing) in batch {
+            guard isPlain, listings.places.place(of: id) == nil else {
+                others.append((id, listing))
+                continue
+            }
+            listing.name = ItemName.tamed(listing.name)
+            named.append((listings.set(id, listing), listing.name))
         }
-        var listing = listing
-        listing.name = ItemName.tamed(listing.name)
-        names.insert(listings.set(id, listing), named: listing.name)
-        revision += 1
+        names.insert(named)
+        revision += named.count
+        for (id, listing) in others { insert(id, listing) }
     }
 
     mutating func insert(_ id: ItemID, _ listing: ItemMetadata?) {

@@ -54,11 +54,11 @@ struct IndexKeeper: Sendable {
     private func loadListings() throws -> (records: [ItemID: ListedRecord], stale: Set<UInt8>) {
         var (records, stale): ([ItemID: ListedRecord], Set<UInt8>) = ([:], [])
         for shard in UInt8.min ... .max {
-            var cached = items.contents(ofShard: shard, key: try keys.indexKey())
-            let count = cached.listings.count
-            items.look { index in cached.listings.removeAll { index.itemRows.standing(of: $0.id) != .held } }
-            if cached.listings.count < count { stale.insert(shard) }
-            cataloguer.change { for (id, listing) in cached.listings { $0.load(id, listing) } }
+            let cached = items.contents(ofShard: shard, key: try keys.indexKey())
+            let standings = items.look { $0.itemRows.standings(of: cached.listings.map { $0.id }) }
+            let held = zip(cached.listings, standings).compactMap { $1 == .held ? $0 : nil }
+            if held.count < cached.listings.count { stale.insert(shard) }
+            cataloguer.change { $0.load(held) }
             for record in cached.records { records[record.id] = record }
         }
         return (records, stale)

@@ -48,12 +48,18 @@ struct NameIndex {
         byFolder.reserve(count)
     }
 
-    mutating func insert(_ place: Int, named name: [UInt8]) {
-        let hashes = Hashes(of: name)
-        byPath.insert(place, hash: hashes.path)
-        byBaseName.insert(place, hash: hashes.baseName)
-        byFolder.insert(place, hash: hashes.folder)
-        folders[hashes.folder, default: (Array(name.prefix(hashes.folderCount)), 0)].items += 1
+    mutating func insert(_ place: Int, named name: [UInt8]) { insert([(place, name)]) }
+
+    /// One table after the other, in short loops, so that the waits for memory overlap.
+    mutating func insert(_ named: [(place: Int, name: [UInt8])]) {
+        let hashed = named.map { place, name in
+            let hashes = Hashes(of: name)
+            folders[hashes.folder, default: (Array(name.prefix(hashes.folderCount)), 0)].items += 1
+            return (place, hashes)
+        }
+        for (place, hashes) in hashed { byPath.insert(place, hash: hashes.path) }
+        for (place, hashes) in hashed { byBaseName.insert(place, hash: hashes.baseName) }
+        for (place, hashes) in hashed { byFolder.insert(place, hash: hashes.folder) }
     }
 
     /// `name` is the one that it was inserted under.
