@@ -104,7 +104,9 @@ struct Fetcher {
         if !id.isRecord { tally.advance(by: bytes.count) }
         do {
             if transfer.failure == nil && transfer.file == nil {
-                transfer.file = try IncomingItem(transfer.entry, resumingAt: transfer.offset, in: items)
+                transfer.file = try IncomingItem(transfer.entry, resumingAt: transfer.offset, in: items) {
+                    if let end = connection.end { throw end }
+                }
             }
             try transfer.file?.append(bytes)
         } catch {

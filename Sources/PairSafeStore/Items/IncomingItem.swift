@@ -9,16 +9,19 @@ package struct IncomingItem {
     private let size: Int
     private var check: ChecksumCheck
 
-    /// `offset` is 0 or the result of `ItemStore.resumeOffset`.
-    package init(_ entry: SetEntry, resumingAt offset: Int, in store: ItemStore) throws {
+    /// `offset` is 0 or the result of `ItemStore.resumeOffset`. Reading so much again can take minutes, so `goOn` may
+    /// throw to give up, which leaves it staged.
+    package init(_ entry: SetEntry, resumingAt offset: Int, in store: ItemStore, goOn: () throws -> Void = {}) throws {
         let file = try store.disk.open(store.stagingPath(of: entry.id), offset == 0 ? .replace : .update)
         room = store.room
         size = entry.size
         check = ChecksumCheck(entry)
         filler = file.filler(from: offset, size: size)
         if offset > 0 {
+            // Only a flush of this very file tells of a write that an earlier run lost.
+            try store.flushStaged([entry])
             try file.truncate(to: offset)
-            try check.add(file, upTo: offset) { _ in }
+            try check.add(file, upTo: offset) { _ in try goOn() }
             guard check.position == offset else { throw StoreError.damaged(.item) }
         }
     }

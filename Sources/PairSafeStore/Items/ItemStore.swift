@@ -125,7 +125,14 @@ package final class ItemStore: Sendable {
 
     /// The slow first step of `commit`, which holds up no other change.
     package func flushStaged(_ staged: [SetEntry]) throws {
-        if !staged.isEmpty { try disk.flush(staged.map { stagingPath(of: $0.id) }) }
+        guard !staged.isEmpty else { return }
+        do {
+            try disk.flush(staged.map { stagingPath(of: $0.id) })
+        } catch {
+            // Linux reports a lost write once, and goes on showing its bytes. A resumed transfer would trust them.
+            for entry in staged { discardStaged(entry.id) }
+            throw error
+        }
     }
 
     package func commitFlushed(_ staged: [SetEntry]) throws -> [SetEntry] {

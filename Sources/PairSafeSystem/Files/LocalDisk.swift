@@ -9,6 +9,7 @@ package final class LocalDisk: Disk {
 
     private let path: [UInt8]
     private let opened: Mutex<Folder?> = Mutex(nil)
+    private let sharedFlush: SharedFlush = SharedFlush()
 
     package init(path: [UInt8]) { self.path = path }
 
@@ -89,7 +90,8 @@ package final class LocalDisk: Disk {
 
     package func flush(_ paths: [String]) throws(SystemError) {
         let home = try home()
-        if paths.count > Self.mostSeparateFlushes && home.canFlushFileSystem { return try home.flushFileSystem() }
+        let isWorthIt = paths.count > Self.mostSeparateFlushes && home.canFlushFileSystem
+        if isWorthIt, try sharedFlush.attempt(home.flushFileSystem) { return }
         for path in paths {
             try at(path) { home, path throws(SystemError) in try home.openForReading(path, followingLink: true).flush()
             }

@@ -10,6 +10,8 @@ final class Drive {
         var entries: [String: Node] = [:]
         var durableEntries: [String: Node] = [:]
         var isUnlinked = false
+        /// A flush has failed. As on Linux, the bytes still read well, and later flushes succeed without them.
+        var hasLostWrites = false
 
         init(isFolder: Bool) { self.isFolder = isFolder }
     }
@@ -26,6 +28,8 @@ final class Drive {
     var skipsFlush: (String) -> Bool = { _ in false }
     /// Plays a program that deletes a file where it should have moved it to this path.
     var losesRename: (String) -> Bool = { _ in false }
+    var failsFlush: (String) -> Bool = { _ in false }
+    var whenRead: (String) -> Void = { _ in }
     var whenOpened: () -> Void = {}
     var locks: [String: Weak] = [:]
 
@@ -58,7 +62,7 @@ final class Drive {
     }
 
     func flush(_ node: Node, path: String) {
-        guard !skipsFlush(path) else { return }
+        guard !skipsFlush(path), !node.hasLostWrites else { return }
         node.durableBytes = node.bytes
         guard node.isFolder else { return }
         var (flushed, rest): ([[Edit]], [[Edit]]) = ([], [])

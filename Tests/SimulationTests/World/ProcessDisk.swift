@@ -14,7 +14,7 @@ struct ProcessDisk: Disk, @unchecked Sendable {
         let (folder, name) = try drive.place(path)
         try life.step()
         let node = if let old = folder.entries[name] { old } else { try make(name, in: folder, isFolder: false) }
-        if mode == .replace { node.bytes = [] }
+        if mode == .replace { (node.bytes, node.hasLostWrites) = ([], false) }
         return DriveFile(node, path: path, on: self)
     }
 
@@ -97,6 +97,7 @@ final class DriveFile: DiskFile, @unchecked Sendable {
 
     func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws(SystemError) -> Int {
         disk.life.work?.append("read \(buffer.count)")
+        disk.drive.whenRead(path)
         try disk.life.checkAlive()
         return node.bytes.withUnsafeBytes {
             let part = UnsafeRawBufferPointer(rebasing: $0.dropFirst(offset).prefix(buffer.count))
@@ -127,6 +128,10 @@ final class DriveFile: DiskFile, @unchecked Sendable {
         disk.life.work?.append("flush")
         disk.life.world.pass(disk.drive.flushTime)
         try disk.life.step()
+        if disk.drive.failsFlush(path) {
+            node.hasLostWrites = true
+            throw SystemError("fsync", code: EIO)
+        }
         disk.drive.flush(node, path: path)
     }
 
