@@ -71,6 +71,7 @@ import Testing
                     couple.ana.drive.whenOpened = {
                         if !couple.ana.files(in: "/items/").isEmpty { rename(path, path + ".moved") }
                     }
+                    defer { couple.ana.drive.whenOpened = {} }
                     let report = try visit.moveIn(paths, cancellation: Cancellation())
                     #expect([report.added, report.deleted, report.skipped] == [1, 0, 1])
                 }
