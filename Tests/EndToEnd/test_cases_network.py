@@ -149,11 +149,13 @@ def test_a_port_scanner_uses_up_no_code(program, tmp_path, prepared_couple):
 def test_a_transfer_cut_at_60_percent_resumes_there(world, lan, couple):
     _, ben = couple
     size = 40 * MIB
-    shell(lan, "a", "tc qdisc add dev eth0 root tbf rate 80mbit burst 256kb limit 1mb")
+    # Heartbeats wait in this queue too. At the slower rate, a long one would hold them until the safe locks.
+    queue = "burst 256kb limit 192kb"
+    shell(lan, "a", f"tc qdisc add dev eth0 root tbf rate 80mbit {queue}")
     anas, bens = opened(*couple)
     anas.do(f"add {quoted(write_large(world.folder / 'film.bin', size // MIB))}")
     wait_until(lambda: bytes_received(lan, "b") > 0.6 * size)
-    shell(lan, "a", "tc qdisc replace dev eth0 root tbf rate 2mbit burst 256kb limit 1mb")
+    shell(lan, "a", f"tc qdisc replace dev eth0 root tbf rate 4mbit {queue}")
     assert set(bens.items()) == set(STOCK)
     lan.cut("b")
     assert [anas.wait(), bens.wait()] == [Status.CUT_OFF, Status.CUT_OFF]

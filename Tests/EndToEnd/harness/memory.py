@@ -53,12 +53,25 @@ def held_at_exit(run, cause):
 
 def writable_memory(pid):
     """Every mapping that the program can have written to, locked pages and the stacks of ended threads included."""
+
+    def mappings():
+        return [line for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if "w" in line.split()[1]]
+
     with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
-        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
-            addresses, permissions, *_ = line.split()
-            if "w" in permissions:
-                start, end = (int(address, 16) for address in addresses.split("-"))
-                yield line, os.pread(memory.fileno(), end - start, start)
+        unread, seen = mappings(), set()
+        while unread:
+            line = unread.pop()
+            start, end = (int(address, 16) for address in line.split()[0].split("-"))
+            try:
+                content = os.pread(memory.fileno(), end - start, start)
+            except OSError:
+                # A running program may have given it back meanwhile. Whatever took its place is read instead.
+                unread = [other for other in mappings() if other not in seen]
+                if line in unread:
+                    raise
+                continue
+            seen.add(line)
+            yield line, content
 
 
 def find_in_memory(run, secrets):

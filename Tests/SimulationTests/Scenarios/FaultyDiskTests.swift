@@ -3,22 +3,9 @@ import Testing
 @testable import PairSafe
 
 @Suite struct FaultyDiskTests {
-    /// Leaves about two thirds of a film staged on ben's disk.
-    private func breakTransfer(of couple: Couple) throws {
-        couple.lan.rate = 1_000_000
-        let waiting = couple.ben.start { try $0.open().waitUntilLocked() }
-        let start = couple.lan.bytesSent
-        try couple.ana.run { run in
-            try run.open().add("film-2000000")
-            while couple.lan.bytesSent - start < 1_400_000 { couple.world.pass(.milliseconds(5)) }
-        }
-        waiting.result()
-        try #require(couple.ben.files(in: "/incoming/").count == 1)
-    }
-
     @Test(arguments: [false, true]) func whatAFailedFlushLostIsFetchedAgain(isResumed: Bool) throws {
         try withCouple(items: []) { couple throws in
-            if isResumed { try breakTransfer(of: couple) }
+            if isResumed { try couple.breakTransfer() }
             var hasFailed = false
             couple.ben.drive.failsFlush = { path in
                 path.contains("/incoming/") && !exchange(&hasFailed, with: true)
@@ -36,7 +23,7 @@ import Testing
 
     @Test func aLockEndsTheReadingOfWhatIsStaged() throws {
         try withCouple(items: []) { couple throws in
-            try breakTransfer(of: couple)
+            try couple.breakTransfer()
             var reads = 0
             couple.ben.drive.whenRead = { path in
                 guard path.contains("/incoming/") else { return }

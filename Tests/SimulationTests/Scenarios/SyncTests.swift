@@ -5,14 +5,7 @@ import Testing
 @Suite struct SyncTests {
     @Test func aBrokenTransferResumesWhileClosedWithoutAHalf() throws {
         try withCouple(items: []) { couple throws in
-            couple.lan.rate = 1_000_000
-            let waiting = couple.ben.start { try $0.open().waitUntilLocked() }
-            let start = couple.lan.bytesSent
-            try couple.ana.run { run in
-                try run.open().add("film-2000000")
-                while couple.lan.bytesSent - start < 1_400_000 { couple.world.pass(.milliseconds(5)) }
-            }
-            waiting.result()
+            try couple.breakTransfer()
             #expect(try couple.ben.run { try $0.heldItems() }.isEmpty)
 
             let halves = [couple.ana, couple.ben].flatMap { $0.files(in: "/half-") }.map { ($0.node, $0.node.bytes) }

@@ -158,6 +158,19 @@ extension Couple {
 
     func syncClosed() throws { try both { try $0.machine().sync(with: nil, call: $0.call) } }
 
+    /// Leaves about two thirds of "film-2000000" staged on ben's disk.
+    func breakTransfer() throws {
+        lan.rate = 1_000_000
+        let waiting = ben.start { try $0.open().waitUntilLocked() }
+        let start = lan.bytesSent
+        try ana.run { [self] run in
+            try run.open().add("film-2000000")
+            while lan.bytesSent - start < 1_400_000 { world.pass(.milliseconds(5)) }
+        }
+        waiting.result()
+        try require(ben.files(in: "/incoming/").count == 1, "the film is not staged")
+    }
+
     func forgetEvents() { (ana.events, ben.events) = ([], []) }
 }
 
