@@ -48,6 +48,8 @@ struct SafePrompt: Sendable {
     /// Returns false if no command was running.
     let cancelCommand: @Sendable () -> Bool
     let lock: @Sendable () -> Void
+    /// True a moment before `leaveSafe` is called.
+    let isLocked: @Sendable () -> Bool
 }
 
 /// A question of the library's, or of the program's own.

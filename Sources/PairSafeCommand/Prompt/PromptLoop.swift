@@ -139,7 +139,7 @@ final class PromptLoop: Sendable {
                 }
             },
             noteActivity: { [safe] in safe.noteActivity() }, cancelCommand: { [self] in cancelCommand() },
-            lock: { [self] in lock() })
+            lock: { [self] in lock() }, isLocked: { [safe] in safe.lockReason != nil })
     }
 
     private func greet() {

@@ -28,6 +28,23 @@ final class ScreenMailbox: Sendable {
         var expectsSecrets: Bool = false
         /// News from while the safe was opening, which the alternate screen would hide.
         var newsOfOpening: [Output] = []
+        /// News from between a lock and `leaveSafe`, which would vanish with the safe's screen.
+        private var newsOfLock: [Output] = []
+
+        /// A command can notice a lock, and say what became of its work, before the front end is told.
+        mutating func post(_ message: Output, afterLock isLocked: Bool) {
+            if isLocked, prompt != nil, message.outlivesSafe {
+                newsOfLock.append(message)
+            } else {
+                messages.append(message)
+            }
+        }
+
+        /// Of what is not drawn yet, keeps only what the ordinary screen may show.
+        mutating func leaveSafe() {
+            messages = messages.filter(\.outlivesSafe) + newsOfLock
+            (prompt, hasLeftSafe, meters, newsOfLock) = (nil, true, [], [])
+        }
 
         /// A partner's request waits until `isResting`.
         mutating func nextQuestion(isResting: Bool) -> OpenQuestion? {

@@ -28,13 +28,15 @@ final class TerminalFrontEnd: FrontEnd {
     func noteResize() { mailbox.bell.ring() }
 
     func show(_ messages: [Output]) {
+        // Outside the mailbox's lock, since asking may lock the safe, which comes back here.
+        let isLocked = messages.contains(where: \.outlivesSafe) && mailbox.prompt?.isLocked() == true
         mailbox.leave { work in
             var redirected: [UInt8] = []
             for message in messages where !work.hasLeftSafe || message.outlivesSafe {
                 if areResultsRedirected, message.tone.isResult {
                     message.appendText(to: &redirected, inColour: false)
                 } else if !message.lines.isEmpty {
-                    work.messages.append(message)
+                    work.post(message, afterLock: isLocked)
                 }
                 if work.prompt == nil, ["notice", "failed-attempt"].contains(message.event?.name) {
                     work.newsOfOpening = work.newsOfOpening.suffix(Self.mostNewsOfOpening - 1) + [message]
@@ -119,7 +121,7 @@ final class TerminalFrontEnd: FrontEnd {
     func leaveSafe(because reason: LockReason) {
         mailbox.leave { work in
             if work.hasLeftSafe { return }
-            (work.prompt, work.hasLeftSafe, work.messages, work.meters) = (nil, true, [], [])
+            work.leaveSafe()
             if reason == .you, !work.expectsSecrets { mailbox.typingHasStopped.give(()) }
             for question in work.questions { question.reply.give(.undecided) }
             work.commandRequest.take()?.give(nil)
