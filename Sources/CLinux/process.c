@@ -2,6 +2,7 @@
 #include "process.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -20,6 +21,8 @@ int linux_forbid_dumps(void) {
     if ((limit.rlim_cur != wanted || limit.rlim_max != wanted) && setrlimit(RLIMIT_CORE, &tiny) != 0) return -1;
     return prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 }
+
+void linux_overwrite_freed_memory(int is_on) { mallopt(M_PERTURB, is_on ? 0xff : 0); }
 
 int linux_signal_is_ignored(int number) {
     struct sigaction action;

@@ -10,8 +10,11 @@ import pytest
 from harness.couple import export, opened, pair, quoted, visit
 from harness.files import STOCK, files_below, noise, write_tree
 from harness.keys import HomeKeys, derive
-from harness.memory import can_trace, find_in_memory, held_at_exit
+from harness.memory import can_trace, find_in_memory, held_at_exit, writable_memory
+from harness.pictures import plain
 from harness.run import PATIENCE, Run
+from harness.terminal import ESCAPE
+from harness.viewing import KITTY, PLAIN, SIXEL, viewing
 
 needs_tracing = pytest.mark.skipif(not can_trace(), reason="reading the program's memory needs root")
 
@@ -63,6 +66,41 @@ def test_no_secret_is_in_memory_after_a_lock(world, couple, couples_secrets, rea
         left = find_in_memory(anas, couples_secrets)
     anas.expect("locked", reason=reason)
     assert left == {}
+
+
+@needs_tracing
+@pytest.mark.parametrize("command", ["add", "import"])
+@pytest.mark.unsanitized("reading all memory")
+def test_no_content_is_in_memory_when_the_lock_follows_at_once(world, couple, command):
+    """Any later work could happen to overwrite what this command left behind."""
+    files = write_tree(world.folder / "new", {f"{number}.txt": ADDED_LINE * (20_000 + number) for number in range(8)})
+    anas, _ = opened(*couple)
+    anas.do(f"{command} {quoted(files)}")
+    with held_at_exit(anas, lambda: anas.send("lock")):
+        assert find_in_memory(anas, {"content": ADDED_LINE}) == {}
+
+
+@needs_tracing
+@pytest.mark.parametrize("answers", [PLAIN, SIXEL, KITTY], ids=["blocks", "sixel", "kitty"])
+@pytest.mark.unsanitized("reading all memory")
+def test_a_picture_that_was_shown_is_not_in_memory_after_the_lock(couple, answers):
+    colour = b"\x13\xc7\x59"
+
+    def places():
+        # Longer than the scraps that the allocator does not overwrite.
+        runs = colour * 512, (colour + b"\xff") * 512
+        return [place for place, memory in writable_memory(anas.process.pid) if any(run in memory for run in runs)]
+
+    anas, bens = viewing(couple, {"green.png": plain(tuple(colour), "PNG")}, answers=answers)
+    # The first large blocks go back to the kernel when they are freed. Later ones stay with the program.
+    for _ in range(3):
+        anas.enter("view green.png")
+        anas.status("PNG")
+        anas.leave()
+    bens.send("lock")
+    anas.expect("or press Esc")
+    with held_at_exit(anas, lambda: anas.press(ESCAPE)):
+        assert places() == []
 
 
 CRASHES = [signal.SIGSEGV, signal.SIGILL, signal.SIGTRAP, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGQUIT]

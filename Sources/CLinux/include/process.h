@@ -4,6 +4,9 @@
 /// Stops core dumps, and stops the user's other processes from attaching to this one or reading its memory.
 int linux_forbid_dumps(void);
 
+/// Cannot fail. While it is on, glibc fills the blocks that malloc hands out and that free takes back.
+void linux_overwrite_freed_memory(int is_on);
+
 int linux_signal_is_ignored(int number);
 
 /// Both ends close on exec.

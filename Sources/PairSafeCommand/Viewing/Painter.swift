@@ -1,6 +1,7 @@
 import CChafa
 import Glibc
 import PairSafeMedia
+import PairSafeSystem
 
 /// Turns pixels into what a terminal draws, with libchafa. It only ever sees pixels, never an item's own bytes.
 struct Painter: Hashable, Sendable {
@@ -34,6 +35,10 @@ struct Painter: Hashable, Sendable {
 
     /// Draws the bitmap as large as the box of cells allows.
     func paint(_ bitmap: Bitmap, in box: Extent) -> Painting {
+        WipingAllocator.during { paintShortEnough(bitmap, in: box) }
+    }
+
+    private func paintShortEnough(_ bitmap: Bitmap, in box: Extent) -> Painting {
         var painting = paint(bitmap, filling: box)
         while painting.byteCount > mostBytes, painting.cells.area > 1 {
             // The length goes by the area.

@@ -11,7 +11,10 @@ package final class Checksum {
         XXH3_128bits_reset(state)
     }
 
-    deinit { XXH3_freeState(state) }
+    deinit {
+        checksum_wipe(state)
+        XXH3_freeState(state)
+    }
 
     package func add(_ bytes: UnsafeRawBufferPointer) { checksum_update(state, bytes.baseAddress, bytes.count) }
 

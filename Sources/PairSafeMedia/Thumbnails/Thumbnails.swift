@@ -104,7 +104,10 @@ package struct Thumbnails: Sendable {
     private func store(_ bitmap: Bitmap, for item: Item) {
         let (width, height, room) = (Int32(bitmap.size.width), Int32(bitmap.size.height), Self.size.area * 3)
         var jpeg = [UInt8](repeating: 0, count: room)
-        jpeg.removeLast(room - bitmap.withPixels { jpeg_file_encode($0, width, height, Self.quality, &jpeg, room) })
+        let length = WipingAllocator.during {
+            bitmap.withPixels { jpeg_file_encode($0, width, height, Self.quality, &jpeg, room) }
+        }
+        jpeg.removeLast(room - length)
         if !jpeg.isEmpty { try? safe.storeThumbnail(jpeg, of: item) }
         explicit_bzero(&jpeg, jpeg.count)
     }
