@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -31,6 +32,8 @@ int linux_start_writeback(int descriptor, off_t offset, off_t count) {
 }
 
 int linux_syncfs_is_reliable(int descriptor) {
+    struct utsname kernel;
+    if (uname(&kernel) != 0 || strverscmp(kernel.release, "5.8") < 0) return 0;
     struct statfs system;
     if (fstatfs(descriptor, &system) != 0) return 0;
     switch ((unsigned)system.f_type) {

@@ -8,7 +8,8 @@ int linux_syncfs(int descriptor);
 int linux_bypass_cache(int descriptor, int is_on);
 int linux_start_writeback(int descriptor, off_t offset, off_t count);
 
-/// 1 where syncfs is known to make every file durable; network and FUSE file systems may ignore it.
+/// 1 where syncfs is known to make every file durable. Network and FUSE file systems may ignore it, and before
+/// Linux 5.8 it reports no lost write.
 int linux_syncfs_is_reliable(int descriptor);
 
 /// 1 if the mount table gives this type, such as "vfat", for the descriptor's file system. statfs cannot tell one
