@@ -39,8 +39,10 @@ package enum NoticeCode: String, Sendable {
 
     /// A quick partner's first changes can come before the safe is on the screen, and these name items.
     package var waitsForOpenSafe: Bool {
-        [.removed, .received, .read, .organised, .edited, .atOnce, .overruled, .removedUnseen, .unfinishedAdd].contains(
-            self)
+        [
+            .removed, .received, .read, .organised, .edited, .atOnce, .overruled, .removedUnseen, .unfinishedAdd,
+            .duplicate, .renamed,
+        ].contains(self)
     }
 
     /// Names no item, and matters most when a lock has just cleared the screen.
