@@ -22,6 +22,7 @@ int linux_forbid_dumps(void) {
     return prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 }
 
+// With this byte malloc fills with zeros. Any other could spoil a calloc that runs on another thread during the switch.
 void linux_overwrite_freed_memory(int is_on) { mallopt(M_PERTURB, is_on ? 0xff : 0); }
 
 int linux_signal_is_ignored(int number) {
