@@ -16,7 +16,9 @@ final class FormDesk: Sendable {
 
     /// Throws `interrupted` for the cancel button too.
     @discardableResult
-    func ask(_ form: Form) async throws -> FormReply {
+    func ask(_ form: Form) async throws -> FormReply { try await ask(form, noting: nil) }
+
+    private func ask(_ form: Form, noting isSent: Reply<Void>?) async throws -> FormReply {
         guard !Task.isCancelled else { throw PairSafeError.interrupted }
         var form = form
         let slot = Reply<FormReply>()
@@ -30,6 +32,7 @@ final class FormDesk: Sendable {
             link.send(FormGone(form.id))
         }
         link.send(form)
+        isSent?.give(())
         // Copying a code or cards by hand takes longer.
         let patience: Duration = .seconds(form.display.isEmpty && form.figures.isEmpty ? 300 : 900)
         let timer =
@@ -80,9 +83,14 @@ final class FormDesk: Sendable {
     func waiting<Value: Sendable>(
         _ title: String, _ body: String = "", for work: @escaping @Sendable () async throws -> Value
     ) async throws -> Value {
-        let task = Task(operation: work)
+        // The newest form is in front, so this one must not come after a question or a code of the work's.
+        let isSent = Reply<Void>()
+        let task = Task {
+            await isSent.value()
+            return try await work()
+        }
         let shown = Task {
-            _ = try? await ask(Form(title, body, style: .waiting, buttons: [.cancel]))
+            _ = try? await ask(Form(title, body, style: .waiting, buttons: [.cancel]), noting: isSent)
             task.cancel()
         }
         let result = await withTaskCancellationHandler {

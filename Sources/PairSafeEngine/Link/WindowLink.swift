@@ -4,13 +4,15 @@ import PairSafeWire
 
 /// The engine's end of the socket. Sending never blocks, so a window that is slow holds nothing up.
 final class WindowLink: Sendable {
+    private let socket: Int32
     private let queue: Monitor<[Parcel]> = Monitor([], on: SystemScheduler())
 
     private let isMuted: Monitor<Bool> = Monitor(false, on: SystemScheduler())
 
-    init() {
+    init(socket: Int32 = Packets.engineDescriptor) {
+        self.socket = socket
         SystemScheduler().spawn("to the window") { [queue] in
-            while Packets.write(queue.wait { $0.isEmpty ? nil : $0.removeFirst() }, to: Packets.engineDescriptor) {}
+            while Packets.write(queue.wait { $0.isEmpty ? nil : $0.removeFirst() }, to: socket) {}
         }
     }
 
@@ -42,7 +44,7 @@ final class WindowLink: Sendable {
 
     /// Blocks until the window is gone.
     func receive(_ take: (any Packet) -> Void) {
-        var reader = PacketReader(socket: Packets.engineDescriptor)
+        var reader = PacketReader(socket: socket)
         while case .packet(let packet) = reader.next(waiting: true) { take(packet) }
     }
 }
