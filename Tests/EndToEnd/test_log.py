@@ -116,7 +116,8 @@ def test_the_log_knows_who_removed_what_from_a_closed_safe(couple):
 def test_filters_follow_an_item_through_its_names(couple):
     with visit(*couple) as (anas, bens):
         start = anas.items()["letter.txt"]["id"][:8]
-        for command in "mv letter.txt Papers/note.txt", "rm --yes note.txt", "sync":
+        # A removal takes the item's records with it, so the new name must have arrived first.
+        for command in "mv letter.txt Papers/note.txt", "sync", "rm --yes note.txt", "sync":
             bens.do(command)
         story = [
             ("added", "you", "letter.txt"),
