@@ -3,12 +3,12 @@
 import pytest
 from harness.couple import quoted, visit
 from harness.files import write_tree
-from harness.memory import can_trace
+from harness.memory import needs_tracing
 
 FILES = 40
 
 
-@pytest.mark.skipif(not can_trace(), reason="tracing the program needs root")
+@needs_tracing
 @pytest.mark.unsanitized("strace")
 def test_a_kernel_whose_syncfs_hides_lost_writes_flushes_each_file(world, couple):
     ana, ben = couple

@@ -9,7 +9,7 @@ from harness import lacks
 from harness.couple import SAFE, move, opened, visit
 from harness.documents import FONT, jpeg_on_its_side, page, photograph
 from harness.files import noise, search, wait_until
-from harness.memory import can_trace, find_in_memory, held_at_exit
+from harness.memory import find_in_memory, held_at_exit, needs_tracing
 from harness.pictures import GREY, encoded, pdf
 from harness.run import select
 from harness.viewing import give, viewing
@@ -212,7 +212,7 @@ def test_in_a_strict_safe_a_search_is_a_read_of_each_item(world, partners):
     assert search(laptop.folder, [b"croissant"]) == search(ben.folder, [b"croissant"]) == set()
 
 
-@pytest.mark.skipif(not can_trace(), reason="looking into the program takes the right to trace it")
+@needs_tracing
 def test_the_lock_wipes_the_texts_from_memory(world, couple):
     text = b"Marmalade\n" + noise(200).hex().upper().encode()
     secrets = {"text": text[100:200], "folded": text[100:200].lower()}

@@ -10,13 +10,11 @@ import pytest
 from harness.couple import export, opened, pair, quoted, visit
 from harness.files import STOCK, files_below, noise, write_tree
 from harness.keys import HomeKeys, derive
-from harness.memory import can_trace, find_in_memory, held_at_exit, writable_memory
+from harness.memory import find_in_memory, held_at_exit, needs_tracing, writable_memory
 from harness.pictures import plain
 from harness.run import PATIENCE, Run
 from harness.terminal import ESCAPE
 from harness.viewing import KITTY, PLAIN, SIXEL, viewing
-
-needs_tracing = pytest.mark.skipif(not can_trace(), reason="reading the program's memory needs root")
 
 # Repeated, so that any leftover of 32 bytes shows, wherever in the item it came from.
 ADDED_LINE = b"kept in a drawer"

@@ -7,6 +7,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from .run import PATIENCE
 
 CONTINUE, DETACH, SEIZE = 7, 17, 0x4206
@@ -21,6 +23,9 @@ def status_field(pid, name):
 
 def can_trace():
     return bool(int(status_field("self", "CapEff"), 16) >> CAP_SYS_PTRACE & 1)
+
+
+needs_tracing = pytest.mark.skipif(not can_trace(), reason="looking into the program needs root")
 
 
 def ptrace(request, pid, data):
